@@ -1,0 +1,45 @@
+# `make lint` checks every source file; `make format` rewrites the C files' layout.
+# A part whose C needs more include paths than user/ does adds them to LINT_CPPFLAGS.
+
+LINT_DEBS += clang-format clang-tidy flake8 mypy shellcheck
+
+LINT_ROOTS := $(wildcard bpf docs include probes tests user vmlinux)
+LINT_C     := $(sort $(shell find $(LINT_ROOTS) -name '*.[ch]'))
+LINT_SHELL := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
+LINT_TYPED += tests/bench tests/e2e/harness
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(LINT_C)))
+
+TIDY_CFLAGS = $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(USER_CPPFLAGS) $(LINT_CPPFLAGS))
+# A tenth of the analyzer's default budget for a function keeps the whole tree within minutes.
+TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
+
+.PHONY: lint lint-format lint-tidy lint-shell lint-python format
+
+lint:
+	$(call install-debs,$(DEBS) $(TEST_DEBS) $(LINT_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync \
+		lint-format lint-shell lint-python lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINT_C)
+
+lint-shell:
+	shellcheck $(LINT_SHELL)
+
+lint-python:
+	flake8 $(LINT_ROOTS)
+	mypy --strict --cache-dir $(BUILD)/lint/mypy $(LINT_TYPED)
+
+lint-tidy: $(TIDY_STAMPS)
+
+$(BUILD)/lint/%.tidy: %.c .clang-tidy | $(SKELETON)
+	@mkdir -p $(@D)
+	@echo clang-tidy $<
+	@$(CLANG) $(TIDY_CFLAGS) -MM -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(TIDY_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics
+	@touch $@
+
+format:
+	clang-format -i $(LINT_C)
+
+-include $(TIDY_STAMPS:=.d)
