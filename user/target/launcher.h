@@ -19,7 +19,11 @@ struct launcher;
  */
 typedef bool (*launcher_hold_fn)(pid_t pid, void *context);
 
-/* The command keeps gctrace's standard streams, and starts with the signal state given to it. */
+/*
+ * The command keeps gctrace's standard streams, and starts with the signal state given to it.
+ * Blocks SIGCHLD, so call it before starting threads. On failure errno is the exec's error, or 0
+ * if something else failed. `hold` is called only from launcher_step(), and must not call back.
+ */
 struct launcher *launcher_start(char *const argv[], launcher_hold_fn hold, void *context,
 				struct error *err);
 /* Readable when launcher_step() has something to do. */
