@@ -12,8 +12,7 @@
 typedef struct image image_t;
 
 /* Reads the headers only. Refuses a truncated or corrupt file, and one for another machine. */
-struct image *image_open(struct process *process, const struct mapping *mapping,
-			 struct error *err);
+struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err);
 /* The same for an open file, which it takes over, with no process and a bias of 0. */
 struct image *image_from_fd(int fd, const char *path, struct error *err);
 struct image *image_ref(struct image *image);

@@ -18,8 +18,7 @@ struct symbol {
 };
 
 /* `process` is where debug files are looked for besides gctrace's own root. It may be NULL. */
-struct symbols *symbols_load(struct image *image, const struct process *process,
-			     struct error *err);
+struct symbols *symbols_load(struct image *image, const struct process *process, struct error *err);
 /* .dynsym alone: quick, for recognising a runtime. */
 struct symbols *symbols_load_exported(struct image *image, struct error *err);
 void symbols_free(struct symbols *symbols);
