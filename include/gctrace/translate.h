@@ -1,0 +1,44 @@
+/*
+ * libgctranslate: the numbers of garbage collection, put into words.
+ *
+ * Every function is thread-safe and allocates nothing. Those that take a buffer behave like
+ * snprintf: they write at most `size` bytes, NUL included, and return the length of the whole
+ * text. `buffer` may be NULL when `size` is 0. A value without a name gives "unknown (N)".
+ */
+#ifndef GCTRACE_TRANSLATE_H
+#define GCTRACE_TRANSLATE_H
+
+#include <gctrace/constants.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Enough for any text that this library writes. */
+#define GCTRANSLATE_MAX 256
+
+/* Three significant digits: "850ns", "46.2us", "107ms", "2.71s". */
+int gctranslate_duration(char *buffer, size_t size, uint64_t ns);
+/* Powers of 1,024: "512B", "1.50K", "201M". */
+int gctranslate_size(char *buffer, size_t size, uint64_t bytes);
+
+/* enum gctrace_kind: "young", "full", ... */
+int gctranslate_collection_kind(char *buffer, size_t size, uint64_t kind);
+/* enum gctrace_delay, as a key ("throttled") and as words for a person ("CPU quota"). */
+int gctranslate_delay(char *buffer, size_t size, uint64_t cause);
+int gctranslate_delay_words(char *buffer, size_t size, uint64_t cause);
+/* enum gctrace_evacuation_field: "cset_regions", ... */
+int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field);
+/* enum gctrace_status: "off", "root tracing + 2", ... */
+int gctranslate_concurrent_status(char *buffer, size_t size, uint64_t status);
+/* enum gctrace_jit_result and enum gctrace_jit_role. */
+int gctranslate_jit_result(char *buffer, size_t size, uint64_t result);
+int gctranslate_jit_role(char *buffer, size_t size, uint64_t role);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,117 @@
+/* Names for the numbers in constants.h. */
+#include "lookup.h"
+
+#include <gctrace/translate.h>
+
+int gctranslate_collection_kind(char *buffer, size_t size, uint64_t kind)
+{
+	static const char *const names[] = {
+		[GCTRACE_KIND_YOUNG] = "young",
+		[GCTRACE_KIND_MIXED] = "mixed",
+		[GCTRACE_KIND_FULL] = "full",
+		[GCTRACE_KIND_CONCURRENT] = "concurrent",
+		[GCTRACE_KIND_DEGENERATED] = "degenerated",
+		[GCTRACE_KIND_MINOR] = "minor",
+		[GCTRACE_KIND_MAJOR] = "major",
+		[GCTRACE_KIND_SCAVENGE] = "scavenge",
+		[GCTRACE_KIND_MARK_COMPACT] = "mark-compact",
+		[GCTRACE_KIND_GLOBAL] = "global",
+	};
+
+	return LOOKUP(buffer, size, names, kind);
+}
+
+int gctranslate_delay(char *buffer, size_t size, uint64_t cause)
+{
+	static const char *const names[] = {
+		[GCTRACE_DELAY_RUNNING] = "running",   [GCTRACE_DELAY_LATE_THREAD] = "late_thread",
+		[GCTRACE_DELAY_RUNQUEUE] = "runqueue", [GCTRACE_DELAY_THROTTLED] = "throttled",
+		[GCTRACE_DELAY_FAULT] = "fault",       [GCTRACE_DELAY_IO] = "io",
+		[GCTRACE_DELAY_BLOCKED] = "blocked",   [GCTRACE_DELAY_STOPPED] = "stopped",
+		[GCTRACE_DELAY_STOLEN] = "stolen",     [GCTRACE_DELAY_UNEXPLAINED] = "unexplained",
+	};
+
+	return LOOKUP(buffer, size, names, cause);
+}
+
+int gctranslate_delay_words(char *buffer, size_t size, uint64_t cause)
+{
+	static const char *const words[] = {
+		[GCTRACE_DELAY_RUNNING] = "running",
+		[GCTRACE_DELAY_LATE_THREAD] = "late thread",
+		[GCTRACE_DELAY_RUNQUEUE] = "waiting for a CPU",
+		[GCTRACE_DELAY_THROTTLED] = "CPU quota",
+		[GCTRACE_DELAY_FAULT] = "page faults",
+		[GCTRACE_DELAY_IO] = "disk I/O",
+		[GCTRACE_DELAY_BLOCKED] = "blocked",
+		[GCTRACE_DELAY_STOPPED] = "stopped or frozen",
+		[GCTRACE_DELAY_STOLEN] = "stolen by the hypervisor",
+		[GCTRACE_DELAY_UNEXPLAINED] = "unexplained",
+	};
+
+	return LOOKUP(buffer, size, words, cause);
+}
+
+int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field)
+{
+	static const char *const names[] = {
+		[GCTRACE_CSET_REGIONS] = "cset_regions",
+		[GCTRACE_CSET_USED_BEFORE] = "cset_used_before",
+		[GCTRACE_CSET_USED_AFTER] = "cset_used_after",
+		[GCTRACE_COLLECTED_OLD] = "collected_old",
+		[GCTRACE_COLLECTED_PROMOTED] = "collected_promoted",
+		[GCTRACE_COLLECTED_YOUNG] = "collected_young",
+		[GCTRACE_REGIONS_PROMOTED_HUMONGOUS] = "regions_promoted_humongous",
+		[GCTRACE_REGIONS_PROMOTED_REGULAR] = "regions_promoted_regular",
+		[GCTRACE_REGULAR_PROMOTED_GARBAGE] = "regular_promoted_garbage",
+		[GCTRACE_REGULAR_PROMOTED_FREE] = "regular_promoted_free",
+		[GCTRACE_FREE_REGIONS] = "free_regions",
+		[GCTRACE_REGIONS_IMMEDIATE] = "regions_immediate",
+		[GCTRACE_IMMEDIATE_BYTES] = "immediate_bytes",
+		[GCTRACE_BYTES_COPIED] = "bytes_copied",
+		[GCTRACE_REGIONS_FREED] = "regions_freed",
+		[GCTRACE_FAILED_OBJECTS] = "failed_objects",
+		[GCTRACE_FAILED_BYTES] = "failed_bytes",
+	};
+
+	return LOOKUP(buffer, size, names, field);
+}
+
+int gctranslate_concurrent_status(char *buffer, size_t size, uint64_t status)
+{
+	static const char *const names[] = {
+		[GCTRACE_STATUS_OFF] = "off",
+		[GCTRACE_STATUS_INIT_RUNNING] = "init running",
+		[GCTRACE_STATUS_INIT_COMPLETE] = "init complete",
+		[GCTRACE_STATUS_ROOT_TRACING] = "root tracing",
+		[GCTRACE_STATUS_TRACE_ONLY] = "trace only",
+		[GCTRACE_STATUS_CLEAN_TRACE] = "clean trace",
+		[GCTRACE_STATUS_EXHAUSTED] = "exhausted",
+		[GCTRACE_STATUS_FINAL_COLLECTION] = "final collection",
+	};
+
+	if (status > GCTRACE_STATUS_ROOT_TRACING && status < GCTRACE_STATUS_TRACE_ONLY)
+		return snprintf(buffer, size, "%s + %" PRIu64, names[GCTRACE_STATUS_ROOT_TRACING],
+				status - GCTRACE_STATUS_ROOT_TRACING);
+	return LOOKUP(buffer, size, names, status);
+}
+
+int gctranslate_jit_result(char *buffer, size_t size, uint64_t result)
+{
+	static const char *const names[] = {
+		[GCTRACE_JIT_SUCCESS] = "success",
+		[GCTRACE_JIT_FAILURE] = "failure",
+	};
+
+	return LOOKUP(buffer, size, names, result);
+}
+
+int gctranslate_jit_role(char *buffer, size_t size, uint64_t role)
+{
+	static const char *const names[] = {
+		[GCTRACE_JIT_GENERATE] = "generate",
+		[GCTRACE_JIT_USE] = "use",
+	};
+
+	return LOOKUP(buffer, size, names, role);
+}
