@@ -1,0 +1,62 @@
+/* What a runtime does beside its pauses and collections: stalls, status changes, compilations. */
+#include "core.h"
+
+int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 duration_ns,
+		 __u64 bytes)
+{
+	struct stall_event event = {
+		.header = { .start_ns = start_ns, .duration_ns = duration_ns },
+		.kind = kind,
+		.bytes = bytes,
+	};
+
+	if (!target)
+		return 0;
+	if (duration_ns != UNKNOWN_NS)
+		histogram_count(target, HISTOGRAM_STALL, kind, duration_ns);
+	if (!event_wanted(target, duration_ns))
+		return 0;
+	bpf_get_current_comm(event.thread, sizeof(event.thread));
+	return event_send(target, EVENT_STALL, &event, sizeof(event));
+}
+
+int status_change(struct target_slot *target, __u32 from, __u32 to, __u64 now_ns)
+{
+	struct status_event event = {
+		.header = { .start_ns = now_ns, .duration_ns = UNKNOWN_NS },
+		.from = from,
+		.to = to,
+	};
+	bool timed;
+
+	if (!target)
+		return 0;
+	timed = target->status_since_ns && target->status == from &&
+		target->status_since_ns <= now_ns;
+	if (timed) {
+		event.header.duration_ns = now_ns - target->status_since_ns;
+		histogram_count(target, HISTOGRAM_STATUS, NAME(NAME_STATUS, from),
+				event.header.duration_ns);
+	}
+	target->status = to;
+	target->status_since_ns = now_ns;
+	/* A status is no delay, so --slower-than leaves all changes out. */
+	return event_wanted(target, 0) ? event_send(target, EVENT_STATUS, &event, sizeof(event))
+				       : 0;
+}
+
+int compile_report(struct target_slot *target, struct compile_event *event)
+{
+	__u64 duration_ns;
+
+	if (!target || !event)
+		return 0;
+	duration_ns = event->header.duration_ns;
+	if (duration_ns != UNKNOWN_NS)
+		histogram_count(target, HISTOGRAM_COMPILE,
+				NAME(NAME_JIT, (__u64)event->role << 32 | event->result),
+				duration_ns);
+	if (!event_wanted(target, duration_ns == UNKNOWN_NS ? 0 : duration_ns))
+		return 0;
+	return event_send(target, EVENT_COMPILE, event, sizeof(*event));
+}

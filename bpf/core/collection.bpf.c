@@ -1,0 +1,123 @@
+#include "core.h"
+
+static const struct open_collection empty_collection;
+
+int collection_begin(struct target_slot *target, __u64 domain, __u64 gc_id, __u64 start_ns)
+{
+	struct collection_key key = { .domain = domain, .gc_id = gc_id };
+	struct open_collection *collection;
+
+	if (!target)
+		return 0;
+	key.target = target->id;
+	/* Collections that never end leave room for the pauses. */
+	collection = entry_within_quota(&open_collections, &key, &empty_collection,
+					&target->open_used, target->open_quota / 2);
+	if (!collection)
+		return lose(target, LOSS_MAP_FULL);
+	if (collection->event.header.type)
+		return 0;
+	collection->event.header.type = EVENT_COLLECTION;
+	collection->event.header.start_ns = start_ns;
+	collection->event.domain = domain;
+	collection->event.gc_id = gc_id;
+	collection->event.partial = start_ns < target->live_since_ns;
+	return 0;
+}
+
+int collection_discard(struct target_slot *target, struct open_collection *collection)
+{
+	struct collection_key key = {};
+
+	if (!target || !collection)
+		return 0;
+	key.target = target->id;
+	key.domain = collection->event.domain;
+	key.gc_id = collection->event.gc_id;
+	entry_remove(&open_collections, &key, &target->open_used);
+	return 0;
+}
+
+struct closing {
+	struct target_slot *target;
+	struct collection_event *event;
+};
+
+static long count_phase(__u64 index, struct closing *closing)
+{
+	struct histogram_key key = { .kind = HISTOGRAM_PHASE };
+	const struct phase *phase;
+
+	barrier_var(index);
+	if (index >= MAX_PHASES)
+		return 1;
+	phase = &closing->event->phases[index];
+	if (phase->duration_ns == UNKNOWN_NS)
+		return lose(closing->target, LOSS_UNBALANCED);
+	key.label = phase->name;
+	key.level = phase->level;
+	key.concurrent = phase->concurrent;
+	histogram_add(closing->target, &key, phase->duration_ns);
+	return 0;
+}
+
+static long sum_figure(__u64 index, struct closing *closing)
+{
+	barrier_var(index);
+	if (index >= FIGURE_COUNT)
+		return 1;
+	if (closing->event->figures.known >> index & 1)
+		__sync_fetch_and_add(&closing->target->sums.values[index],
+				     closing->event->figures.values[index]);
+	return 0;
+}
+
+static __always_inline int collection_close(struct target_slot *target,
+					    struct open_collection *collection)
+{
+	struct collection_event *event = &collection->event;
+	struct closing closing = { target, event };
+	__u64 phase_count;
+
+	if (event->header.duration_ns != UNKNOWN_NS)
+		histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, event->kind),
+				event->header.duration_ns);
+	bpf_loop(event->phase_count, count_phase, &closing, 0);
+	bpf_loop(FIGURE_COUNT, sum_figure, &closing, 0);
+	__sync_fetch_and_or(&target->sums.known, event->figures.known);
+
+	phase_count = event->phase_count;
+	barrier_var(phase_count);
+	if (phase_count <= MAX_PHASES && (collection->had_slow_pause || event_wanted(target, 0)))
+		event_send(target, EVENT_COLLECTION, event,
+			   offsetof(struct collection_event, phases) +
+				   phase_count * sizeof(struct phase));
+	return collection_discard(target, collection);
+}
+
+int collection_end(struct target_slot *target, struct open_collection *collection, __u64 now_ns)
+{
+	struct event_header *header;
+
+	if (!target || !collection || collection->ended)
+		return 0;
+	header = &collection->event.header;
+	header->duration_ns = now_ns - header->start_ns;
+	if (!header->start_ns || header->start_ns > now_ns) {
+		header->start_ns = target->live_since_ns;
+		header->duration_ns = UNKNOWN_NS;
+	}
+	collection->ended = true;
+	return collection->in_pause ? 0 : collection_close(target, collection);
+}
+
+int collection_pause_ended(struct target_slot *target, __u64 domain, __u64 gc_id, bool slow)
+{
+	struct open_collection *collection = target ? collection_find(target, domain, gc_id) : NULL;
+
+	if (!collection)
+		return 0;
+	collection->had_slow_pause |= slow;
+	collection->in_pause = false;
+	return collection->ended ? collection_close(target, collection) : 0;
+}

@@ -1,0 +1,44 @@
+/* Every histogram of every target. They stay exact whatever becomes of the ring buffer. */
+#include "core.h"
+
+#include <gctrace/buckets.h>
+
+/* Each failed try means that another thread raised the maximum, so a few are plenty. */
+#define MAX_TRIES 4
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+HASH_MAP(histograms, struct histogram_key, struct histogram_chunk, 1024);
+
+static const struct histogram_chunk empty_chunk;
+
+int histogram_add(struct target_slot *target, struct histogram_key *key, __u64 ns)
+{
+	__u32 bucket = bucket_of(ns);
+	struct histogram_chunk *chunk;
+	__u32 quota;
+
+	if (!target || !key)
+		return 0;
+	key->target = target->id;
+	key->chunk = bucket / CHUNK_BUCKETS;
+	/* A flood of other labels leaves room for the pauses. */
+	quota = target->histogram_quota;
+	if (key->kind > HISTOGRAM_TTSP)
+		quota -= quota / 4;
+	chunk = entry_within_quota(&histograms, key, &empty_chunk, &target->histograms_used, quota);
+	if (!chunk)
+		return lose(target, LOSS_MAP_FULL);
+
+	for (int try = 0; try < MAX_TRIES; try++) {
+		__u64 max_ns = *(volatile __u64 *)&chunk->max_ns;
+
+		if (ns <= max_ns ||
+		    __sync_val_compare_and_swap(&chunk->max_ns, max_ns, ns) == max_ns)
+			break;
+	}
+	__sync_fetch_and_add(&chunk->sum_ns, ns);
+	barrier_var(bucket);
+	__sync_fetch_and_add(&chunk->buckets[bucket % CHUNK_BUCKETS], 1);
+	return 0;
+}

@@ -1,0 +1,108 @@
+#include "core.h"
+
+static const struct open_pause empty_pause;
+
+static __always_inline struct open_pause *pause_open(struct target_slot *target, __u64 domain)
+{
+	struct pause_key key = { .target = target->id, .domain = domain };
+	struct open_pause *pause = entry_within_quota(&open_pauses, &key, &empty_pause,
+						      &target->open_used, target->open_quota);
+
+	if (!pause)
+		lose(target, LOSS_MAP_FULL);
+	return pause;
+}
+
+int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc)
+{
+	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
+
+	if (!pause)
+		return 0;
+	if (pause->begin_ns)
+		lose(target, LOSS_UNBALANCED);
+	pause->begin_ns = now_ns;
+	pause->reached_ns = 0;
+	pause->event.operation = operation;
+	pause->event.gc = gc;
+	return 0;
+}
+
+int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
+{
+	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
+
+	if (pause)
+		pause->reached_ns = now_ns;
+	return 0;
+}
+
+int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
+{
+	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
+	struct open_collection *collection;
+	__u64 count;
+
+	if (!pause)
+		return 0;
+	count = pause->event.gc_count;
+	for (__u32 i = 0; i < MAX_PAUSE_COLLECTIONS; i++)
+		if (i < count && pause->event.gc_ids[i] == gc_id)
+			return 0;
+	barrier_var(count);
+	if (count >= MAX_PAUSE_COLLECTIONS)
+		return lose(target, LOSS_TOO_MANY);
+	pause->event.gc_ids[count] = gc_id;
+	pause->event.gc_count = count + 1;
+	collection = collection_find(target, domain, gc_id);
+	if (collection)
+		collection->in_pause = true;
+	return 0;
+}
+
+static __always_inline int pause_close(struct target_slot *target, struct open_pause *pause,
+				       __u64 domain, __u64 end_ns)
+{
+	struct pause_key key = { .target = target->id, .domain = domain };
+	struct pause_event *event = &pause->event;
+	bool whole = pause->begin_ns >= target->live_since_ns && pause->begin_ns <= end_ns;
+	bool reached = pause->reached_ns >= pause->begin_ns && pause->reached_ns <= end_ns;
+	bool slow = whole && event_wanted(target, end_ns - pause->begin_ns);
+
+	/* Its collections go first, so that a reader has them when the pause arrives. */
+	for (__u32 i = 0; i < MAX_PAUSE_COLLECTIONS && i < event->gc_count; i++)
+		collection_pause_ended(target, domain, event->gc_ids[i], slow);
+	if (whole) {
+		event->header.start_ns = pause->begin_ns;
+		event->header.duration_ns = end_ns - pause->begin_ns;
+		event->domain = domain;
+		event->ttsp_ns = reached ? pause->reached_ns - pause->begin_ns : UNKNOWN_NS;
+		histogram_count(target, HISTOGRAM_PAUSE, event->operation,
+				event->header.duration_ns);
+		if (reached)
+			histogram_count(target, HISTOGRAM_TTSP, 0, event->ttsp_ns);
+	}
+	if (slow)
+		event_send(target, EVENT_PAUSE, event, sizeof(*event));
+	entry_remove(&open_pauses, &key, &target->open_used);
+	return 0;
+}
+
+int pause_end(struct target_slot *target, __u64 domain, __u64 now_ns)
+{
+	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
+
+	return pause ? pause_close(target, pause, domain, now_ns) : 0;
+}
+
+int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account *account)
+{
+	struct open_pause *pause = target && account ? pause_open(target, domain) : NULL;
+
+	if (!pause)
+		return 0;
+	pause->begin_ns = account->begin_ns;
+	pause->reached_ns = account->reached_ns;
+	pause->event.operation = account->operation;
+	return pause_close(target, pause, domain, account->end_ns);
+}

@@ -1,0 +1,55 @@
+/*
+ * A pause: a stretch in which one domain of a target (the VM, an isolate) cannot run. Its calls
+ * may come from different threads. One that began before the attach is not reported.
+ */
+#ifndef GCTRACE_BPF_CORE_PAUSE_H
+#define GCTRACE_BPF_CORE_PAUSE_H
+
+#include "core/target.h"
+
+struct pause_key {
+	__u32 target;
+	__u32 zero;
+	__u64 domain;
+};
+
+/* An adapter may set `event.operation` and `event.gc` at any time. */
+struct open_pause {
+	__u64 begin_ns;	  /* 0 if not seen */
+	__u64 reached_ns; /* 0 if not seen */
+	struct pause_event event;
+};
+
+HASH_MAP(open_pauses, struct pause_key, struct open_pause, 128);
+
+/* NULL outside a pause. */
+static __always_inline struct open_pause *pause_find(struct target_slot *target, __u64 domain)
+{
+	struct pause_key key = { .target = target->id, .domain = domain };
+
+	return bpf_map_lookup_elem(&open_pauses, &key);
+}
+
+/* The program is asked to stop. `operation` is a name, or 0 if it is not known yet. */
+int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc);
+/* Its last thread has stopped. Optional. */
+int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);
+int pause_end(struct target_slot *target, __u64 domain, __u64 now_ns);
+
+struct pause_account {
+	__u64 begin_ns;
+	__u64 reached_ns;
+	__u64 end_ns;
+	__u64 operation;
+};
+
+/* Ends a pause by the runtime's own clock readings. No other call need have come before. */
+int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account *account);
+
+/*
+ * The domain is paused now, on behalf of this collection, whether or not pause_begin() said so.
+ * If the collection ends before the pause does, its bookkeeping waits for the pause's end.
+ */
+int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id);
+
+#endif

@@ -1,0 +1,126 @@
+/* Which target a probe fired for, and that target's share of the maps and the ring buffer. */
+#ifndef GCTRACE_BPF_CORE_TARGET_H
+#define GCTRACE_BPF_CORE_TARGET_H
+
+/* Declares a map for any number of files. The loader scales hash maps by the target limit. */
+#define HASH_MAP(name, key_type, value_type, entries_for_one_target)                               \
+	struct {                                                                                   \
+		__uint(type, BPF_MAP_TYPE_HASH);                                                   \
+		__uint(max_entries, entries_for_one_target);                                       \
+		__type(key, key_type);                                                             \
+		__type(value, value_type);                                                         \
+	} name SEC(".maps") __weak
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct target_slot);
+} targets SEC(".maps") __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 20);
+} events SEC(".maps") __weak;
+
+/* NULL while the target is being attached or dropped. */
+static __always_inline struct target_slot *target_by_id(__u32 id)
+{
+	__u32 slot = TARGET_SLOT(id);
+	struct target_slot *target = bpf_map_lookup_elem(&targets, &slot);
+
+	return target && target->id == id && target->live ? target : NULL;
+}
+
+static __always_inline struct target_slot *target_hit(__u64 cookie)
+{
+	struct target_slot *target = target_by_id((__u32)cookie);
+
+	if (target)
+		target->hits++; /* only a rate is taken from it, so a lost update does no harm */
+	return target;
+}
+
+/* For SEC("uprobe") and SEC("usdt") programs: the target, and the probe_spec's `argument`. */
+#define uprobe_target(ctx) target_hit(bpf_get_attach_cookie(ctx))
+#define uprobe_argument(ctx) ((__u32)(bpf_get_attach_cookie(ctx) >> 32))
+#define usdt_target(ctx) target_hit(bpf_usdt_cookie(ctx))
+#define usdt_argument(ctx) ((__u32)((__u64)bpf_usdt_cookie(ctx) >> 32))
+
+/* The adapter's part of the slot, as the struct that its module filled through
+ * PLAN_ADAPTER_STATE(). */
+#define ADAPTER_STATE(target, type)                                                                \
+	({                                                                                         \
+		_Static_assert(sizeof(type) <= ADAPTER_STATE_SIZE, "adapter state is too large");  \
+		(type *)(target)->adapter;                                                         \
+	})
+
+static __always_inline int lose(struct target_slot *target, enum loss reason)
+{
+	__sync_fetch_and_add(&target->lost[reason], 1);
+	return 0;
+}
+
+/*
+ * Looks `key` up, first adding it with the value `initial` if it is new and `*used` is below
+ * `quota`. NULL if there is no room.
+ */
+static __always_inline void *entry_within_quota(void *map, const void *key, const void *initial,
+						__u32 *used, __u32 quota)
+{
+	void *value = bpf_map_lookup_elem(map, key);
+
+	if (value || *used >= quota)
+		return value;
+	if (bpf_map_update_elem(map, key, initial, BPF_NOEXIST) == 0)
+		__sync_fetch_and_add(used, 1);
+	return bpf_map_lookup_elem(map, key);
+}
+
+static __always_inline void entry_remove(void *map, const void *key, __u32 *used)
+{
+	if (bpf_map_delete_elem(map, key) == 0)
+		__sync_fetch_and_add(used, -1);
+}
+
+/* Whether --summary and --slower-than let something of this length leave the kernel. */
+static __always_inline bool event_wanted(const struct target_slot *target, __u64 duration_ns)
+{
+	return target->send_events && duration_ns >= target->slower_than_ns;
+}
+
+/*
+ * Sends `size` bytes that begin with an event_header. The reader comes by on a timer, and is
+ * woken only when the target's share of the ring begins to fill.
+ */
+static __always_inline int event_send(struct target_slot *target, enum event_type type, void *event,
+				      __u64 size)
+{
+	struct event_header *header = event;
+	__u64 waiting_bytes = target->queued_bytes - target->drained_bytes;
+	__u64 wake_bytes = target->ring_quota_bytes / 4;
+	bool wake = waiting_bytes < wake_bytes && waiting_bytes + size >= wake_bytes;
+
+	header->target = target->id;
+	header->type = type;
+	/* Signed, as the reader may take an event before its sender has counted it. */
+	if ((__s64)(waiting_bytes + size) > (__s64)target->ring_quota_bytes ||
+	    bpf_ringbuf_output(&events, event, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+		return lose(target, LOSS_RING_FULL);
+	__sync_fetch_and_add(&target->queued_bytes, size);
+	return 0;
+}
+
+/* `key` needs its kind and label; the rest is filled in. */
+int histogram_add(struct target_slot *target, struct histogram_key *key, __u64 ns);
+
+static __always_inline int histogram_count(struct target_slot *target, enum histogram_kind kind,
+					   __u64 label, __u64 ns)
+{
+	struct histogram_key key = { .kind = kind, .label = label };
+
+	return histogram_add(target, &key, ns);
+}
+
+#endif
