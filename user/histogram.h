@@ -1,0 +1,37 @@
+/* Adds counts up into the histograms of a summary, whether they come from maps or from events. */
+#ifndef GCTRACE_HISTOGRAM_H
+#define GCTRACE_HISTOGRAM_H
+
+#include "record.h"
+
+#include <gctrace/buckets.h>
+
+struct tally {
+	uint64_t sum_ns;
+	uint64_t max_ns;
+	uint64_t counts[BUCKET_COUNT];
+};
+
+void tally_add(struct tally *tally, uint64_t ns);
+void tally_merge(struct tally *tally, const struct histogram *histogram);
+/* Sets a histogram's figures and buckets, in memory that `record` owns. */
+void tally_store(const struct tally *tally, struct record *record, struct histogram *histogram);
+
+/* Tallies by the histogram that they will become. */
+typedef struct tallies tallies_t;
+
+struct tallies *tallies_new(void);
+void tallies_free(struct tallies *tallies);
+/* The one with the `name`, `label`, `level` and `concurrent` of `like`, made if need be. */
+struct tally *tallies_get(struct tallies *tallies, const struct histogram *like);
+size_t tallies_count(const struct tallies *tallies);
+/* Sets a summary's `histograms`, by name and then longest total first, and its `stopped_ns`. */
+void tallies_store(const struct tallies *tallies, struct record *summary);
+
+/* "pause", "ttsp", ... */
+const char *histogram_name(enum histogram_kind kind);
+bool histogram_is(const struct histogram *histogram, enum histogram_kind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tallies_t, tallies_free)
+
+#endif

@@ -1,0 +1,232 @@
+#include "output/schema.h"
+
+#include <gctrace/translate.h>
+#include <stdio.h>
+
+/* Each table below defines OWNER as the struct that it describes. */
+#define AS(name, kind, member) .key = (name), .type = (kind), .offset = offsetof(OWNER, member)
+#define FIELD(kind, member) AS(#member, kind, member)
+#define TEXT(member)                                                                               \
+	{                                                                                          \
+		FIELD(FIELD_TEXT, member)                                                          \
+	}
+#define NUMBER(member)                                                                             \
+	{                                                                                          \
+		FIELD(FIELD_NUMBER, member)                                                        \
+	}
+#define BOOL(member)                                                                               \
+	{                                                                                          \
+		FIELD(FIELD_BOOL, member)                                                          \
+	}
+#define MARK(member)                                                                               \
+	{                                                                                          \
+		FIELD(FIELD_MARK, member)                                                          \
+	}
+#define OBJECT(member, table)                                                                      \
+	{                                                                                          \
+		FIELD(FIELD_OBJECT, member), .fields = (table)                                     \
+	}
+#define OBJECTS(member, table)                                                                     \
+	FIELD(FIELD_OBJECT_LIST, member), .fields = (table),                                       \
+					  .size = sizeof(*((OWNER *)NULL)->member.items)
+#define FIGURE(name, index)                                                                        \
+	{                                                                                          \
+		AS(name, FIELD_NUMBER, figures[index])                                             \
+	}
+#define EVACUATION                                                                                 \
+	{                                                                                          \
+		AS("evacuation", FIELD_NUMBER_MAP, figures[FIGURE_EVACUATION]),                    \
+			.size = GCTRACE_EVACUATION_FIELD_COUNT,                                    \
+			.key_of = gctranslate_evacuation_field                                     \
+	}
+#define END                                                                                        \
+	{                                                                                          \
+		0                                                                                  \
+	}
+
+int loss_key(char *buffer, size_t size, uint64_t loss)
+{
+	static const char *const keys[LOSS_COUNT] = {
+		[LOSS_RING_FULL] = "ring_full",
+		[LOSS_MAP_FULL] = "map_full",
+		[LOSS_UNBALANCED] = "unbalanced",
+		[LOSS_TOO_DEEP] = "too_deep",
+		[LOSS_TOO_MANY] = "too_many",
+		[LOSS_BAD_POINTER] = "bad_pointer",
+		[LOSS_BAD_VALUE] = "bad_value",
+		[LOSS_NAME_TOO_LONG] = "name_too_long",
+		[LOSS_TOO_MANY_NAMES] = "too_many_names",
+	};
+
+	return snprintf(buffer, size, "%s", keys[loss]);
+}
+
+#define OWNER struct record
+const struct field common_fields[] = {
+	NUMBER(target),
+	NUMBER(pid),
+	{ AS("time", FIELD_TIME, time_ns) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct source
+static const struct field source_fields[] = { TEXT(feature), TEXT(source), END };
+#undef OWNER
+
+#define OWNER struct unavailable
+static const struct field unavailable_fields[] = { TEXT(feature), TEXT(reason), END };
+#undef OWNER
+
+#define OWNER struct memory_size
+static const struct field size_fields[] = { TEXT(name), TEXT(option), NUMBER(bytes), END };
+#undef OWNER
+
+#define OWNER struct filters
+static const struct field filter_fields[] = {
+	{ AS("summary", FIELD_BOOL, summary_only) },
+	BOOL(pauses_only),
+	NUMBER(slower_than_ns),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct limits
+static const struct field limit_fields[] = {
+	TEXT(cpu_cgroup),    NUMBER(cpu_quota_us), NUMBER(cpu_period_us),
+	TEXT(memory_cgroup), NUMBER(memory_bytes), END,
+};
+#undef OWNER
+
+#define OWNER struct description
+#define IDENTITY TEXT(runtime), TEXT(version), TEXT(collector), TEXT(command), MARK(experimental)
+#define CAPABILITIES                                                                               \
+	NUMBER(heap_max_bytes), NUMBER(gc_threads), OBJECT(limits, limit_fields),                  \
+		{ OBJECTS(sources, source_fields), .even_if_empty = true },                        \
+	{                                                                                          \
+		OBJECTS(unavailable, unavailable_fields), .even_if_empty = true                    \
+	}
+static const struct field attach_fields[] = {
+	NUMBER(schema), IDENTITY, OBJECT(filters, filter_fields), CAPABILITIES, END,
+};
+static const struct field info_fields[] = {
+	IDENTITY,
+	CAPABILITIES,
+	{ OBJECTS(sizes, size_fields) },
+	END,
+};
+static const struct field process_fields[] = { IDENTITY, END };
+#undef OWNER
+
+#define OWNER struct pause
+static const struct field pause_fields[] = {
+	TEXT(operation),
+	BOOL(gc),
+	NUMBER(domain),
+	NUMBER(duration_ns),
+	NUMBER(ttsp_ns),
+	{ FIELD(FIELD_NUMBER_LIST, gc_ids) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct timed_phase
+static const struct field phase_fields[] = {
+	TEXT(name), NUMBER(level), BOOL(concurrent), NUMBER(duration_ns), END,
+};
+#undef OWNER
+
+#define SUMMED_FIGURES                                                                             \
+	FIGURE("allocated_bytes", FIGURE_ALLOCATED_BYTES),                                         \
+		FIGURE("allocation_ns", FIGURE_ALLOCATION_NS),                                     \
+		FIGURE("promoted_bytes", FIGURE_PROMOTED_BYTES),                                   \
+		FIGURE("objects_collected", FIGURE_OBJECTS_COLLECTED), EVACUATION
+
+#define OWNER struct collection
+static const struct field collection_fields[] = {
+	NUMBER(gc_id),
+	NUMBER(domain),
+	TEXT(kind),
+	TEXT(cause),
+	BOOL(concurrent),
+	MARK(partial),
+	NUMBER(duration_ns),
+	FIGURE("heap_before", FIGURE_HEAP_BEFORE),
+	FIGURE("heap_after", FIGURE_HEAP_AFTER),
+	FIGURE("generation", FIGURE_GENERATION),
+	TEXT(trigger_thread),
+	FIGURE("trigger_bytes", FIGURE_TRIGGER_BYTES),
+	{ FIELD(FIELD_TEXT_LIST, trigger_stack) },
+	SUMMED_FIGURES,
+	{ OBJECTS(phases, phase_fields) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct stall
+static const struct field stall_fields[] = {
+	TEXT(kind), TEXT(thread), NUMBER(duration_ns), NUMBER(bytes), END,
+};
+#undef OWNER
+
+#define OWNER struct status
+static const struct field status_fields[] = { TEXT(from), TEXT(to), NUMBER(duration_ns), END };
+#undef OWNER
+
+#define OWNER struct compile
+static const struct field compile_fields[] = {
+	TEXT(method), NUMBER(tier), TEXT(role), TEXT(result), NUMBER(duration_ns), END,
+};
+#undef OWNER
+
+#define OWNER struct histogram
+static const struct field histogram_fields[] = {
+	TEXT(name),
+	TEXT(label),
+	NUMBER(level),
+	MARK(concurrent),
+	NUMBER(count),
+	NUMBER(sum_ns),
+	NUMBER(max_ns),
+	NUMBER(p50_ns),
+	NUMBER(p99_ns),
+	{ FIELD(FIELD_BUCKET_LIST, buckets) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct ranking
+static const struct field ranking_fields[] = { TEXT(name), TEXT(label), NUMBER(count), END };
+#undef OWNER
+
+#define OWNER struct summary
+static const struct field summary_fields[] = {
+	BOOL(final),
+	NUMBER(traced_ns),
+	NUMBER(stopped_ns),
+	NUMBER(lost),
+	{ FIELD(FIELD_NUMBER_MAP, lost_by), .size = LOSS_COUNT, .key_of = loss_key,
+	  .even_if_empty = true },
+	SUMMED_FIGURES,
+	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },
+	{ OBJECTS(rankings, ranking_fields) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct detach
+static const struct field detach_fields[] = { TEXT(reason), END };
+#undef OWNER
+
+const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
+	[RECORD_ATTACH] = { "attach", attach_fields },
+	[RECORD_PAUSE] = { "pause", pause_fields },
+	[RECORD_COLLECTION] = { "collection", collection_fields },
+	[RECORD_STALL] = { "stall", stall_fields },
+	[RECORD_STATUS] = { "status", status_fields },
+	[RECORD_COMPILE] = { "compile", compile_fields },
+	[RECORD_DETACH] = { "detach", detach_fields },
+	[RECORD_SUMMARY] = { "summary", summary_fields },
+	[RECORD_PROCESS] = { "process", process_fields },
+	[RECORD_INFO] = { "info", info_fields },
+};
