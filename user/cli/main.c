@@ -1,0 +1,37 @@
+#include "cli/cli.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *purpose;
+} commands[] = {
+	{ "list", list_command, "show the processes that can be traced" },
+};
+
+char *command_overview(void)
+{
+	GString *text = g_string_new("Commands, each with its own --help:\n");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		g_string_append_printf(text, "  gctrace %-11s%s\n", commands[i].name,
+				       commands[i].purpose);
+	return g_string_free(text, FALSE);
+}
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++) {
+		if (strcmp(argv[1], commands[i].name) != 0)
+			continue;
+
+		g_autofree char *name = g_strconcat("gctrace ", commands[i].name, NULL);
+
+		g_set_prgname(name);
+		return commands[i].run(argc - 1, argv + 1);
+	}
+	g_set_prgname("gctrace");
+	return trace_command(argc, argv);
+}

@@ -1,0 +1,135 @@
+#include "cli/session.h"
+
+#include "clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static volatile sig_atomic_t caught_signal, caught_from_terminal;
+
+/* The tracer's timer wakes the loop soon enough, if the signal itself does not. */
+static void on_signal(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+	caught_from_terminal = info->si_code == SI_KERNEL;
+	caught_signal = number;
+}
+
+void session_catch_signals(void)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+	/* The same signal again gets the default action, in case a reader holds up the summary. */
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESETHAND };
+	struct sigaction before;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+		sigaction(endings[i], NULL, &before);
+		if (endings[i] != SIGHUP || before.sa_handler != SIG_IGN) /* under nohup */
+			sigaction(endings[i], &action, NULL);
+	}
+	signal(SIGPIPE, SIG_IGN);
+}
+
+static void take_record(struct record *record, void *context)
+{
+	struct session *session = context;
+
+	join_push(session->join, record);
+}
+
+static void flush_records(void *context)
+{
+	struct session *session = context;
+
+	if (!join_flush(session->join) && !session->output_failure) {
+		session->output_failure = errno;
+		session->ended = true;
+	}
+}
+
+bool session_open(struct session *session, struct tracer_config *config, struct error *err)
+{
+	config->sink = (struct tracer_sink){ take_record, flush_records, session };
+	session->tracer = tracer_new(config, err);
+	if (session->tracer)
+		session->join = join_new();
+	return session->tracer != NULL;
+}
+
+static gboolean on_time_up(gpointer data)
+{
+	struct session *session = data;
+
+	session->ended = true;
+	return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_interval(gpointer data)
+{
+	struct session *session = data;
+
+	if (session->ended)
+		return G_SOURCE_CONTINUE;
+	tracer_drain(session->tracer);
+	tracer_summarise(session->tracer, take_record, session);
+	flush_records(session);
+	return G_SOURCE_CONTINUE;
+}
+
+static gboolean timer_dispatch(GSource *source, GSourceFunc call, gpointer data)
+{
+	g_source_set_ready_time(source, -1);
+	return call(data);
+}
+
+/* GLib's own timeouts count milliseconds in 32 bits, and drift. */
+static GSource *timer_new(GSourceFunc call, struct session *session)
+{
+	static GSourceFuncs functions = { .dispatch = timer_dispatch };
+	GSource *source = g_source_new(&functions, sizeof(GSource));
+
+	g_source_set_callback(source, call, session, NULL);
+	g_source_attach(source, NULL);
+	return source;
+}
+
+/* Sets a timer that is not running to the next multiple of `period_ns` after `start_us`. */
+static void timer_keep(GSource *timer, int64_t start_us, uint64_t period_ns)
+{
+	int64_t period_us = (int64_t)(period_ns / NS_PER_US);
+
+	if (period_us && g_source_get_ready_time(timer) < 0)
+		g_source_set_ready_time(
+			timer, start_us + ((g_get_monotonic_time() - start_us) / period_us + 1) *
+						  period_us);
+}
+
+void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns)
+{
+	g_autoptr(GSource) duration = timer_new(on_time_up, session);
+	g_autoptr(GSource) interval = timer_new(on_interval, session);
+	int64_t start_us = g_get_monotonic_time();
+
+	while (!session->ended && !caught_signal &&
+	       !(session->end_when_empty && !tracer_target_count(session->tracer))) {
+		timer_keep(duration, start_us, duration_ns);
+		timer_keep(interval, start_us, interval_ns);
+		g_main_context_iteration(NULL, TRUE);
+	}
+	session->signal = caught_signal;
+	session->signal_reached_group = caught_from_terminal;
+	g_source_destroy(duration);
+	g_source_destroy(interval);
+}
+
+int session_close(struct session *session)
+{
+	tracer_free(g_steal_pointer(&session->tracer));
+	join_free(g_steal_pointer(&session->join));
+	/* A reader that has seen enough, such as head, is no failure. */
+	if (!session->output_failure || session->output_failure == EPIPE)
+		return EXIT_SUCCESS;
+	say("cannot write the output: %s", g_strerror(session->output_failure));
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,155 @@
+/* `gctrace -p PID` and `gctrace -- COMMAND`. */
+#include "cli/cli.h"
+#include "cli/find.h"
+#include "cli/options.h"
+#include "cli/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct request {
+	GArray *pids;
+	char **command;
+	struct trace_options options;
+	struct format format;
+	uint64_t duration_ns;
+	uint64_t interval_ns;
+};
+
+static struct {
+	char **pids, *duration, *interval;
+	gboolean json, version;
+} given;
+
+static const GOptionEntry entries[] = {
+	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.pids,
+	  "Trace this running process; may be repeated", "PID" },
+	{ "duration", 'd', 0, G_OPTION_ARG_FILENAME, &given.duration,
+	  "Stop after this long (a bare number is seconds)", "TIME" },
+	{ "interval", 'i', 0, G_OPTION_ARG_FILENAME, &given.interval,
+	  "Print a cumulative summary this often", "TIME" },
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &given.json, "One JSON object a line", NULL },
+	{ "version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL },
+	G_OPTION_ENTRY_NULL,
+};
+
+static const char examples[] =
+	"TIME is written as 500us, 20ms, 1.5s or 2m.\n"
+	"\n"
+	"Examples:\n"
+	"  sudo gctrace -p 4242                       every pause, and a summary on Ctrl-C\n"
+	"  sudo gctrace -p 4242 --slower-than 20ms    only the slow ones\n"
+	"  sudo gctrace -p 4242 --summary -i 10       histograms, every ten seconds\n"
+	"  sudo gctrace -p 4242 -d 5m --json > gc.jsonl\n"
+	"  sudo gctrace -- java -jar app.jar          from before its first GC\n";
+
+/* Cuts argv at the first "--", and returns what follows it, or NULL. */
+static char **split_command(int *argc, char **argv)
+{
+	for (int i = 1; i < *argc; i++) {
+		if (strcmp(argv[i], "--") != 0)
+			continue;
+		*argc = i;
+		argv[i] = NULL;
+		return argv + i + 1;
+	}
+	return NULL;
+}
+
+static bool parse_request(int argc, char **argv, struct request *request)
+{
+	g_autofree char *commands = command_overview();
+	g_autofree char *closing = g_strconcat(commands, "\n", examples, NULL);
+	struct usage usage = {
+		.arguments = "-p PID | -- COMMAND...",
+		.summary = "Shows every pause of a running JVM, with no restart, flag or agent.",
+		.examples = closing,
+		.entries = { entries, trace_option_entries },
+	};
+
+	request->command = split_command(&argc, argv);
+	if (!parse_options(&usage, &argc, &argv))
+		return false;
+	if (given.version)
+		return true;
+	if (!parse_pids(given.pids, request->pids) || !trace_options_given(&request->options) ||
+	    !parse_period("--duration", given.duration, &request->duration_ns) ||
+	    !parse_period("--interval", given.interval, &request->interval_ns))
+		return false;
+	if (request->command && !*request->command)
+		return usage_error("there is no command after --");
+	if (request->command && request->pids->len)
+		return usage_error("give either -p PID or -- COMMAND, not both");
+	if (!request->command && !request->pids->len)
+		return usage_error("say what to trace: -p PID, or -- COMMAND");
+	request->format.json = given.json;
+	request->format.colour = stream_wants_colour(STDOUT_FILENO);
+	return true;
+}
+
+static bool open_session(struct session *session, const struct request *request,
+			 const GPtrArray *only_for, struct error *err)
+{
+	struct tracer_config config = {
+		.options = request->options,
+		.max_targets = only_for ? only_for->len : RUN_MAX_TARGETS,
+		.only_for = only_for,
+	};
+	struct format format = request->format;
+
+	format.pids = config.max_targets > 1;
+	if (!session_open(session, &config, err))
+		return false;
+	join_add_output(session->join, stream_output_new(STDOUT_FILENO, &format));
+	return true;
+}
+
+static bool attach_all(struct session *session, const struct request *request, struct error *err)
+{
+	g_autoptr(GPtrArray) found = instances_new();
+
+	for (guint i = 0; i < request->pids->len; i++)
+		if (!find_planned(g_array_index(request->pids, pid_t, i), &request->options, found,
+				  err))
+			return false;
+	if (!open_session(session, request, found, err))
+		return false;
+	session_catch_signals();
+	while (found->len) {
+		struct instance *instance = g_ptr_array_steal_index(found, 0);
+		pid_t pid = process_pid(instance->process);
+
+		if (!tracer_add(session->tracer, instance, err)) {
+			session_close(session);
+			return fail_in(err, "pid %d", pid);
+		}
+	}
+	return true;
+}
+
+int trace_command(int argc, char **argv)
+{
+	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	struct request request = { .pids = pids };
+	struct session session = { 0 };
+	struct error err;
+
+	if (!parse_request(argc, argv, &request))
+		return EXIT_USAGE;
+	if (given.version) {
+		puts("gctrace " GCTRACE_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (request.command ? !open_session(&session, &request, NULL, &err)
+			    : !attach_all(&session, &request, &err)) {
+		say("%s", err.text);
+		return EXIT_FAILURE;
+	}
+	if (request.command)
+		return run_traced(&session, request.command, request.duration_ns,
+				  request.interval_ns);
+	session.end_when_empty = true;
+	session_run(&session, request.duration_ns, request.interval_ns);
+	return session_close(&session);
+}

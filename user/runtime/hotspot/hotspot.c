@@ -1,0 +1,66 @@
+/* The HotSpot module: ties its parts to struct runtime. */
+#include "runtime/hotspot/recognise.h"
+#include "runtime/hotspot/safepoint.h"
+
+#define MAX_NAME 256
+
+static bool hotspot_plan(struct instance *instance, const struct trace_options *options,
+			 struct plan *plan, struct error *err)
+{
+	struct jvm *jvm = instance->state;
+	g_autoptr(symbols_t) symbols = symbols_load(jvm->image, jvm->process, err);
+	struct planning planning = { jvm, symbols, options, plan,
+				     PLAN_ADAPTER_STATE(plan, struct hotspot_state) };
+
+	return symbols && safepoint_plan(&planning, err);
+}
+
+static char *hotspot_name_of(struct instance *instance, uint64_t name)
+{
+	const struct jvm *jvm = instance->state;
+	enum hotspot_name kind = name >> HOTSPOT_NAME_BITS;
+
+	if (kind == HOTSPOT_NAME_TEXT)
+		return image_read_text(jvm->image, name, MAX_NAME);
+	return operation_name(jvm, kind, HOTSPOT_NAME_VALUE(name));
+}
+
+static struct maybe flag(const struct jvm *jvm, const char *name)
+{
+	uint64_t value;
+
+	return vmstructs_flag(jvm->structs, name, &value) && value ? known(value)
+								   : (struct maybe){ 0 };
+}
+
+static void hotspot_amend(struct instance *instance, struct record *record)
+{
+	const struct jvm *jvm = instance->state;
+
+	if (record->type == RECORD_PAUSE)
+		record->pause.gc =
+			record->pause.gc_ids.count || operation_is_gc(record->pause.operation);
+	if (record->type == RECORD_ATTACH || record->type == RECORD_INFO) {
+		record->description.heap_max_bytes = flag(jvm, "MaxHeapSize");
+		record->description.gc_threads = flag(jvm, "ParallelGCThreads");
+	}
+}
+
+static void hotspot_free(void *state)
+{
+	struct jvm *jvm = state;
+
+	g_ptr_array_unref(jvm->operation_names);
+	vmstructs_free(jvm->structs);
+	g_clear_pointer(&jvm->image, image_unref);
+	g_free(jvm);
+}
+
+const struct runtime hotspot_runtime = {
+	.name = "hotspot",
+	.recognise = jvm_recognise,
+	.plan = hotspot_plan,
+	.name_of = hotspot_name_of,
+	.amend = hotspot_amend,
+	.free_state = hotspot_free,
+};

@@ -1,0 +1,37 @@
+/* A HotSpot JVM, as the files of its module share it. */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_JVM_H
+#define GCTRACE_RUNTIME_HOTSPOT_JVM_H
+
+#include "runtime/hotspot/vmstructs.h"
+#include "runtime/runtime.h"
+
+#include <gctrace/hotspot.h>
+
+enum collector {
+	COLLECTOR_OTHER,
+	COLLECTOR_SERIAL,
+	COLLECTOR_PARALLEL,
+	COLLECTOR_G1,
+	COLLECTOR_SHENANDOAH,
+	COLLECTOR_Z,
+};
+
+struct jvm {
+	struct process *process; /* the instance's */
+	struct image *image;
+	struct vmstructs *structs;
+	unsigned int jdk; /* 8, 11, 17, ... */
+	enum collector collector;
+	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */
+};
+
+/* What each part of the module needs while it lists its probes. */
+struct planning {
+	struct jvm *jvm;
+	const struct symbols *symbols;
+	const struct trace_options *options;
+	struct plan *plan;
+	struct hotspot_state *state;
+};
+
+#endif

@@ -1,0 +1,117 @@
+/* The names of VM operations, from whichever source a build offers, in one spelling. */
+#include "runtime/hotspot/safepoint.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define MAX_OPERATIONS 512
+#define MAX_NAME 128
+
+/* Up to JDK 11 these operations describe themselves to USDT in prose. */
+static const struct {
+	const char *prose;
+	const char *name;
+} spellings[] = {
+	{ "garbage-first incremental collection pause", "G1IncCollectionPause" },
+	{ "garbage-first collection to satisfy allocation", "G1CollectForAllocation" },
+	{ "full garbage-first collection", "G1CollectFull" },
+	{ "concurrent gc", "CGC_Operation" },
+	{ "G1 collect for allocation", "G1CollectForAllocation" },
+	{ "G1 Full collection", "G1CollectFull" },
+};
+
+static const char *const gc_operations[] = {
+	"CGC_Operation",    "CMS_*",	   "CollectFor*",
+	"EpsilonCollect",   "G1*",	   "GenCollect*",
+	"ParallelCollect*", "ParallelGC*", "SerialCollect*",
+	"SerialGC*",	    "Shenandoah*", "XMark*",
+	"XRelocateStart",   "ZMark*",	   "ZOperation",
+	"ZRelocateStart*",
+};
+
+bool operation_is_gc(const char *name)
+{
+	for (size_t i = 0; name && i < G_N_ELEMENTS(gc_operations); i++)
+		if (fnmatch(gc_operations[i], name, 0) == 0)
+			return true;
+	return false;
+}
+
+void operation_names_read(struct jvm *jvm, const struct symbols *symbols)
+{
+	g_autoptr(GArray) tables = symbols_match(symbols, "_ZN12VM_Operation6_namesE");
+	uint64_t addresses[MAX_OPERATIONS];
+
+	g_ptr_array_set_size(jvm->operation_names, 0);
+	if (!tables->len)
+		return;
+
+	const struct symbol *table = &g_array_index(tables, struct symbol, 0);
+	size_t count = MIN(table->size / sizeof(*addresses), MAX_OPERATIONS);
+
+	if (!process_read(jvm->process, table->address, addresses, count * sizeof(*addresses)))
+		return;
+	for (size_t i = 0; i < count; i++)
+		g_ptr_array_add(jvm->operation_names,
+				image_read_text(jvm->image, addresses[i], MAX_NAME));
+}
+
+/* What a function that only returns a small constant returns, read from its code; else -1. */
+static int64_t returned_constant(const struct image *image, uint64_t address)
+{
+	uint8_t code[16];
+	uint32_t word;
+
+	if (!image_read(image, address, code, sizeof(code)))
+		return -1;
+#ifdef __aarch64__
+	for (size_t at = 0; at < sizeof(code); at += sizeof(word)) {
+		memcpy(&word, code + at, sizeof(word));
+		if ((word & 0xffe0001f) == 0x52800000) /* mov w0, #N */
+			return word >> 5 & 0xffff;
+	}
+#else
+	/* Before it there may be endbr64, push %rbp and mov %rsp,%rbp, which hold no such byte. */
+	for (size_t at = 0; at + 1 + sizeof(word) <= sizeof(code) && code[at] != 0xc3; at++) {
+		if (code[at] == 0x31 && code[at + 1] == 0xc0) /* xor %eax,%eax */
+			return 0;
+		if (code[at] == 0xb8) { /* mov $N,%eax */
+			memcpy(&word, code + at + 1, sizeof(word));
+			return word;
+		}
+	}
+#endif
+	return -1;
+}
+
+static char *name_of_type(const struct jvm *jvm, uint64_t type)
+{
+	return type < jvm->operation_names->len ? g_strdup(jvm->operation_names->pdata[type])
+						: NULL;
+}
+
+static char *respelt(const struct jvm *jvm, uint64_t address)
+{
+	g_autofree char *text = image_read_text(jvm->image, address, MAX_NAME);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+		if (!g_strcmp0(text, spellings[i].prose))
+			return g_strdup(spellings[i].name);
+	return g_steal_pointer(&text);
+}
+
+char *operation_name(const struct jvm *jvm, enum hotspot_name kind, uint64_t value)
+{
+	switch (kind) {
+	case HOTSPOT_NAME_OPERATION_TYPE:
+		return name_of_type(jvm, value);
+	case HOTSPOT_NAME_OPERATION_CODE:
+		return name_of_type(jvm, (uint64_t)returned_constant(jvm->image, value));
+	case HOTSPOT_NAME_OPERATION_TEXT:
+		return respelt(jvm, value);
+	case HOTSPOT_NAME_NO_OPERATION:
+		return g_strdup("Cleanup");
+	default:
+		return NULL;
+	}
+}

@@ -1,0 +1,15 @@
+/* Safepoints: the probes that see them, and the names of their operations. */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_SAFEPOINT_H
+#define GCTRACE_RUNTIME_HOTSPOT_SAFEPOINT_H
+
+#include "runtime/hotspot/jvm.h"
+
+bool safepoint_plan(const struct planning *planning, struct error *err);
+
+/* Copies VM_Operation::_names, which has to outlive the JVM. */
+void operation_names_read(struct jvm *jvm, const struct symbols *symbols);
+/* As -Xlog:safepoint spells it, g_malloc()ed, or NULL. */
+char *operation_name(const struct jvm *jvm, enum hotspot_name kind, uint64_t value);
+bool operation_is_gc(const char *name);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * HotSpot's description of itself: the VMStructs tables that it exports for debuggers, and its
+ * flags. They survive stripping. Keys are spelt as in C++: "JavaThread::_anchor".
+ */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_VMSTRUCTS_H
+#define GCTRACE_RUNTIME_HOTSPOT_VMSTRUCTS_H
+
+#include "target/symbols.h"
+
+typedef struct vmstructs vmstructs_t;
+
+/* Fails until libjvm's own initialisers have run. */
+struct vmstructs *vmstructs_read(struct process *process, const struct symbols *exported,
+				 struct error *err);
+void vmstructs_free(struct vmstructs *structs);
+
+/* Each returns false if the JVM does not list the thing. */
+
+/* A field's offset in its type or, for a static field, its address. */
+bool vmstructs_field(const struct vmstructs *structs, const char *key, uint64_t *out);
+bool vmstructs_sizeof(const struct vmstructs *structs, const char *type, uint64_t *out);
+bool vmstructs_constant(const struct vmstructs *structs, const char *name, int64_t *out);
+/* The present value of a static field. */
+bool vmstructs_static(const struct vmstructs *structs, const char *key, void *out, size_t size);
+/* The string that a static field points to, cut to `limit` - 1 bytes, or NULL. Use g_free(). */
+char *vmstructs_static_text(const struct vmstructs *structs, const char *key, size_t limit);
+/* The present value of a bool or integer flag, such as "MaxHeapSize". */
+bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t *out);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(vmstructs_t, vmstructs_free)
+
+#endif

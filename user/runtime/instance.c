@@ -1,0 +1,99 @@
+#include "runtime/runtime.h"
+
+GPtrArray *instances_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)instance_free);
+}
+
+void instance_free(struct instance *instance)
+{
+	if (!instance)
+		return;
+	if (instance->state && instance->runtime->free_state)
+		instance->runtime->free_state(instance->state);
+	plan_free(instance->plan);
+	process_unref(instance->process);
+	g_free(instance->version);
+	g_free(instance->collector);
+	g_free(instance->command);
+	g_free(instance);
+}
+
+static bool fail_unsupported(const char *command, struct error *err)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; runtimes[i]; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "", runtimes[i]->name);
+	return fail(err,
+		    "no supported runtime in \"%s\" (looked for %s); `gctrace list` shows "
+		    "what can be traced",
+		    command ? command : "?", names->str);
+}
+
+enum presence instances_find(struct process *process, GPtrArray *found, struct error *err)
+{
+	g_autoptr(GPtrArray) mappings = mappings_read(process, err);
+	g_autofree char *command = process_command(process);
+	bool seen[RUNTIME_UNUSABLE + 1] = { false };
+
+	if (!mappings)
+		return RUNTIME_UNUSABLE;
+	for (size_t i = 0; runtimes[i]; i++) {
+		g_autoptr(instance_t) instance = g_new0(struct instance, 1);
+		struct error why = { "" };
+
+		instance->runtime = runtimes[i];
+		instance->process = process_ref(process);
+		instance->command = g_strdup(command);
+
+		enum presence presence = runtimes[i]->recognise(instance, mappings, &why);
+
+		seen[presence] = true;
+		if (presence == RUNTIME_READY)
+			g_ptr_array_add(found, g_steal_pointer(&instance));
+		else if (presence != RUNTIME_ABSENT)
+			fail(err, "%s", why.text);
+	}
+	if (seen[RUNTIME_STARTING])
+		return RUNTIME_STARTING;
+	if (seen[RUNTIME_READY])
+		return RUNTIME_READY;
+	if (seen[RUNTIME_UNUSABLE])
+		return RUNTIME_UNUSABLE;
+	fail_unsupported(command, err);
+	return RUNTIME_ABSENT;
+}
+
+bool instance_plan(struct instance *instance, const struct trace_options *options,
+		   struct error *err)
+{
+	plan_free(instance->plan);
+	instance->plan = plan_new();
+	return instance->runtime->plan(instance, options, instance->plan, err);
+}
+
+void instance_amend(struct instance *instance, struct record *record)
+{
+	if (instance->runtime->amend)
+		instance->runtime->amend(instance, record);
+}
+
+struct record *instance_describe(struct instance *instance, enum record_type type)
+{
+	struct record *record = record_new(type);
+	struct description *about = &record->description;
+
+	record->pid = known((uint64_t)process_pid(instance->process));
+	about->schema = known(RECORD_SCHEMA);
+	about->runtime = instance->runtime->name;
+	about->version = record_text(record, instance->version);
+	about->collector = record_text(record, instance->collector);
+	about->command = record_text(record, instance->command);
+	about->experimental = instance->experimental;
+	if (type != RECORD_PROCESS) {
+		plan_describe(instance->plan, record);
+		instance_amend(instance, record);
+	}
+	return record;
+}

@@ -1,0 +1,92 @@
+/*
+ * A runtime's module: it recognises the runtime in a process, lists its probes and resolves its
+ * names. A new runtime is one of these, one adapter in bpf/, and a row in runtimes.c.
+ */
+#ifndef GCTRACE_RUNTIME_RUNTIME_H
+#define GCTRACE_RUNTIME_RUNTIME_H
+
+#include "record.h"
+#include "runtime/plan.h"
+
+/* What the user asked to see. */
+struct trace_options {
+	bool summary_only;
+	bool pauses_only;
+	bool why;
+	bool jit;
+	bool stacks;
+	uint64_t slower_than_ns;
+};
+
+/* One runtime in one process. Once attached, it is a target. */
+typedef struct instance {
+	const struct runtime *runtime;
+	struct process *process;
+	struct plan *plan; /* from instance_plan() */
+
+	/* Set by the module. The strings are valid UTF-8, g_malloc()ed, or NULL. */
+	char *version;
+	char *collector;
+	char *command; /* preset to the process's short name; never holds arguments */
+	bool experimental;
+	void *state;
+} instance_t;
+
+enum presence {
+	RUNTIME_ABSENT,
+	RUNTIME_STARTING, /* ask again soon; `err` says what is still missing */
+	RUNTIME_READY,
+	RUNTIME_UNUSABLE, /* `err` says why */
+};
+
+/* Shows a module its own target's entries in a hash map of its adapter. */
+typedef void (*entry_fn)(const void *key, const void *value, void *context);
+struct map_reader {
+	void (*each)(const struct map_reader *reader, const char *map, entry_fn visit,
+		     void *context);
+};
+
+struct runtime {
+	const char *name;
+	/* Runs for every process that `list` sees, so it must be quick to say RUNTIME_ABSENT. */
+	enum presence (*recognise)(struct instance *instance, const GPtrArray *mappings,
+				   struct error *err);
+	/* False if not even pauses can be traced. */
+	bool (*plan)(struct instance *instance, const struct trace_options *options,
+		     struct plan *plan, struct error *err);
+
+	/* The rest are optional. All may be called after the process has gone. */
+
+	/* The words for a NAME_RUNTIME name, g_malloc()ed, or NULL. Asked once for each name. */
+	char *(*name_of)(struct instance *instance, uint64_t name);
+	/* Adds what only the module knows to each record, `attach` and `info` included. */
+	void (*amend)(struct instance *instance, struct record *record);
+	/* Takes an EVENT_ADAPTER event. Its target, pid and time are set on any record returned. */
+	struct record *(*decode)(struct instance *instance, const void *event, size_t size);
+	/* Adds to a summary from the adapter's own maps. */
+	void (*summarise)(struct instance *instance, const struct map_reader *maps,
+			  struct record *summary);
+	void (*free_state)(void *state);
+};
+
+/* Ends with NULL. */
+extern const struct runtime *const runtimes[];
+
+/*
+ * Appends the runtimes that are ready in a process to `found`, an array from instances_new().
+ * Returns RUNTIME_STARTING if any is still starting, else RUNTIME_READY if any was found. In
+ * every other case `err` says what is wrong, without the pid.
+ */
+enum presence instances_find(struct process *process, GPtrArray *found, struct error *err);
+GPtrArray *instances_new(void);
+void instance_free(struct instance *instance);
+
+bool instance_plan(struct instance *instance, const struct trace_options *options,
+		   struct error *err);
+/* A RECORD_PROCESS or, once it has a plan, a RECORD_ATTACH or RECORD_INFO. */
+struct record *instance_describe(struct instance *instance, enum record_type type);
+void instance_amend(struct instance *instance, struct record *record);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(instance_t, instance_free)
+
+#endif

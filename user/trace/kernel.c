@@ -1,0 +1,235 @@
+#include "trace/kernel.h"
+
+#include "gctrace.skel.h"
+#include "trace/uprobe.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/membarrier.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define BTF_PATH "/sys/kernel/btf/vmlinux"
+#define USDT_SPECS_FOR_ONE_TARGET 256
+/* Few targets come near their quota, so past the first four, eight share one quota's room. */
+#define TARGETS_WITH_OWN_ROOM 4
+#define TARGETS_SHARING_ROOM 8
+#define BATCH_ENTRIES 64
+
+struct kernel {
+	struct bpf_object *object;
+	bool multi;
+	unsigned int max_targets;
+	struct target_slot *slots;
+	struct target_slot quotas;
+	uint32_t generation;
+};
+
+static int libbpf_said(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return level != LIBBPF_DEBUG && getenv("GCTRACE_DEBUG") ? vfprintf(stderr, format, args)
+								: 0;
+}
+
+static struct bpf_map *map_named(const struct kernel *kernel, const char *name)
+{
+	return bpf_object__find_map_by_name(kernel->object, name);
+}
+
+static bool is_keyed_by_target(const struct bpf_map *map)
+{
+	return bpf_map__type(map) == BPF_MAP_TYPE_HASH &&
+	       !g_str_has_prefix(bpf_map__name(map), "__bpf_usdt");
+}
+
+/* As declared, each map has room for one target. */
+static void size_maps(struct kernel *kernel)
+{
+	unsigned int own = MIN(kernel->max_targets, TARGETS_WITH_OWN_ROOM);
+	unsigned int rooms = own + (kernel->max_targets - own) / TARGETS_SHARING_ROOM;
+	struct bpf_map *ring = map_named(kernel, "events"), *map;
+
+	kernel->quotas.histogram_quota = bpf_map__max_entries(map_named(kernel, "histograms"));
+	kernel->quotas.name_quota = bpf_map__max_entries(map_named(kernel, "names"));
+	kernel->quotas.open_quota = bpf_map__max_entries(map_named(kernel, "open_pauses"));
+	kernel->quotas.ring_quota_bytes = bpf_map__max_entries(ring);
+
+	bpf_object__for_each_map (map, kernel->object)
+		if (is_keyed_by_target(map))
+			bpf_map__set_max_entries(map, bpf_map__max_entries(map) * rooms);
+	bpf_map__set_max_entries(ring, bpf_map__max_entries(ring) * (rooms > 1 ? 4 : 1));
+	bpf_map__set_max_entries(map_named(kernel, "targets"), kernel->max_targets);
+	bpf_map__set_max_entries(map_named(kernel, "__bpf_usdt_specs"),
+				 USDT_SPECS_FOR_ONE_TARGET * rooms);
+}
+
+static bool is_wanted(const struct bpf_program *program, const GPtrArray *only_for)
+{
+	for (guint i = 0; only_for && i < only_for->len; i++) {
+		const struct instance *instance = only_for->pdata[i];
+
+		if (plan_uses_program(instance->plan, bpf_program__name(program)))
+			return true;
+	}
+	return !only_for;
+}
+
+static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program (program, kernel->object) {
+		bpf_program__set_autoload(program, is_wanted(program, only_for));
+		if (kernel->multi && !strcmp(bpf_program__section_name(program), "uprobe"))
+			uprobe_prepare_for_multi(program);
+	}
+}
+
+static bool fail_to_load(int error, struct error *err)
+{
+	if (error == EPERM)
+		return fail(err, "not permitted to load BPF programs; run as root, with sudo");
+	return fail(err,
+		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
+		    "(GCTRACE_DEBUG=1 shows the details)",
+		    g_strerror(error));
+}
+
+static size_t slots_size(const struct kernel *kernel)
+{
+	return kernel->max_targets * sizeof(struct target_slot);
+}
+
+static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error *err)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "gctrace");
+	size_t size;
+	const void *bytes = gctrace_bpf__elf_bytes(&size);
+
+	if (access(BTF_PATH, F_OK) != 0)
+		return fail(err,
+			    "this kernel has no BTF (%s is missing); boot one built with "
+			    "CONFIG_DEBUG_INFO_BTF=y, or mount /sys",
+			    BTF_PATH);
+	libbpf_set_print(libbpf_said);
+	kernel->multi = uprobe_multi_works();
+	kernel->object = bpf_object__open_mem(bytes, size, &options);
+	if (!kernel->object)
+		return fail_to_load(errno, err);
+	size_maps(kernel);
+	choose_programs(kernel, only_for);
+	if (bpf_object__load(kernel->object) != 0)
+		return fail_to_load(errno, err);
+	if (!kernel->multi && !uprobe_perf_works(err))
+		return false;
+
+	void *slots = mmap(NULL, slots_size(kernel), PROT_READ | PROT_WRITE, MAP_SHARED,
+			   kernel_map_fd(kernel, "targets"), 0);
+
+	if (slots == MAP_FAILED)
+		return fail_to_load(errno, err);
+	kernel->slots = slots;
+	return true;
+}
+
+struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, struct error *err)
+{
+	struct kernel *kernel = g_new0(struct kernel, 1);
+
+	kernel->max_targets = MIN(max_targets, MAX_TARGETS);
+	/* So that ids differ between runs too, whose logs may be read together. */
+	kernel->generation = g_random_int();
+	if (load(kernel, only_for, err))
+		return kernel;
+	kernel_unload(kernel);
+	return NULL;
+}
+
+void kernel_unload(struct kernel *kernel)
+{
+	if (kernel->slots)
+		munmap(kernel->slots, slots_size(kernel));
+	bpf_object__close(kernel->object);
+	g_free(kernel);
+}
+
+bool kernel_uses_multi(const struct kernel *kernel)
+{
+	return kernel->multi;
+}
+
+struct bpf_program *kernel_program(const struct kernel *kernel, const char *name)
+{
+	return bpf_object__find_program_by_name(kernel->object, name);
+}
+
+int kernel_map_fd(const struct kernel *kernel, const char *name)
+{
+	return bpf_object__find_map_fd_by_name(kernel->object, name);
+}
+
+struct target_slot *kernel_take_slot(struct kernel *kernel)
+{
+	const uint32_t generations = (INT32_MAX >> TARGET_SLOT_BITS) - 1;
+
+	for (uint32_t index = 0; index < kernel->max_targets; index++) {
+		struct target_slot *slot = &kernel->slots[index];
+
+		if (slot->id)
+			continue;
+		kernel->generation = kernel->generation % generations + 1;
+		*slot = kernel->quotas;
+		slot->id = kernel->generation << TARGET_SLOT_BITS | index;
+		return slot;
+	}
+	return NULL;
+}
+
+/* By batches, which walk the buckets, and so cope with entries that come and go meanwhile. */
+static void each_entry(const struct bpf_map *map, uint32_t target, entry_fn visit, void *context)
+{
+	size_t key_size = bpf_map__key_size(map), value_size = bpf_map__value_size(map);
+	g_autofree char *keys = g_malloc(key_size * BATCH_ENTRIES);
+	g_autofree char *values = g_malloc(value_size * BATCH_ENTRIES);
+	uint64_t position = 0;
+	int result = 0;
+
+	for (uint64_t *from = NULL; result == 0; from = &position) {
+		uint32_t count = BATCH_ENTRIES;
+
+		result = bpf_map_lookup_batch(bpf_map__fd(map), from, &position, keys, values,
+					      &count, NULL);
+		for (size_t i = 0; (result == 0 || result == -ENOENT) && i < count; i++)
+			if (!memcmp(keys + i * key_size, &target, sizeof(target)))
+				visit(keys + i * key_size, values + i * value_size, context);
+	}
+}
+
+void kernel_each_entry(const struct kernel *kernel, const char *map, uint32_t target,
+		       entry_fn visit, void *context)
+{
+	each_entry(map_named(kernel, map), target, visit, context);
+}
+
+static void delete_entry(const void *key, const void *value G_GNUC_UNUSED, void *map)
+{
+	bpf_map_delete_elem(bpf_map__fd(map), key);
+}
+
+void kernel_release_slot(struct kernel *kernel, struct target_slot *slot)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map (map, kernel->object)
+		if (is_keyed_by_target(map))
+			each_entry(map, slot->id, delete_entry, map);
+	memset(slot, 0, sizeof(*slot));
+}
+
+/* Programs run inside an RCU read section, and this is how a process waits for a grace period. */
+void kernel_wait_for_programs(void)
+{
+	syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+}

@@ -1,0 +1,143 @@
+#include "trace/links.h"
+
+#include "trace/uprobe.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_CLOSING_THREADS 32
+
+struct link {
+	int fd;			 /* a uprobe_multi link, */
+	struct bpf_link *libbpf; /* or else one of libbpf's */
+	bool usdt;
+};
+
+struct links {
+	GPtrArray *all;
+};
+
+static GThreadPool *closers;
+/* libbpf's USDT links share a table that has no lock of its own. */
+static GMutex usdt_lock;
+
+static void close_link(gpointer data, gpointer unused G_GNUC_UNUSED)
+{
+	g_autofree struct link *link = data;
+	g_autoptr(GMutexLocker) locker = link->usdt ? g_mutex_locker_new(&usdt_lock) : NULL;
+
+	if (link->libbpf)
+		bpf_link__destroy(link->libbpf);
+	else
+		close(link->fd);
+}
+
+void links_close(struct links *links)
+{
+	if (!closers)
+		closers = g_thread_pool_new(close_link, NULL, MAX_CLOSING_THREADS, FALSE, NULL);
+	for (guint i = 0; i < links->all->len; i++)
+		g_thread_pool_push(closers, links->all->pdata[i], NULL);
+	g_ptr_array_unref(links->all);
+	g_free(links);
+}
+
+void links_wait(void)
+{
+	if (closers)
+		g_thread_pool_free(g_steal_pointer(&closers), FALSE, TRUE);
+}
+
+struct attaching {
+	const struct kernel *kernel;
+	const struct probe_set *set;
+	pid_t pid;
+	uint32_t target;
+};
+
+static const struct probe *probe_at(const struct attaching *job, guint index)
+{
+	return &g_array_index(job->set->probes, struct probe, index);
+}
+
+static bool is_first_of_its_program(const struct attaching *job, guint index)
+{
+	for (guint i = 0; i < index; i++)
+		if (!strcmp(probe_at(job, i)->program, probe_at(job, index)->program))
+			return false;
+	return true;
+}
+
+/* One link holds all of a program's sites. */
+static int attach_multi(const struct attaching *job, const struct bpf_program *program)
+{
+	g_autofree uint64_t *offsets = g_new(uint64_t, job->set->probes->len);
+	g_autofree uint64_t *cookies = g_new(uint64_t, job->set->probes->len);
+	struct uprobe_sites sites = { image_held_path(job->set->image), job->pid, 0, offsets,
+				      cookies };
+
+	for (guint i = 0; i < job->set->probes->len; i++) {
+		const struct probe *probe = probe_at(job, i);
+
+		if (strcmp(probe->program, bpf_program__name(program)) != 0)
+			continue;
+		offsets[sites.count] = probe->file_offset;
+		cookies[sites.count++] = COOKIE(job->target, probe->argument);
+	}
+	return uprobe_multi_attach(bpf_program__fd(program), &sites);
+}
+
+/* False with errno set. */
+static bool attach_probe(const struct attaching *job, guint index, struct links *links)
+{
+	const struct probe *probe = probe_at(job, index);
+	const struct bpf_program *program = kernel_program(job->kernel, probe->program);
+	const char *path = image_held_path(job->set->image);
+	uint64_t cookie = COOKIE(job->target, probe->argument);
+	struct link link = { .fd = -1, .usdt = probe->provider != NULL };
+
+	g_assert(program);
+	if (link.usdt) {
+		LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = cookie);
+		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&usdt_lock);
+
+		link.libbpf = bpf_program__attach_usdt(program, job->pid, path, probe->provider,
+						       probe->usdt, &options);
+	} else if (!kernel_uses_multi(job->kernel)) {
+		LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie);
+
+		link.libbpf = bpf_program__attach_uprobe_opts(program, job->pid, path,
+							      probe->file_offset, &options);
+	} else if (is_first_of_its_program(job, index)) {
+		link.fd = attach_multi(job, program);
+	} else {
+		return true;
+	}
+	if (!link.libbpf && link.fd < 0)
+		return false;
+	g_ptr_array_add(links->all, g_memdup2(&link, sizeof(link)));
+	return true;
+}
+
+struct links *links_attach(const struct kernel *kernel, const struct probe_set *set, pid_t pid,
+			   uint32_t target, struct error *err)
+{
+	struct attaching job = { kernel, set, pid, target };
+	struct links *links = g_new(struct links, 1);
+
+	links->all = g_ptr_array_new();
+	for (guint i = 0; i < set->probes->len; i++) {
+		if (attach_probe(&job, i, links))
+			continue;
+
+		bool denied = errno == EPERM || errno == EACCES;
+
+		fail(err, "the kernel refused a probe for %s in %s: %s%s", set->feature,
+		     image_name(set->image), g_strerror(errno),
+		     denied ? "; run as root, with sudo" : "");
+		links_close(links);
+		return NULL;
+	}
+	return links;
+}

@@ -1,0 +1,208 @@
+#include "trace/target.h"
+
+#include "clock.h"
+#include "printable.h"
+#include "trace/links.h"
+
+#include <bpf/bpf.h>
+#include <gctrace/translate.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Far more than the kernel maps can label; only a target that sends junk gets there. */
+#define MAX_CACHED_NAMES 16384
+
+uint64_t kernel_clock_ns(void)
+{
+	static bool looked;
+	static int64_t own_offset_ns;
+
+	if (!looked) {
+		g_autoptr(process_t) self = process_open(getpid(), NULL);
+
+		own_offset_ns = self ? process_clock_offset_ns(self) : 0;
+		looked = true;
+	}
+	return monotonic_ns() - (uint64_t)own_offset_ns;
+}
+
+/* It follows a step of the wall clock, but not the noise of reading two clocks in turn. */
+static uint64_t wall_clock_lead_ns(void)
+{
+	static uint64_t lead_ns;
+	uint64_t before_ns = kernel_clock_ns(), wall_ns = wall_clock_ns();
+	uint64_t after_ns = kernel_clock_ns();
+
+	if (before_ns + lead_ns > wall_ns + NS_PER_MS || after_ns + lead_ns + NS_PER_MS < wall_ns)
+		lead_ns = wall_ns - after_ns;
+	return lead_ns;
+}
+
+void target_stamp(const struct target *target, struct record *record, uint64_t kernel_ns)
+{
+	record->target = known(target->slot->id);
+	record->pid = known((uint64_t)process_pid(target->instance->process));
+	record->time_ns = known(kernel_ns + wall_clock_lead_ns());
+}
+
+static GBytes *read_auxv(const struct target *target)
+{
+	size_t size = 0;
+	char *bytes = process_read_file(target->instance->process, "auxv", &size);
+
+	return g_bytes_new_take(bytes, bytes ? size : 0);
+}
+
+bool target_has_execed(const struct target *target)
+{
+	g_autoptr(GBytes) auxv = read_auxv(target);
+
+	return g_bytes_get_size(auxv) && !g_bytes_equal(auxv, target->auxv);
+}
+
+static bool attach_sets(struct target *target, struct error *err)
+{
+	struct process *process = target->instance->process;
+	struct plan *plan = target->instance->plan;
+
+	for (guint i = 0; i < plan->sets->len;) {
+		const struct probe_set *set = plan->sets->pdata[i];
+		bool required = set->need == PROBES_REQUIRED;
+		struct error why;
+		struct links *links = links_attach(target->kernel, set, process_pid(process),
+						   target->slot->id, &why);
+
+		if (links)
+			g_ptr_array_add(required ? target->required_links : target->optional_links,
+					links);
+		/* If it is still there, the pid was its own throughout. */
+		if (process_exited(process))
+			return fail(err, "the process exited during the attach");
+		if (links)
+			i++;
+		else if (required)
+			return fail(err, "%s", why.text);
+		else
+			plan_give_up(plan, i, why.text);
+	}
+	return true;
+}
+
+struct target *target_attach(struct kernel *kernel, struct instance *instance,
+			     const struct trace_options *options, struct error *err)
+{
+	struct target_slot *slot = kernel_take_slot(kernel);
+
+	if (!slot) {
+		fail(err, "the limit on targets traced at once is reached");
+		instance_free(instance);
+		return NULL;
+	}
+
+	struct target *target = g_new0(struct target, 1);
+
+	target->kernel = kernel;
+	target->instance = instance;
+	target->slot = slot;
+	target->required_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
+	target->optional_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
+	target->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	target->auxv = read_auxv(target);
+	slot->send_events = !options->summary_only;
+	slot->slower_than_ns = options->slower_than_ns;
+	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
+	if (!attach_sets(target, err)) {
+		target_free(target);
+		return NULL;
+	}
+	slot->live_since_ns = kernel_clock_ns();
+	__atomic_store_n(&slot->live, true, __ATOMIC_SEQ_CST);
+	return target;
+}
+
+void target_stop(struct target *target)
+{
+	__atomic_store_n(&target->slot->live, false, __ATOMIC_SEQ_CST);
+	if (!target->stopped_at_ns)
+		target->stopped_at_ns = kernel_clock_ns();
+}
+
+bool target_drop_optional_probes(struct target *target)
+{
+	bool had_any = target->optional_links->len > 0;
+
+	g_ptr_array_set_size(target->optional_links, 0);
+	return had_any;
+}
+
+void target_free(struct target *target)
+{
+	g_ptr_array_unref(target->optional_links);
+	g_ptr_array_unref(target->required_links);
+	kernel_release_slot(target->kernel, target->slot);
+	g_hash_table_unref(target->names);
+	g_bytes_unref(target->auxv);
+	instance_free(target->instance);
+	g_free(target);
+}
+
+static char *interned_text(const struct target *target, uint64_t name)
+{
+	struct name_key key = { .target = target->slot->id, .name = name };
+	struct name_text text;
+
+	if (bpf_map_lookup_elem(kernel_map_fd(target->kernel, "names"), &key, &text) != 0)
+		return NULL;
+	return valid_text((const char *)&text, sizeof(text));
+}
+
+static char *translated(translate_fn translate, uint64_t value)
+{
+	char text[GCTRANSLATE_MAX];
+
+	translate(text, sizeof(text), value);
+	return g_strdup(text);
+}
+
+/* "use success", or the result alone for code with no profiling role. */
+static char *jit_text(uint32_t role, uint32_t result)
+{
+	g_autofree char *role_text = translated(gctranslate_jit_role, role);
+	g_autofree char *result_text = translated(gctranslate_jit_result, result);
+
+	return role ? g_strconcat(role_text, " ", result_text, NULL) : g_strdup(result_text);
+}
+
+static char *resolve(const struct target *target, uint64_t name)
+{
+	const struct runtime *runtime = target->instance->runtime;
+	uint64_t value = NAME_VALUE(name);
+
+	switch (name >> NAME_VALUE_BITS) {
+	case NAME_RUNTIME:
+		return runtime->name_of ? runtime->name_of(target->instance, name) : NULL;
+	case NAME_INTERNED:
+		return interned_text(target, name);
+	case NAME_KIND:
+		return value ? translated(gctranslate_collection_kind, value) : NULL;
+	case NAME_STATUS:
+		return translated(gctranslate_concurrent_status, value);
+	case NAME_JIT:
+		return jit_text((uint32_t)(value >> 32), (uint32_t)value);
+	default:
+		return NULL;
+	}
+}
+
+const char *target_name(struct target *target, uint64_t name)
+{
+	gpointer key = GSIZE_TO_POINTER(name), text = NULL;
+
+	if (name && !g_hash_table_lookup_extended(target->names, key, NULL, &text) &&
+	    g_hash_table_size(target->names) < MAX_CACHED_NAMES) {
+		text = resolve(target, name);
+		g_hash_table_insert(target->names, key, text);
+	}
+	return text;
+}

@@ -1,0 +1,37 @@
+/* One attached runtime: its slot in the kernel, its links, and the names that it has used. */
+#ifndef GCTRACE_TRACE_TARGET_H
+#define GCTRACE_TRACE_TARGET_H
+
+#include "trace/kernel.h"
+
+struct target {
+	struct kernel *kernel;
+	struct instance *instance;
+	struct target_slot *slot;
+	GPtrArray *required_links;
+	GPtrArray *optional_links;
+	GHashTable *names;
+	uint64_t stopped_at_ns; /* 0 while it is live */
+	GBytes *auxv;		/* changes when the process execs */
+};
+
+/* Takes the planned instance over, also when it fails. On return the probes are live. */
+struct target *target_attach(struct kernel *kernel, struct instance *instance,
+			     const struct trace_options *options, struct error *err);
+/* Its probes do nothing from here on, but its maps can still be read. */
+void target_stop(struct target *target);
+/* Removes its probes and map entries. */
+void target_free(struct target *target);
+
+bool target_has_execed(const struct target *target);
+/* Whether it had any. */
+bool target_drop_optional_probes(struct target *target);
+
+/* The words for a name, or NULL. They last as long as the target. */
+const char *target_name(struct target *target, uint64_t name);
+
+/* Sets a record's target, pid and time. `kernel_ns` is a reading of the BPF programs' clock. */
+void target_stamp(const struct target *target, struct record *record, uint64_t kernel_ns);
+uint64_t kernel_clock_ns(void);
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * Traces any number of targets through one BPF object, and hands their records to a sink. It does
+ * its work in GLib's default main context, and drops a target by itself when the process ends.
+ */
+#ifndef GCTRACE_TRACE_TRACER_H
+#define GCTRACE_TRACE_TRACER_H
+
+#include "runtime/runtime.h"
+
+struct tracer;
+
+struct tracer_sink {
+	/* Takes the record over. A target's first is its `attach`, and its last a final summary. */
+	void (*record)(struct record *record, void *context);
+	/* After each batch, and several times a second when there is nothing. */
+	void (*flush)(void *context);
+	void *context;
+};
+
+struct tracer_config {
+	struct trace_options options;
+	struct tracer_sink sink;
+	unsigned int max_targets;
+	/* Planned instances, if no others will be added: only their programs are loaded. */
+	const GPtrArray *only_for;
+	/* A target whose probes fire more often loses its optional ones. 0 is no limit. */
+	uint64_t max_hits_per_s;
+};
+
+struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
+/* Stops every target, which gives their final summaries, and unloads. */
+void tracer_free(struct tracer *tracer);
+
+/* Takes the instance over, also when it fails, and plans it if need be. */
+bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err);
+/* Stops tracing a process. */
+void tracer_remove(struct tracer *tracer, pid_t pid);
+unsigned int tracer_target_count(const struct tracer *tracer);
+/* Whether that runtime, or with NULL any, is traced in the process. */
+bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime);
+
+/* Hands all waiting events to the sink. */
+void tracer_drain(struct tracer *tracer);
+/* Hands a summary of each target, read from the maps, to `take`, which takes it over. */
+void tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
+		      void *context);
+
+#endif

@@ -1,0 +1,90 @@
+#include "trace/uprobe.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define ATTACH_UPROBE_MULTI 48
+#define PERF_UPROBE_PATH "/sys/bus/event_source/devices/uprobe/type"
+
+/* The part of union bpf_attr that BPF_LINK_CREATE reads for this link, since Linux 6.6. */
+struct multi_attr {
+	uint32_t program_fd;
+	uint32_t target_fd;
+	uint32_t attach_type;
+	uint32_t link_flags;
+	uint64_t path;
+	uint64_t offsets;
+	uint64_t semaphore_offsets;
+	uint64_t cookies;
+	uint32_t count;
+	uint32_t flags;
+	uint32_t pid;
+	uint32_t padding;
+};
+
+int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites)
+{
+	struct multi_attr attr = {
+		.program_fd = (uint32_t)program_fd,
+		.attach_type = ATTACH_UPROBE_MULTI,
+		.path = (uintptr_t)sites->path,
+		.offsets = (uintptr_t)sites->file_offsets,
+		.cookies = (uintptr_t)sites->cookies,
+		.count = sites->count,
+		.pid = (uint32_t)sites->pid,
+	};
+
+	return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr));
+}
+
+void uprobe_prepare_for_multi(struct bpf_program *program)
+{
+	bpf_program__set_expected_attach_type(program, (enum bpf_attach_type)ATTACH_UPROBE_MULTI);
+}
+
+/* A directory cannot be probed, so this attaches nothing; the error is the answer. */
+static int error_for_directory(int program_fd, pid_t pid)
+{
+	const uint64_t zero = 0;
+	struct uprobe_sites sites = { "/", pid, 1, &zero, &zero };
+
+	return uprobe_multi_attach(program_fd, &sites) < 0 ? errno : 0;
+}
+
+bool uprobe_multi_works(void)
+{
+	const struct bpf_insn return_zero[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	LIBBPF_OPTS(bpf_prog_load_opts, options,
+		    .expected_attach_type = (enum bpf_attach_type)ATTACH_UPROBE_MULTI);
+
+	if (!g_strcmp0(getenv("GCTRACE_ATTACH"), "perf"))
+		return false;
+
+	int fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "Dual BSD/GPL", return_zero,
+			       G_N_ELEMENTS(return_zero), &options);
+
+	if (fd < 0)
+		return false;
+
+	/* The kernels that filter by thread, not by process, also let a negative pid through. */
+	bool works = error_for_directory(fd, 0) == EBADF && error_for_directory(fd, -1) == EINVAL;
+
+	close(fd);
+	return works;
+}
+
+bool uprobe_perf_works(struct error *err)
+{
+	return access(PERF_UPROBE_PATH, F_OK) == 0 ||
+	       fail(err,
+		    "this kernel has no uprobes (%s is missing); boot one built with "
+		    "CONFIG_UPROBE_EVENTS=y",
+		    PERF_UPROBE_PATH);
+}

@@ -1,0 +1,27 @@
+/* The uprobe_multi link, which libbpf 1.1 lacks, and whether a kernel has uprobes at all. */
+#ifndef GCTRACE_TRACE_UPROBE_H
+#define GCTRACE_TRACE_UPROBE_H
+
+#include "error.h"
+
+#include <bpf/libbpf.h>
+
+/* Only where its pid filter covers every thread. GCTRACE_ATTACH=perf makes it say no. */
+bool uprobe_multi_works(void);
+bool uprobe_perf_works(struct error *err);
+
+/* Before it is loaded. The program can then be attached in no other way. */
+void uprobe_prepare_for_multi(struct bpf_program *program);
+
+struct uprobe_sites {
+	const char *path;
+	pid_t pid;
+	uint32_t count;
+	const uint64_t *file_offsets;
+	const uint64_t *cookies;
+};
+
+/* A link's descriptor, or -1 with errno set. */
+int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites);
+
+#endif
