@@ -4,45 +4,23 @@
 #include <stdio.h>
 
 /* Each table below defines OWNER as the struct that it describes. */
+/* clang-format off */
 #define AS(name, kind, member) .key = (name), .type = (kind), .offset = offsetof(OWNER, member)
 #define FIELD(kind, member) AS(#member, kind, member)
-#define TEXT(member)                                                                               \
-	{                                                                                          \
-		FIELD(FIELD_TEXT, member)                                                          \
-	}
-#define NUMBER(member)                                                                             \
-	{                                                                                          \
-		FIELD(FIELD_NUMBER, member)                                                        \
-	}
-#define BOOL(member)                                                                               \
-	{                                                                                          \
-		FIELD(FIELD_BOOL, member)                                                          \
-	}
-#define MARK(member)                                                                               \
-	{                                                                                          \
-		FIELD(FIELD_MARK, member)                                                          \
-	}
-#define OBJECT(member, table)                                                                      \
-	{                                                                                          \
-		FIELD(FIELD_OBJECT, member), .fields = (table)                                     \
-	}
-#define OBJECTS(member, table)                                                                     \
-	FIELD(FIELD_OBJECT_LIST, member), .fields = (table),                                       \
-					  .size = sizeof(*((OWNER *)NULL)->member.items)
-#define FIGURE(name, index)                                                                        \
-	{                                                                                          \
-		AS(name, FIELD_NUMBER, figures[index])                                             \
-	}
-#define EVACUATION                                                                                 \
-	{                                                                                          \
-		AS("evacuation", FIELD_NUMBER_MAP, figures[FIGURE_EVACUATION]),                    \
-			.size = GCTRACE_EVACUATION_FIELD_COUNT,                                    \
-			.key_of = gctranslate_evacuation_field                                     \
-	}
-#define END                                                                                        \
-	{                                                                                          \
-		0                                                                                  \
-	}
+#define TEXT(member) { FIELD(FIELD_TEXT, member) }
+#define NUMBER(member) { FIELD(FIELD_NUMBER, member) }
+#define BOOL(member) { FIELD(FIELD_BOOL, member) }
+#define MARK(member) { FIELD(FIELD_MARK, member) }
+#define OBJECT(member, table) { FIELD(FIELD_OBJECT, member), .fields = (table) }
+#define OBJECTS(member, table) \
+	FIELD(FIELD_OBJECT_LIST, member), .fields = (table), \
+	.size = sizeof(*((OWNER *)NULL)->member.items)
+#define FIGURE(name, index) { AS(name, FIELD_NUMBER, figures[index]) }
+#define EVACUATION \
+	{ AS("evacuation", FIELD_NUMBER_MAP, figures[FIGURE_EVACUATION]), \
+	  .size = GCTRACE_EVACUATION_FIELD_COUNT, .key_of = gctranslate_evacuation_field }
+#define END { 0 }
+/* clang-format on */
 
 int loss_key(char *buffer, size_t size, uint64_t loss)
 {
