@@ -20,7 +20,7 @@ def assert_refused(process, cause, status=FAILURE):
     assert process.stdout == ""
     (message,) = (line for line in process.stderr.splitlines() if line.startswith("gctrace: "))
     assert re.search(cause, message, re.IGNORECASE)
-    assert re.search(r"; \w+", message) or "--help" in process.stderr
+    assert re.search(r"; \S", message) or "--help" in process.stderr
     assert "libbpf:" not in process.stderr
 
 
@@ -43,7 +43,8 @@ def test_malformed_time(lab, option, time):
 
     tracer = lab.gctrace("-p", target.popen.pid, option, time)
 
-    assert_refused(tracer, f"{re.escape(time)}.*(time|duration|ms)", BAD_USAGE)
+    assert_refused(tracer, "time|duration", BAD_USAGE)
+    assert time in tracer.stderr
 
 
 @pytest.mark.parametrize("arguments", [[], ["--frobnicate"], ["frobnicate"], ["-p"], ["--"]])

@@ -151,5 +151,5 @@ def test_list_shows_the_jvms_and_nothing_else(lab):
         record = by_pid[innermost_pid(jvm.pid)]
         assert (record["runtime"], record["collector"]) == ("hotspot", jvm.collector)
         assert record["version"].startswith((jvm.jdk.vm_version, jvm.jdk.java_version))
-        assert "java" in record["command"]
+        assert "Driven" in record["command"]
         assert any(re.match(rf" *{record['pid']} .*{jvm.collector}", line) for line in lines)

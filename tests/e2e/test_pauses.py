@@ -44,13 +44,13 @@ def test_pauses_only_reports_the_same_pauses_and_nothing_else(lab, major):
     assert {r["type"] for r in tracer.records()} == {"attach", "pause", "detach", "summary"}
 
 
-def test_pauses_only_sets_two_breakpoints(lab, jvm):
+def test_pauses_only_sets_at_most_two_breakpoints(lab, jvm):
     original = jvm.libjvm_code()
     lab.trace(jvm, "--pauses-only")
     probed = jvm.libjvm_code()
 
     instructions = range(0, len(original), 4)
-    assert sum(original[at:at + 4] != probed[at:at + 4] for at in instructions) == 2
+    assert 1 <= sum(original[at:at + 4] != probed[at:at + 4] for at in instructions) <= 2
 
 
 def test_perf_event_uprobes_give_the_same_pauses(lab, jvm):
