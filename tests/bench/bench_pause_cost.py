@@ -6,7 +6,7 @@ from . import pause_windows
 from .contenders import JAVAGC, PAUSES_ONLY, TRACERS, UNTRACED
 from .method import added, alternate, print_goal, print_table, spread
 
-ROUNDS = 15
+ROUNDS = 21
 
 # The most that each may add to the logged pause, as a share of what javagc adds.
 GOALS = {PAUSES_ONLY: 0.25}

@@ -1,9 +1,10 @@
 """A JVM that collects as often as it can, and one measured window of it."""
 
 import dataclasses
+import re
 import statistics
 
-from harness import Jvm, Lab, jdks, safepoints, wait_until
+from harness import Jvm, Lab, jdks, wait_until
 from harness.process import Words
 
 from .contenders import Attached, Contender
@@ -12,11 +13,17 @@ WARM_UP_MB = 3000
 SETTLE_MB = 100
 WINDOW_MB = 1000
 
+_CYCLE = re.compile(r"Time since last: (\d+) ns.* Total: (\d+) ns")
+
 
 @dataclasses.dataclass(frozen=True)
 class Window:
-    pause_us: float  # the median of the JVM's own log
-    wall_us: float  # per pause; includes what probes cost after the JVM has read its clock
+    """Medians from the JVM's own log."""
+
+    pause_us: float
+    # From the end of one pause to the end of the next. Unlike the logged pause, this includes
+    # the cost of a probe that fires after the JVM has read its clock.
+    wall_us: float
 
 
 def start_jvm(lab: Lab, collector: str = "Serial", flags: Words = ("-Xmn2m",)) -> Jvm:
@@ -35,9 +42,12 @@ def measure(jvm: Jvm, contender: Contender) -> Window:
     with contender.attached(jvm.pid) as tracer:
         jvm.send(f"allocate {SETTLE_MB}")
         start = len(jvm.stderr)
-        elapsed_ns = int(jvm.send(f"allocate {WINDOW_MB}"))
-        logged = safepoints.parse(jvm.stderr[start:])
+        jvm.send(f"allocate {WINDOW_MB}")
+        log = jvm.stderr[start:]
+        cycles = [(int(running), int(stopped)) for running, stopped in _CYCLE.findall(log)]
         if tracer:
-            _check_reported(tracer, len(logged))
-    pause_ns = statistics.median(safepoint.duration_ns for safepoint in logged)
-    return Window(pause_ns / 1000, elapsed_ns / len(logged) / 1000)
+            _check_reported(tracer, len(cycles))
+    return Window(
+        pause_us=statistics.median(stopped_ns for _, stopped_ns in cycles) / 1000,
+        wall_us=statistics.median(map(sum, cycles)) / 1000,
+    )

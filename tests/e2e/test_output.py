@@ -10,7 +10,7 @@ from harness.namespaces import PidNamespace, innermost_pid
 from harness.tracer import pause_count, time_ns
 
 ESCAPE = "\x1b["
-DURATION = r"\d+(\.\d+)?(ns|us|µs|ms|s)\b"
+DURATION = r"\d+(?:\.\d+)?(?:ns|us|ms|s)\b"
 
 
 def test_text_has_a_header_a_line_per_pause_and_a_summary(lab):
@@ -34,6 +34,8 @@ def test_text_has_a_header_a_line_per_pause_and_a_summary(lab):
     assert re.search(rf"traced, stopped .*%.*\b{len(pauses)} pauses, 0 lost", summary)
     assert re.search(r"(?i)count +.*p50 +p99 +max", summary)
     assert re.search(rf"ThreadDump +3( +{DURATION}){{3}}", summary)
+    bars = re.findall(rf"{DURATION} - {DURATION} +(\d+) +#", summary)
+    assert sum(map(int, bars)) == len(pauses)
 
 
 def test_json_records_have_the_common_fields_and_pauses_are_in_order(lab, jvm):
