@@ -9,7 +9,9 @@ LINT_SHELL := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
 LINT_TYPED += tests/bench tests/e2e/harness
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(LINT_C)))
 
-TIDY_CFLAGS = $(if $(filter %.bpf.c,$<),$(BPF_CFLAGS),$(USER_CPPFLAGS) $(LINT_CPPFLAGS))
+TIDY_CFLAGS = $(USER_CPPFLAGS) $(LINT_CPPFLAGS)
+$(BUILD)/lint/%.bpf.tidy:        TIDY_CFLAGS = $(BPF_CFLAGS)
+$(BUILD)/lint/tests/unit/%.tidy: TIDY_CFLAGS = $(UNIT_CFLAGS) $(LINT_CPPFLAGS)
 # A tenth of the analyzer's default budget for a function keeps the whole tree within minutes.
 TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 

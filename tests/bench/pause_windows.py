@@ -48,6 +48,6 @@ def measure(jvm: Jvm, contender: Contender) -> Window:
         if tracer:
             _check_reported(tracer, len(cycles))
     return Window(
-        pause_us=statistics.median(stopped_ns for _, stopped_ns in cycles) / 1000,
-        wall_us=statistics.median(map(sum, cycles)) / 1000,
+        pause_us=statistics.median(stopped for _, stopped in cycles) / 1000,
+        wall_us=statistics.median(running + stopped for running, stopped in cycles) / 1000,
     )
