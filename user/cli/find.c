@@ -22,8 +22,8 @@ static GPtrArray *find_ready(struct process *process, struct error *err)
 	}
 }
 
-bool find_planned(pid_t pid, const struct trace_options *options, GPtrArray *found,
-		  struct error *err)
+static bool find_in_process(pid_t pid, const struct trace_options *options, GPtrArray *found,
+			    struct error *err)
 {
 	g_autoptr(process_t) process = process_open(pid, err);
 	g_autoptr(GPtrArray) ready = process ? find_ready(process, err) : NULL;
@@ -38,4 +38,13 @@ bool find_planned(pid_t pid, const struct trace_options *options, GPtrArray *fou
 			say("pid %d: %s is left out: %s", pid, instance->runtime->name, err->text);
 	}
 	return found->len > before || fail_in(err, "pid %d", pid);
+}
+
+bool find_planned(const GArray *pids, const struct trace_options *options, GPtrArray *found,
+		  struct error *err)
+{
+	for (guint i = 0; i < pids->len; i++)
+		if (!find_in_process(g_array_index(pids, pid_t, i), options, found, err))
+			return false;
+	return true;
 }

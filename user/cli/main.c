@@ -9,6 +9,7 @@ static const struct {
 	const char *purpose;
 } commands[] = {
 	{ "list", list_command, "show the processes that can be traced" },
+	{ "info", info_command, "describe a process: sizes, limits, and what can be traced" },
 };
 
 char *command_overview(void)

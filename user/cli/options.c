@@ -121,11 +121,10 @@ bool parse_pids(char **texts, GArray *pids)
 }
 
 static struct {
-	gboolean summary, pauses_only;
+	gboolean summary, pauses_only, jit, stacks;
 	char *slower_than;
 } given;
 
-/* Values are read as file names, which GLib passes on as the bytes that they are. */
 const GOptionEntry trace_option_entries[] = {
 	{ "slower-than", 0, 0, G_OPTION_ARG_FILENAME, &given.slower_than,
 	  "Show only what lasts this long (a bare number is ms); summaries count all", "TIME" },
@@ -133,6 +132,9 @@ const GOptionEntry trace_option_entries[] = {
 	  "Summaries only: no event leaves the kernel", NULL },
 	{ "pauses-only", 0, 0, G_OPTION_ARG_NONE, &given.pauses_only,
 	  "The fewest probes: pauses and nothing else", NULL },
+	{ "jit", 0, 0, G_OPTION_ARG_NONE, &given.jit, "Trace JIT compilations too", NULL },
+	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks,
+	  "Show the Java stack of the thread that triggered each collection", NULL },
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -141,6 +143,11 @@ bool trace_options_given(struct trace_options *out)
 	*out = (struct trace_options){
 		.summary_only = given.summary,
 		.pauses_only = given.pauses_only,
+		.jit = given.jit,
+		.stacks = given.stacks,
 	};
+	if (given.pauses_only && (given.jit || given.stacks))
+		return usage_error("--pauses-only traces nothing else, so it cannot go with %s",
+				   given.jit ? "--jit" : "--stacks");
 	return parse_time("--slower-than", given.slower_than, NS_PER_MS, &out->slower_than_ns);
 }

@@ -12,6 +12,12 @@ struct usage {
 	bool takes_operands;
 };
 
+/* clang-format off */
+/* Values are read as file names, which GLib passes on as the bytes that they are. */
+#define PID_OPTION(into, help) { "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, into, help, "PID" }
+#define JSON_OPTION(into) { "json", 0, 0, G_OPTION_ARG_NONE, into, "One JSON object a line", NULL }
+/* clang-format on */
+
 /* Handles --help. Leaves the operands in argv[1] onwards. */
 bool parse_options(const struct usage *usage, int *argc, char ***argv);
 /* Prints the complaint with a pointer to --help, and returns false. */

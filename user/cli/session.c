@@ -1,10 +1,10 @@
 #include "cli/session.h"
 
+#include "cli/print.h"
 #include "clock.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 
 static volatile sig_atomic_t caught_signal, caught_from_terminal;
 
@@ -127,9 +127,5 @@ int session_close(struct session *session)
 {
 	tracer_free(g_steal_pointer(&session->tracer));
 	join_free(g_steal_pointer(&session->join));
-	/* A reader that has seen enough, such as head, is no failure. */
-	if (!session->output_failure || session->output_failure == EPIPE)
-		return EXIT_SUCCESS;
-	say("cannot write the output: %s", g_strerror(session->output_failure));
-	return EXIT_FAILURE;
+	return output_status(session->output_failure);
 }

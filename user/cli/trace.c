@@ -19,17 +19,18 @@ struct request {
 
 static struct {
 	char **pids, *duration, *interval;
-	gboolean json, version;
+	gboolean json, phases, version;
 } given;
 
 static const GOptionEntry entries[] = {
-	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.pids,
-	  "Trace this running process; may be repeated", "PID" },
+	PID_OPTION(&given.pids, "Trace this running process; may be repeated"),
 	{ "duration", 'd', 0, G_OPTION_ARG_FILENAME, &given.duration,
 	  "Stop after this long (a bare number is seconds)", "TIME" },
 	{ "interval", 'i', 0, G_OPTION_ARG_FILENAME, &given.interval,
 	  "Print a cumulative summary this often", "TIME" },
-	{ "json", 0, 0, G_OPTION_ARG_NONE, &given.json, "One JSON object a line", NULL },
+	JSON_OPTION(&given.json),
+	{ "phases", 0, 0, G_OPTION_ARG_NONE, &given.phases,
+	  "Show phases and evacuation under each text line", NULL },
 	{ "version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL },
 	G_OPTION_ENTRY_NULL,
 };
@@ -84,6 +85,7 @@ static bool parse_request(int argc, char **argv, struct request *request)
 	if (!request->command && !request->pids->len)
 		return usage_error("say what to trace: -p PID, or -- COMMAND");
 	request->format.json = given.json;
+	request->format.phases = given.phases;
 	request->format.colour = stream_wants_colour(STDOUT_FILENO);
 	return true;
 }
@@ -109,11 +111,8 @@ static bool attach_all(struct session *session, const struct request *request, s
 {
 	g_autoptr(GPtrArray) found = instances_new();
 
-	for (guint i = 0; i < request->pids->len; i++)
-		if (!find_planned(g_array_index(request->pids, pid_t, i), &request->options, found,
-				  err))
-			return false;
-	if (!open_session(session, request, found, err))
+	if (!find_planned(request->pids, &request->options, found, err) ||
+	    !open_session(session, request, found, err))
 		return false;
 	session_catch_signals();
 	while (found->len) {

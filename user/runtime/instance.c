@@ -1,5 +1,7 @@
 #include "runtime/runtime.h"
 
+#include "target/cgroup.h"
+
 GPtrArray *instances_new(void)
 {
 	return g_ptr_array_new_with_free_func((GDestroyNotify)instance_free);
@@ -93,6 +95,7 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 	about->experimental = instance->experimental;
 	if (type != RECORD_PROCESS) {
 		plan_describe(instance->plan, record);
+		cgroup_limits(instance->process, record, &about->limits);
 		instance_amend(instance, record);
 	}
 	return record;

@@ -1,0 +1,47 @@
+/* `gctrace info -p PID`: what a process runs, its sizes and limits, and what could be traced. */
+#include "cli/cli.h"
+#include "cli/find.h"
+#include "cli/options.h"
+#include "cli/print.h"
+
+#include <stdlib.h>
+
+static struct {
+	char **pids;
+	gboolean json;
+} given;
+
+static const GOptionEntry entries[] = {
+	PID_OPTION(&given.pids, "The process to describe"),
+	JSON_OPTION(&given.json),
+	G_OPTION_ENTRY_NULL,
+};
+
+static const struct usage usage = {
+	.arguments = "-p PID",
+	.summary =
+		"Shows a process's runtime, collector, memory sizes and limits, and what can be\n"
+		"traced in it. It attaches nothing.",
+	.examples = "Example:\n  sudo gctrace info -p 4242\n",
+	.entries = { entries },
+};
+
+int info_command(int argc, char **argv)
+{
+	const struct trace_options everything = { .why = true, .jit = true, .stacks = true };
+	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	g_autoptr(GPtrArray) found = instances_new();
+	g_autoptr(GPtrArray) records = records_new();
+	struct error err;
+
+	if (!parse_options(&usage, &argc, &argv) || !parse_pids(given.pids, pids) ||
+	    !(pids->len || usage_error("say which process: -p PID")))
+		return EXIT_USAGE;
+	if (!find_planned(pids, &everything, found, &err)) {
+		say("%s", err.text);
+		return EXIT_FAILURE;
+	}
+	for (guint i = 0; i < found->len; i++)
+		g_ptr_array_add(records, instance_describe(found->pdata[i], RECORD_INFO));
+	return print_records(records, given.json);
+}

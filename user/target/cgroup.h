@@ -1,0 +1,14 @@
+/* A process's cgroups, v1 or v2, as far as gctrace's own mounts show them. */
+#ifndef GCTRACE_TARGET_CGROUP_H
+#define GCTRACE_TARGET_CGROUP_H
+
+#include "record.h"
+#include "target/process.h"
+
+/* The tightest limits of its cgroups and their parents. The names are kept by `owner`. */
+void cgroup_limits(const struct process *process, struct record *owner, struct limits *limits);
+
+/* The name of its CPU cgroup, or of the parent, that has this kernel id; or NULL. Use g_free(). */
+char *cgroup_cpu_name(const struct process *process, uint64_t id);
+
+#endif
