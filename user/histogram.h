@@ -26,7 +26,7 @@ void tallies_free(struct tallies *tallies);
 struct tally *tallies_get(struct tallies *tallies, const struct histogram *like);
 size_t tallies_count(const struct tallies *tallies);
 /* Sets a summary's `histograms`, by name and then longest total first, and its `stopped_ns`. */
-void tallies_store(const struct tallies *tallies, struct record *summary);
+void tallies_store(const struct tallies *tallies, struct record *record);
 
 /* "pause", "ttsp", ... */
 const char *histogram_name(enum histogram_kind kind);

@@ -80,7 +80,7 @@ static void reads_up_to_an_unmapped_page_and_no_further(void **state G_GNUC_UNUS
 	g_autoptr(process_t) self = process_open(getpid(), NULL);
 	char *pages =
 		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char *word = strcpy(pages + page - 6, "Young"), out[8];
+	char *word = memcpy(pages + page - 6, "Young", 6), out[8];
 	g_autofree char *text = NULL;
 
 	munmap(pages + page, page);

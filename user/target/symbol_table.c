@@ -44,7 +44,7 @@ static bool keep_defined(struct symbol_table *table, size_t total, size_t names_
 bool symbol_table_load(struct symbol_table *table, const struct elf_file *file,
 		       const GElf_Shdr *section, struct error *err)
 {
-	size_t names_size;
+	size_t names_size = 0;
 
 	if (section->sh_entsize != sizeof(Elf64_Sym) || section->sh_size % sizeof(Elf64_Sym))
 		return fail(err, "corrupt ELF file (wrong size of symbols)" ELF_WAY_OUT);
