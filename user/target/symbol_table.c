@@ -50,9 +50,10 @@ bool symbol_table_load(struct symbol_table *table, const struct elf_file *file,
 		return fail(err, "corrupt ELF file (wrong size of symbols)" ELF_WAY_OUT);
 	table->entries =
 		elf_file_load(file, section, ELF_MAX_SYMBOL_TABLE_BYTES, "a symbol table", err);
-	if (table->entries)
-		table->names = elf_file_load_strings(file, section->sh_link,
-						     ELF_MAX_STRING_TABLE_BYTES, &names_size, err);
+	if (!table->entries)
+		return false;
+	table->names = elf_file_load_strings(file, section->sh_link, ELF_MAX_STRING_TABLE_BYTES,
+					     &names_size, err);
 	if (table->names &&
 	    keep_defined(table, section->sh_size / sizeof(Elf64_Sym), names_size, err))
 		return true;
