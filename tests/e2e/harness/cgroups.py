@@ -38,6 +38,8 @@ class Cgroup:
     `name` is as /proc/PID/cgroup gives it.
     """
 
+    path: Path
+
     def __init__(
         self, lab: Lab, controller: str, parent: "Cgroup | None" = None, name: str | None = None
     ) -> None:
@@ -54,7 +56,7 @@ class Cgroup:
             self.path.mkdir()
         else:
             self.path = Path(tempfile.mkdtemp(prefix="gctrace-", dir=above))
-        lab.callback(wait_until, self._remove, f"{self.path} to empty")
+        lab.callback(lambda: wait_until(self._remove, f"{self.path} to empty"))
         self.path.chmod(0o755)
         self.name = f"/{self.path.relative_to(top)}"
         self.prefix: list[Word] = [
