@@ -87,7 +87,8 @@ static void put_info(const struct page *page, const struct description *about)
 	for (size_t i = 0; i < about->sizes.count; i++) {
 		const struct memory_size *size = &about->sizes.items[i];
 
-		put(page, "  %-26s%7s  %s", size->name, SIZE(size->bytes),
+		put(page, "  %-26s%8s  %s", size->name,
+		    size->bytes.known ? SIZE(size->bytes) : "no limit",
 		    size->option ? size->option : "");
 		end_line(page);
 	}

@@ -9,6 +9,8 @@
 #define MAX_STRIDE 256
 #define MAX_NAME 256
 #define PAGE_BYTES 4096
+/* The part of a flag's `_flags` that says where its value came from. 0 is the default. */
+#define FLAG_ORIGIN_MASK 0xf
 
 struct vmstructs {
 	struct process *process;
@@ -18,6 +20,7 @@ struct vmstructs {
 	GHashTable *constants;
 	GHashTable *flag_addresses;
 	GHashTable *flag_sizes;
+	GHashTable *flag_origins;
 };
 
 _Static_assert(sizeof(gpointer) == sizeof(uint64_t), "values are kept in pointers");
@@ -194,7 +197,7 @@ static bool read_flags(struct vmstructs *structs)
 	    !flag_field(structs, type, "_flags", &flags_at) ||
 	    !process_read(structs->process, first, &first, sizeof(first)) ||
 	    !process_read(structs->process, count, &count, sizeof(count)) || stride > MAX_STRIDE ||
-	    count > MAX_ENTRIES || MAX(name_at, MAX(address_at, type_at)) >= stride)
+	    count > MAX_ENTRIES || MAX(MAX(name_at, flags_at), MAX(address_at, type_at)) >= stride)
 		return false;
 
 	/* With room for a member that claims to lie at the very end. */
@@ -211,6 +214,8 @@ static bool read_flags(struct vmstructs *structs)
 			continue;
 		store(structs, structs->flag_addresses, name, cell(entry, address_at, 8));
 		store(structs, structs->flag_sizes, name, size);
+		store(structs, structs->flag_origins, name,
+		      cell(entry, flags_at, 4) & FLAG_ORIGIN_MASK);
 	}
 	return true;
 }
@@ -228,6 +233,7 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 	structs->constants = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_addresses = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_sizes = g_hash_table_new(g_str_hash, g_str_equal);
+	structs->flag_origins = g_hash_table_new(g_str_hash, g_str_equal);
 
 	read_fields(&table);
 	read_simple(&table, &(struct simple_table){ "Type", "TypeName", "Size", 8 },
@@ -252,6 +258,7 @@ void vmstructs_free(struct vmstructs *structs)
 	g_hash_table_unref(structs->constants);
 	g_hash_table_unref(structs->flag_addresses);
 	g_hash_table_unref(structs->flag_sizes);
+	g_hash_table_unref(structs->flag_origins);
 	g_string_chunk_free(structs->keys);
 	process_unref(structs->process);
 	g_free(structs);
@@ -305,4 +312,31 @@ bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t 
 	return fetch(structs->flag_addresses, name, &address) &&
 	       fetch(structs->flag_sizes, name, &size) &&
 	       process_read(structs->process, address, out, size);
+}
+
+bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name)
+{
+	uint64_t origin;
+
+	return fetch(structs->flag_origins, name, &origin) && origin;
+}
+
+static bool fetch_all(GHashTable *map, const struct wanted_field *wanted, struct error *err)
+{
+	for (; wanted->key; wanted++)
+		if (!fetch(map, wanted->key, wanted->into))
+			return fail(err, "this JVM's VMStructs lack %s", wanted->key);
+	return true;
+}
+
+bool vmstructs_fields(const struct vmstructs *structs, const struct wanted_field *wanted,
+		      struct error *err)
+{
+	return fetch_all(structs->fields, wanted, err);
+}
+
+bool vmstructs_sizes(const struct vmstructs *structs, const struct wanted_field *wanted,
+		     struct error *err)
+{
+	return fetch_all(structs->sizes, wanted, err);
 }

@@ -26,6 +26,20 @@ bool vmstructs_static(const struct vmstructs *structs, const char *key, void *ou
 char *vmstructs_static_text(const struct vmstructs *structs, const char *key, size_t limit);
 /* The present value of a bool or integer flag, such as "MaxHeapSize". */
 bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t *out);
+/* Whether the user or the JVM's ergonomics gave it a value, as for those in `jcmd VM.flags`. */
+bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name);
+
+/* Where to put one field's offset or address. A list ends with an empty one. */
+struct wanted_field {
+	const char *key;
+	uint64_t *into;
+};
+
+/* Looks all of them up. `err` names the first that the JVM does not list. */
+bool vmstructs_fields(const struct vmstructs *structs, const struct wanted_field *wanted,
+		      struct error *err);
+bool vmstructs_sizes(const struct vmstructs *structs, const struct wanted_field *wanted,
+		     struct error *err);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vmstructs_t, vmstructs_free)
 

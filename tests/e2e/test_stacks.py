@@ -1,0 +1,117 @@
+"""--stacks against the JVM's own stack traces."""
+
+import re
+
+import pytest
+from harness import assert_matches_log, impostor, java_names, jdks
+from harness.rankings import ranking
+from harness.tracer import unavailable
+
+CUT = "[more frames]"
+# The Chain workload records its stack first, on a young generation that has room for that.
+FLAGS = ["-Xms64m", "-Xmn16m", "-Xbatch", "-XX:+PrintCompilation", "-XX:+DisplayVMOutputToStderr"]
+MODES = {
+    "interpreted": ["-Xint"],
+    "c1": ["-XX:TieredStopAtLevel=1"],
+    "c2": ["-XX:-TieredCompilation"],
+    "not-inlined": ["-XX:-Inline"],
+}
+
+
+class Traced:
+    def __init__(self, lab, *options, jdk=None, collector="G1", flags=(), json=True):
+        self.jvm = lab.jvm(jdk, collector, workload="Chain", flags=[*FLAGS, *flags])
+        self.tracer = lab.trace(self.jvm, "--stacks", *options, json=json)
+
+    def run(self, *commands):
+        """Returns the JVM's account of the last stack. The JVM outlives the tracer."""
+        frames = self.jvm.send(*commands).split(" ")
+        self.tracer.stop()
+        return frames
+
+    def stacks(self):
+        return ranking(self.tracer.summary(), "triggering_stacks")
+
+    def gc_pauses(self):
+        operations = (pause["operation"] for pause in self.tracer.pauses())
+        return sum(bool(re.search("Collect|Allocation", name)) for name in operations)
+
+
+def label(frames):
+    return " <- ".join(frames[:8] + [CUT] * (len(frames) > 8))
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
+def test_frames_equal_the_jvms_own(lab, case, mode):
+    traced = Traced(lab, jdk=case.jdk, flags=MODES[mode])
+    frames = traced.run("chain")
+    assert [frame.split("(")[0] for frame in frames] == [
+        f"Chain.{name}" for name in ("inner", "middle", "outer", "repeat", "run", "main")
+    ]
+    assert ("Chain::outer" in traced.jvm.stderr) == (mode != "interpreted")
+    assert traced.gc_pauses() >= 10
+    assert traced.stacks() == {label(frames): traced.gc_pauses()}
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["G1", "Serial", "Parallel"]), ids=str)
+def test_system_gc_names_its_caller(lab, case):
+    traced = Traced(lab, jdk=case.jdk, collector=case.collector)
+    frames = traced.run("gc", "gc")
+    ((stack, count),) = traced.stacks().items()
+    assert stack.startswith("java.lang.Runtime.gc(Native Method) <- java.lang.System.gc(System.")
+    assert (stack.split(" <- ")[2:], count) == (frames, 2)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
+def test_frames_go_on_where_the_jvm_called_java(lab, case):
+    traced = Traced(lab, jdk=case.jdk)
+    frames = traced.run("loading")
+    assert "<clinit>" in frames[4]
+    assert traced.stacks() == {label(frames): traced.gc_pauses()}
+
+
+def test_a_virtual_threads_stack_ends_before_its_carriers(lab):
+    traced = Traced(lab, jdk=jdks.by_major(21))
+    frames = traced.run("virtual")
+    assert next(iter(traced.stacks())).startswith(" <- ".join(frames[:6]))
+
+
+def test_summary_alone_ranks_the_stacks(lab):
+    traced = Traced(lab, "--summary")
+    frames = traced.run("gc", "chain")
+    assert list(traced.stacks())[0] == label(frames) and len(traced.stacks()) == 2
+    assert not traced.tracer.pauses()
+
+
+def test_any_method_name_stays_json(lab):
+    traced = Traced(lab)
+    names = (java_names.ESCAPES, java_names.UNICODE, java_names.UNENCODABLE, java_names.LONG)
+    traced.run(*map(java_names.command, names))
+    frames = {frame.split("(")[0] for stack in traced.stacks() for frame in stack.split(" <- ")}
+    assert {".".join(java_names.ESCAPES), ".".join(java_names.UNICODE)} <= frames
+    for pattern in ("Nul\ufffd+Class.half\ufffd+pair", r"p\.C{254}\.{4}m{256}\.{3}"):
+        assert any(re.fullmatch(pattern, frame) for frame in frames)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["ZGC", "Shenandoah"], since=25), ids=str)
+def test_a_concurrent_collector_says_why_it_has_none(lab, case):
+    traced = Traced(lab, jdk=case.jdk, collector=case.collector)
+    traced.run("gc")
+    assert "Serial, Parallel and G1" in unavailable(traced.tracer.attach())["stacks"]
+    assert not traced.stacks() and traced.tracer.pauses()
+
+
+def test_a_layout_that_fails_its_check_leaves_the_pauses(lab, jvm):
+    # Only the walking of stacks reads this, and a JVM that collects nothing walks none.
+    impostor.overwrite_int(jvm, "_ZN19AbstractInterpreter5_codeE", 0)
+    (info,) = lab.run("info", "--json", "-p", jvm.pid).records()
+    assert "interpreter" in unavailable(info)["stacks"]
+    assert "pauses" not in unavailable(info)
+
+
+def test_a_stripped_jvm_says_why_it_has_none(lab, notes_only_jdk):
+    traced = Traced(lab, jdk=notes_only_jdk)
+    traced.run("gc")
+    assert "debug package" in unavailable(traced.tracer.attach())["stacks"]
+    assert_matches_log(traced.tracer, traced.jvm)

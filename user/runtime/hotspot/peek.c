@@ -1,0 +1,71 @@
+#include "runtime/hotspot/peek.h"
+
+#include <string.h>
+
+#define BLOCK_BYTES 512
+/* Several times what the deepest stack needs. It bounds the work that corrupt memory can cause. */
+#define MAX_BLOCKS 4096
+
+#define COMPRESSED_MAX_BYTES 5
+#define COMPRESSED_DIGIT_BITS 6
+#define COMPRESSED_FIRST_HIGH_BYTE 192
+
+struct peek peek_begin(const struct process *process)
+{
+	return (struct peek){ process, g_hash_table_new_full(NULL, NULL, NULL, g_free), false };
+}
+
+void peek_end(struct peek *peek)
+{
+	g_hash_table_unref(peek->blocks);
+}
+
+static const uint8_t *block_at(struct peek *peek, uint64_t address)
+{
+	uint8_t *block = g_hash_table_lookup(peek->blocks, GSIZE_TO_POINTER(address));
+	uint8_t bytes[BLOCK_BYTES];
+
+	if (block || g_hash_table_size(peek->blocks) == MAX_BLOCKS ||
+	    !process_read(peek->process, address, bytes, sizeof(bytes)))
+		return block;
+	block = g_memdup2(bytes, sizeof(bytes));
+	g_hash_table_insert(peek->blocks, GSIZE_TO_POINTER(address), block);
+	return block;
+}
+
+void peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size)
+{
+	memset(out, 0, size);
+	for (size_t done = 0; done < size && !peek->failed;) {
+		size_t within = (address + done) % BLOCK_BYTES;
+		size_t piece = MIN(size - done, BLOCK_BYTES - within);
+		const uint8_t *block = block_at(peek, address + done - within);
+
+		if (block)
+			memcpy((uint8_t *)out + done, block + within, piece);
+		peek->failed = !block;
+		done += piece;
+	}
+}
+
+uint64_t peek_number(struct peek *peek, uint64_t address, size_t size)
+{
+	uint64_t value = 0;
+
+	peek_bytes(peek, address, &value, size);
+	return value;
+}
+
+uint32_t peek_compressed(struct peek *peek, uint64_t *address, unsigned int excluded_bytes)
+{
+	uint32_t sum = 0;
+
+	for (unsigned int i = 0; i < COMPRESSED_MAX_BYTES; i++) {
+		uint32_t byte = (uint32_t)peek_number(peek, (*address)++, 1);
+
+		sum += (byte - excluded_bytes) << (i * COMPRESSED_DIGIT_BITS);
+		if (byte < COMPRESSED_FIRST_HIGH_BYTE)
+			break;
+	}
+	return sum;
+}

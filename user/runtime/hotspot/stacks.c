@@ -1,0 +1,156 @@
+#include "runtime/hotspot/stacks.h"
+
+#include "runtime/hotspot/ranking.h"
+#include "runtime/hotspot/unwind.h"
+
+/* Stacks that agree in this many innermost frames share a row of the summary. */
+#define RANKED_FRAMES 8
+#define MAX_RANKED_STACKS 1024
+#define OTHER_STACKS "[other stacks]"
+
+static const struct probe_spec probes[] = {
+	{ "hotspot_trigger_stack", SYMBOL("_ZN8GCTracer15report_gc_startE*") },
+	{ 0 },
+};
+
+struct stacks {
+	struct unwinder *unwinder;
+	GHashTable *ranking;
+
+	/* Of the last pause that a Java thread asked for. Its collections share the one stack. */
+	GPtrArray *frames;
+	uint32_t safepoint;
+	uint32_t first_gc_id;
+	uint32_t last_gc_id;
+};
+
+static bool find_statics(const struct planning *planning, struct hotspot_stacks *found,
+			 struct error *err)
+{
+	const struct symbols *symbols = planning->symbols;
+
+	found->vm_thread_at = symbols_address(symbols, "_ZN8VMThread10_vm_threadE");
+	found->operation_at = symbols_address(symbols, "_ZN8VMThread17_cur_vm_operationE");
+	found->next_gc_id_at = symbols_address(symbols, "_ZN4GCId8_next_idE");
+	found->safepoint_counter_at =
+		symbols_address(symbols, "_ZN20SafepointSynchronize18_safepoint_counterE");
+	/* JDK 8 takes the id inside the probed function, and later ones before it. */
+	found->ids_ahead = planning->jvm->jdk > 8;
+	return (found->vm_thread_at && found->operation_at && found->next_gc_id_at &&
+		found->safepoint_counter_at) ||
+	       fail(err, "needs the symbols of %s; install its debug package",
+		    image_name(planning->jvm->image));
+}
+
+static bool find_thread_layout(const struct jvm *jvm, struct hotspot_stacks *found,
+			       struct error *err)
+{
+	uint64_t base, size, anchor, sp, pc, fp;
+	const struct wanted_field fields[] = {
+		{ "JavaThread::_stack_base", &base },
+		{ "JavaThread::_stack_size", &size },
+		{ "JavaThread::_anchor", &anchor },
+		{ "JavaFrameAnchor::_last_Java_sp", &sp },
+		{ "JavaFrameAnchor::_last_Java_pc", &pc },
+		{ "JavaFrameAnchor::_last_Java_fp", &fp },
+		{ 0 },
+	};
+
+	if (!vmstructs_fields(jvm->structs, fields, err))
+		return false;
+	found->stack_base = base;
+	found->stack_size = size;
+	found->last_sp = anchor + sp;
+	found->last_pc = anchor + pc;
+	found->last_fp = anchor + fp;
+	return true;
+}
+
+static bool try_stacks(const struct planning *planning, struct error *err)
+{
+	struct hotspot_stacks *found = &planning->state->stacks;
+	struct jvm *jvm = planning->jvm;
+
+	if (jvm->collector != COLLECTOR_SERIAL && jvm->collector != COLLECTOR_PARALLEL &&
+	    jvm->collector != COLLECTOR_G1)
+		return fail(err, "only Serial, Parallel and G1 collect on behalf of one thread");
+
+	g_autofree struct unwinder *unwinder = unwinder_new(jvm, err);
+
+	if (!unwinder || !find_statics(planning, found, err) ||
+	    !find_thread_layout(jvm, found, err))
+		return false;
+	if (!plan_try(planning->plan, "stacks", PROBES_OPTIONAL, jvm->image, planning->symbols,
+		      probes))
+		return fail(err, "%s has no GCTracer::report_gc_start", image_name(jvm->image));
+	jvm->stacks = g_new0(struct stacks, 1);
+	jvm->stacks->unwinder = g_steal_pointer(&unwinder);
+	jvm->stacks->ranking = ranking_new();
+	return true;
+}
+
+void stacks_plan(const struct planning *planning)
+{
+	struct error why;
+
+	g_clear_pointer(&planning->jvm->stacks, stacks_free);
+	if (planning->options->stacks && !try_stacks(planning, &why))
+		plan_unavailable(planning->plan, "stacks", "%s", why.text);
+}
+
+static void count_stack(GHashTable *ranking, const GPtrArray *frames)
+{
+	g_autoptr(GString) label = g_string_new(NULL);
+
+	for (guint i = 0; i < frames->len && i <= RANKED_FRAMES; i++)
+		g_string_append_printf(label, "%s%s", i ? " <- " : "",
+				       i < RANKED_FRAMES ? (char *)frames->pdata[i] : FRAMES_CUT);
+
+	bool has_room = g_hash_table_size(ranking) < MAX_RANKED_STACKS ||
+			g_hash_table_contains(ranking, label->str);
+
+	ranking_count(ranking, has_room ? label->str : OTHER_STACKS, 1);
+}
+
+void stacks_take(struct stacks *stacks, const void *event, size_t size)
+{
+	const struct stack_event *copy = event;
+
+	if (!stacks || size < offsetof(struct stack_event, bytes))
+		return;
+	stacks->last_gc_id = copy->gc_id;
+	if (stacks->frames && stacks->safepoint == copy->safepoint)
+		return;
+	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
+	stacks->frames = unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
+	stacks->safepoint = copy->safepoint;
+	stacks->first_gc_id = copy->gc_id;
+	count_stack(stacks->ranking, stacks->frames);
+}
+
+void stacks_amend(struct stacks *stacks, struct record *record)
+{
+	struct collection *collection = &record->collection;
+
+	if (!stacks)
+		return;
+	if (record->type == RECORD_SUMMARY)
+		ranking_store(stacks->ranking, "triggering_stacks", record);
+	if (record->type != RECORD_COLLECTION || collection->concurrent || !stacks->frames ||
+	    collection->gc_id.value < stacks->first_gc_id ||
+	    collection->gc_id.value > stacks->last_gc_id)
+		return;
+	for (guint i = 0; i < stacks->frames->len; i++)
+		*RECORD_APPEND(record, collection->trigger_stack) =
+			record_text(record, stacks->frames->pdata[i]);
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	if (!stacks)
+		return;
+	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
+	g_hash_table_unref(stacks->ranking);
+	g_free(stacks->unwinder);
+	g_free(stacks);
+}

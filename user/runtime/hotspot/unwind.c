@@ -1,0 +1,248 @@
+/*
+ * An interpreted frame is chained by its frame pointer, and holds its method. A compiled one has
+ * a fixed size, and its return address tells which methods were inlined there. Where the JVM
+ * called into Java, an entry frame points to the Java frames before that.
+ */
+#include "runtime/hotspot/unwind.h"
+
+#include "runtime/hotspot/code_cache.h"
+
+#include <string.h>
+
+#define MAX_FRAMES 64
+/* Stubs and entry frames take a step but show no frame. */
+#define MAX_STEPS (4 * MAX_FRAMES)
+
+/* In words from the frame pointer, on x86-64. */
+enum frame_slot {
+	SLOT_RETURN_PC = 1,
+	SLOT_CALLER_FP = 0,
+	SLOT_CALLER_SP = -1,
+	SLOT_METHOD = -3,
+	SLOT_CALL_WRAPPER = -6,
+};
+
+/* What VMStructs do not say. */
+static const struct version {
+	unsigned int jdk;
+	enum blob_style style;
+	int bytecode_slot;
+} versions[] = {
+	{ 8, BLOB_OFFSETS, -7 },   { 11, BLOB_POINTERS, -8 }, { 17, BLOB_POINTERS, -8 },
+	{ 21, BLOB_POINTERS, -8 }, { 25, BLOB_SPLIT, -8 },
+};
+
+struct unwinder {
+	const struct process *process;
+	const struct version *version;
+	struct method_layout methods;
+	struct code_cache code;
+	uint64_t interpreter_start, interpreter_bytes;
+	uint64_t entry_return_pc;
+	uint64_t wrapper_anchor, anchor_sp, anchor_pc, anchor_fp;
+};
+
+enum outcome {
+	GOING_ON,
+	AT_THE_END,
+	CUT,
+	UNDECODABLE,
+};
+
+struct walk {
+	const struct unwinder *unwinder;
+	const struct stack_event *copy;
+	size_t copied_bytes;
+	struct peek *peek;
+	struct java_frame frame;
+	GPtrArray *frames;
+	enum outcome outcome;
+};
+
+static bool find_landmarks(const struct jvm *jvm, struct unwinder *unwinder, struct error *err)
+{
+	uint64_t queue_at, buffer, limit, return_pc_at;
+	const struct wanted_field fields[] = {
+		{ "AbstractInterpreter::_code", &queue_at },
+		{ "StubQueue::_stub_buffer", &buffer },
+		{ "StubQueue::_buffer_limit", &limit },
+		{ "StubRoutines::_call_stub_return_address", &return_pc_at },
+		{ "JavaCallWrapper::_anchor", &unwinder->wrapper_anchor },
+		{ "JavaFrameAnchor::_last_Java_sp", &unwinder->anchor_sp },
+		{ "JavaFrameAnchor::_last_Java_pc", &unwinder->anchor_pc },
+		{ "JavaFrameAnchor::_last_Java_fp", &unwinder->anchor_fp },
+		{ 0 },
+	};
+	g_auto(peek_t) peek = peek_begin(jvm->process);
+
+	if (!vmstructs_fields(jvm->structs, fields, err))
+		return false;
+
+	uint64_t queue = peek_word(&peek, queue_at);
+
+	unwinder->interpreter_start = peek_word(&peek, queue + buffer);
+	unwinder->interpreter_bytes = (uint64_t)peek_int(&peek, queue + limit);
+	unwinder->entry_return_pc = peek_word(&peek, return_pc_at);
+	return (code_blob_at(&peek, &unwinder->code, unwinder->interpreter_start) &&
+		code_blob_at(&peek, &unwinder->code, unwinder->entry_return_pc)) ||
+	       fail(err, "this JVM's interpreter is not where its VMStructs say");
+}
+
+static bool find_version(const struct jvm *jvm, struct unwinder *unwinder, struct error *err)
+{
+#ifndef __x86_64__
+	return fail(err, "Java frames are known for x86-64 only");
+#endif
+	for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
+		if (versions[i].jdk == jvm->jdk)
+			unwinder->version = &versions[i];
+	return unwinder->version || fail(err, "the frames of JDK %u are not known", jvm->jdk);
+}
+
+struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err)
+{
+	g_autofree struct unwinder *unwinder = g_new0(struct unwinder, 1);
+
+	unwinder->process = jvm->process;
+	if (!find_version(jvm, unwinder, err) || !unwinder->version ||
+	    !method_find_layout(jvm, &unwinder->methods, err) ||
+	    !code_cache_find(jvm, unwinder->version->style, &unwinder->code, err) ||
+	    !find_landmarks(jvm, unwinder, err))
+		return NULL;
+	return g_steal_pointer(&unwinder);
+}
+
+/* The first reason to stop stands. */
+static void stop(struct walk *walk, enum outcome outcome)
+{
+	if (walk->outcome == GOING_ON)
+		walk->outcome = outcome;
+}
+
+static uint64_t stack_word(struct walk *walk, uint64_t base, int64_t words)
+{
+	uint64_t offset = base + (uint64_t)words * sizeof(uint64_t) - walk->copy->address, word = 0;
+
+	if (offset < walk->copied_bytes && walk->copied_bytes - offset >= sizeof(word))
+		memcpy(&word, walk->copy->bytes + offset, sizeof(word));
+	else /* Far beyond the copy is no caller's frame, but a misread pointer. */
+		stop(walk, offset < UINT32_MAX ? CUT : UNDECODABLE);
+	return word;
+}
+
+static void add_frame(struct walk *walk, uint64_t method, int64_t bci)
+{
+	if (walk->frames->len == MAX_FRAMES)
+		stop(walk, CUT);
+	if (walk->outcome != GOING_ON)
+		return;
+
+	char *text = method_describe(walk->peek, &walk->unwinder->methods, method, bci);
+
+	if (!text) {
+		stop(walk, UNDECODABLE);
+		return;
+	}
+	g_ptr_array_add(walk->frames, text);
+	/* A virtual thread's frames end here. Those below are its carrier's. */
+	if (g_str_has_prefix(text, "jdk.internal.vm.Continuation.enter("))
+		stop(walk, AT_THE_END);
+}
+
+static struct java_frame leave_interpreted(struct walk *walk)
+{
+	const struct method_layout *methods = &walk->unwinder->methods;
+	uint64_t fp = walk->frame.fp, method = stack_word(walk, fp, SLOT_METHOD);
+	uint64_t bytecode = stack_word(walk, fp, walk->unwinder->version->bytecode_slot);
+	int64_t bci = method_bci_at(walk->peek, methods, method, bytecode);
+
+	if (bci == NO_BCI && !method_is_native(walk->peek, methods, method))
+		stop(walk, UNDECODABLE);
+	add_frame(walk, method, bci);
+	return (struct java_frame){ stack_word(walk, fp, SLOT_CALLER_SP),
+				    stack_word(walk, fp, SLOT_RETURN_PC),
+				    stack_word(walk, fp, SLOT_CALLER_FP) };
+}
+
+static struct java_frame leave_entry(struct walk *walk)
+{
+	const struct unwinder *unwinder = walk->unwinder;
+	uint64_t anchor =
+		stack_word(walk, walk->frame.fp, SLOT_CALL_WRAPPER) + unwinder->wrapper_anchor;
+	uint64_t sp = stack_word(walk, anchor + unwinder->anchor_sp, 0);
+
+	if (!sp)
+		stop(walk, AT_THE_END);
+	return (struct java_frame){ sp, stack_word(walk, anchor + unwinder->anchor_pc, 0),
+				    stack_word(walk, anchor + unwinder->anchor_fp, 0) };
+}
+
+static void add_compiled_frames(struct walk *walk, uint64_t blob, uint64_t method)
+{
+	const struct unwinder *unwinder = walk->unwinder;
+	const struct code_cache *code = &unwinder->code;
+	g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
+	uint64_t pc = walk->frame.pc;
+
+	if (method_is_native(walk->peek, &unwinder->methods, method)) {
+		add_frame(walk, method, NO_BCI);
+		return;
+	}
+	/* A frame that awaits deoptimisation returns to a stub, and keeps its true pc aside. */
+	if (pc >= blob + peek_int(walk->peek, blob + code->stubs))
+		pc = stack_word(walk,
+				walk->frame.sp + peek_int(walk->peek, blob + code->original_pc), 0);
+	if (!code_blob_scopes(walk->peek, code, &unwinder->methods, blob, pc, scopes))
+		stop(walk, UNDECODABLE);
+	for (guint i = 0; i < scopes->len; i++) {
+		const struct scope *scope = &g_array_index(scopes, struct scope, i);
+
+		add_frame(walk, scope->method, scope->bci);
+	}
+}
+
+static struct java_frame leave_blob(struct walk *walk)
+{
+	const struct code_cache *code = &walk->unwinder->code;
+	uint64_t blob = code_blob_at(walk->peek, code, walk->frame.pc);
+	uint64_t method = code_blob_method(walk->peek, code, blob);
+	int64_t words = peek_int(walk->peek, blob + code->frame_words);
+	uint64_t sp = walk->frame.sp + (uint64_t)words * sizeof(uint64_t);
+
+	if (!blob || words <= 0 || walk->peek->failed)
+		stop(walk, UNDECODABLE);
+	else if (method)
+		add_compiled_frames(walk, blob, method);
+	return (struct java_frame){ sp, stack_word(walk, sp, -1), stack_word(walk, sp, -2) };
+}
+
+static void step(struct walk *walk)
+{
+	const struct unwinder *unwinder = walk->unwinder;
+	struct java_frame *frame = &walk->frame;
+
+	if (!frame->pc)
+		frame->pc = stack_word(walk, frame->sp, -1);
+	if (frame->pc - unwinder->interpreter_start < unwinder->interpreter_bytes)
+		*frame = leave_interpreted(walk);
+	else if (frame->pc == unwinder->entry_return_pc)
+		*frame = leave_entry(walk);
+	else
+		*frame = leave_blob(walk);
+}
+
+GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *copy,
+		  size_t copied_bytes)
+{
+	g_auto(peek_t) peek = peek_begin(unwinder->process);
+	struct walk walk = { unwinder, copy,	  copied_bytes,
+			     &peek,    copy->top, g_ptr_array_new_with_free_func(g_free),
+			     GOING_ON };
+
+	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
+		step(&walk);
+	if (walk.outcome != AT_THE_END)
+		g_ptr_array_add(walk.frames,
+				g_strdup(walk.outcome == CUT ? FRAMES_CUT : FRAME_UNDECODABLE));
+	return walk.frames;
+}
