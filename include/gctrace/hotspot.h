@@ -2,7 +2,9 @@
 #ifndef GCTRACE_HOTSPOT_H
 #define GCTRACE_HOTSPOT_H
 
+#include <gctrace/hotspot_jit.h>
 #include <gctrace/hotspot_safepoint.h>
+#include <gctrace/hotspot_stacks.h>
 
 /* A JVM is one domain. */
 #define HOTSPOT_DOMAIN 0
@@ -22,6 +24,8 @@ enum hotspot_name {
 	((__u64)(kind) << HOTSPOT_NAME_BITS | HOTSPOT_NAME_VALUE((__u64)(value)))
 
 struct hotspot_state {
+	struct hotspot_jit jit;
+	struct hotspot_stacks stacks;
 	struct hotspot_safepoints safepoints;
 };
 

@@ -1,6 +1,9 @@
 /* The HotSpot module: ties its parts to struct runtime. */
+#include "runtime/hotspot/jit.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/safepoint.h"
+#include "runtime/hotspot/sizes.h"
+#include "runtime/hotspot/stacks.h"
 
 #define MAX_NAME 256
 
@@ -12,7 +15,11 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 	struct planning planning = { jvm, symbols, options, plan,
 				     PLAN_ADAPTER_STATE(plan, struct hotspot_state) };
 
-	return symbols && safepoint_plan(&planning, err);
+	if (!symbols || !safepoint_plan(&planning, err))
+		return false;
+	jit_plan(&planning);
+	stacks_plan(&planning);
+	return true;
 }
 
 static char *hotspot_name_of(struct instance *instance, uint64_t name)
@@ -44,6 +51,21 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 		record->description.heap_max_bytes = flag(jvm, "MaxHeapSize");
 		record->description.gc_threads = flag(jvm, "ParallelGCThreads");
 	}
+	if (record->type == RECORD_INFO)
+		sizes_describe(jvm, record);
+	stacks_amend(jvm->stacks, record);
+}
+
+static struct record *hotspot_decode(struct instance *instance, const void *event, size_t size)
+{
+	stacks_take(((struct jvm *)instance->state)->stacks, event, size);
+	return NULL;
+}
+
+static void hotspot_summarise(struct instance *instance G_GNUC_UNUSED,
+			      const struct map_reader *maps, struct record *summary)
+{
+	jit_summarise(maps, summary);
 }
 
 static void hotspot_free(void *state)
@@ -51,6 +73,7 @@ static void hotspot_free(void *state)
 	struct jvm *jvm = state;
 
 	g_ptr_array_unref(jvm->operation_names);
+	stacks_free(jvm->stacks);
 	vmstructs_free(jvm->structs);
 	g_clear_pointer(&jvm->image, image_unref);
 	g_free(jvm);
@@ -62,5 +85,7 @@ const struct runtime hotspot_runtime = {
 	.plan = hotspot_plan,
 	.name_of = hotspot_name_of,
 	.amend = hotspot_amend,
+	.decode = hotspot_decode,
+	.summarise = hotspot_summarise,
 	.free_state = hotspot_free,
 };

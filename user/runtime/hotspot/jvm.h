@@ -20,7 +20,8 @@ struct jvm {
 	struct process *process; /* the instance's */
 	struct image *image;
 	struct vmstructs *structs;
-	unsigned int jdk; /* 8, 11, 17, ... */
+	struct stacks *stacks; /* with --stacks */
+	unsigned int jdk;      /* 8, 11, 17, ... */
 	enum collector collector;
 	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */
 };
