@@ -73,9 +73,8 @@ def test_sizes_equal_jcmds(lab, case):
         if size["name"] == "page":
             assert size["bytes"] == os.sysconf("SC_PAGESIZE")
         elif size["option"] == "-XX:ShenandoahRegionSize":
-            assert f"x {size['bytes'] // 1024} K regions" in jcmd(lab, jvm, "GC.heap_info").replace(
-                "K regions", " K regions"
-            ).replace("  ", " ")
+            heap = jcmd(lab, jvm, "GC.heap_info")
+            assert re.search(rf"x {size['bytes'] // 1024} ?K regions", heap)
         else:
             assert size["bytes"] == bytes_by_option(flags, size["option"]), size
     assert sizes(record)["thread stack"] == 704 * 1024
@@ -160,7 +159,7 @@ def test_v2_limits_are_read_on_a_host_whose_controllers_are_v1(lab):
         "child/memory.max": 200 * M,
     }.items():
         (files / name).write_text(f"{text}\n")
-    script = 'mount --bind "$0" "$1"; mount --bind "$0/cgroup" "/proc/$2/cgroup"; shift 2; exec "$@"'
+    script = 'mount -B "$0" "$1"; mount -B "$0/cgroup" "/proc/$2/cgroup"; shift 2; exec "$@"'
     prefix = ["unshare", "--mount", "sh", "-ec", script, files, parent.path, jvm.pid]
     assert info(lab, jvm, prefix)["limits"] == {
         **{"cpu_cgroup": parent.name, "cpu_quota_us": 25_000, "cpu_period_us": 50_000},
