@@ -1,9 +1,12 @@
 """--stacks against the JVM's own stack traces."""
 
+import os
 import re
+import signal
 
 import pytest
 from harness import assert_matches_log, impostor, java_names, jdks
+from harness.process import status_field, wait_until
 from harness.rankings import ranking
 from harness.tracer import unavailable
 
@@ -75,6 +78,24 @@ def test_a_virtual_threads_stack_ends_before_its_carriers(lab):
     traced = Traced(lab, jdk=jdks.by_major(21))
     frames = traced.run("virtual")
     assert next(iter(traced.stacks())).startswith(" <- ".join(frames[:6]))
+
+
+@pytest.mark.parametrize("seen_before", [False, True])
+def test_after_a_kill_frames_are_remembered_or_marked(lab, seen_before):
+    traced = Traced(lab, flags=["-Xint"])
+    if seen_before:
+        traced.jvm.send("gc")
+        traced.tracer.wait_for(traced.gc_pauses, "the first pause")
+    pid = traced.tracer.pid
+    os.kill(pid, signal.SIGSTOP)
+    wait_until(lambda: status_field(pid, "State")[0] == "T", "gctrace to stop")
+    caller = traced.jvm.send("gc").replace(" ", " <- ")
+    traced.jvm.kill()
+    os.kill(pid, signal.SIGCONT)
+    traced.tracer.wait()
+    ((stack, count),) = traced.stacks().items()
+    assert stack.endswith(caller) if seen_before else stack == "[undecodable frame]"
+    assert count == 1 + seen_before
 
 
 def test_summary_alone_ranks_the_stacks(lab):

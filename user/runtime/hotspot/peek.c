@@ -5,31 +5,48 @@
 #define BLOCK_BYTES 512
 /* Several times what the deepest stack needs. It bounds the work that corrupt memory can cause. */
 #define MAX_BLOCKS 4096
+#define MAX_KEEPSAKES 2048
 
 #define COMPRESSED_MAX_BYTES 5
 #define COMPRESSED_DIGIT_BITS 6
 #define COMPRESSED_FIRST_HIGH_BYTE 192
 
+GHashTable *peek_keepsakes_new(void)
+{
+	return g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
+}
+
 struct peek peek_begin(const struct process *process)
 {
-	return (struct peek){ process, g_hash_table_new_full(NULL, NULL, NULL, g_free), false };
+	return (struct peek){ .process = process, .blocks = peek_keepsakes_new() };
+}
+
+static gboolean is_unused(gpointer address, gpointer block G_GNUC_UNUSED, gpointer used)
+{
+	return !g_hash_table_contains(used, address);
 }
 
 void peek_end(struct peek *peek)
 {
+	if (peek->keepsakes && g_hash_table_size(peek->keepsakes) > MAX_KEEPSAKES)
+		g_hash_table_foreach_remove(peek->keepsakes, is_unused, peek->blocks);
 	g_hash_table_unref(peek->blocks);
 }
 
 static const uint8_t *block_at(struct peek *peek, uint64_t address)
 {
-	uint8_t *block = g_hash_table_lookup(peek->blocks, GSIZE_TO_POINTER(address));
+	gpointer key = GSIZE_TO_POINTER(address);
+	uint8_t *block = g_hash_table_lookup(peek->blocks, key);
 	uint8_t bytes[BLOCK_BYTES];
 
-	if (block || g_hash_table_size(peek->blocks) == MAX_BLOCKS ||
-	    !process_read(peek->process, address, bytes, sizeof(bytes)))
+	if (block || g_hash_table_size(peek->blocks) == MAX_BLOCKS)
 		return block;
-	block = g_memdup2(bytes, sizeof(bytes));
-	g_hash_table_insert(peek->blocks, GSIZE_TO_POINTER(address), block);
+	if (!process_read(peek->process, address, bytes, sizeof(bytes)))
+		return peek->keepsakes ? g_hash_table_lookup(peek->keepsakes, key) : NULL;
+	block = g_rc_box_dup(sizeof(bytes), &bytes[0]);
+	g_hash_table_insert(peek->blocks, key, block);
+	if (peek->keepsakes)
+		g_hash_table_insert(peek->keepsakes, key, g_rc_box_acquire(block));
 	return block;
 }
 

@@ -75,7 +75,7 @@ static bool try_stacks(const struct planning *planning, struct error *err)
 	    jvm->collector != COLLECTOR_G1)
 		return fail(err, "only Serial, Parallel and G1 collect on behalf of one thread");
 
-	g_autofree struct unwinder *unwinder = unwinder_new(jvm, err);
+	g_autoptr(unwinder_t) unwinder = unwinder_new(jvm, err);
 
 	if (!unwinder || !find_statics(planning, found, err) ||
 	    !find_thread_layout(jvm, found, err))
@@ -151,6 +151,6 @@ void stacks_free(struct stacks *stacks)
 		return;
 	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
 	g_hash_table_unref(stacks->ranking);
-	g_free(stacks->unwinder);
+	unwinder_free(stacks->unwinder);
 	g_free(stacks);
 }

@@ -34,6 +34,7 @@ static const struct version {
 
 struct unwinder {
 	const struct process *process;
+	GHashTable *keepsakes;
 	const struct version *version;
 	struct method_layout methods;
 	struct code_cache code;
@@ -101,15 +102,22 @@ static bool find_version(const struct jvm *jvm, struct unwinder *unwinder, struc
 
 struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err)
 {
-	g_autofree struct unwinder *unwinder = g_new0(struct unwinder, 1);
+	g_autoptr(unwinder_t) unwinder = g_new0(struct unwinder, 1);
 
 	unwinder->process = jvm->process;
+	unwinder->keepsakes = peek_keepsakes_new();
 	if (!find_version(jvm, unwinder, err) || !unwinder->version ||
 	    !method_find_layout(jvm, &unwinder->methods, err) ||
 	    !code_cache_find(jvm, unwinder->version->style, &unwinder->code, err) ||
 	    !find_landmarks(jvm, unwinder, err))
 		return NULL;
 	return g_steal_pointer(&unwinder);
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+	g_hash_table_unref(unwinder->keepsakes);
+	g_free(unwinder);
 }
 
 /* The first reason to stop stands. */
@@ -239,6 +247,7 @@ GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *cop
 			     &peek,    copy->top, g_ptr_array_new_with_free_func(g_free),
 			     GOING_ON };
 
+	peek.keepsakes = unwinder->keepsakes;
 	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
 		step(&walk);
 	if (walk.outcome != AT_THE_END)

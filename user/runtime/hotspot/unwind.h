@@ -8,12 +8,15 @@
 #define FRAMES_CUT "[more frames]"
 #define FRAME_UNDECODABLE "[undecodable frame]"
 
-struct unwinder;
+typedef struct unwinder unwinder_t;
 
-/* Fails for a JVM whose layout is not known. Free it with g_free(), before the JVM. */
+/* Fails for a JVM whose layout is not known. Free it before the JVM. */
 struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err);
+void unwinder_free(struct unwinder *unwinder);
 /* Strings, innermost frame first. `copied_bytes` is how much of the copy's `bytes` there is. */
 GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *copy,
 		  size_t copied_bytes);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(unwinder_t, unwinder_free)
 
 #endif
