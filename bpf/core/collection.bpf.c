@@ -72,13 +72,19 @@ static long sum_figure(__u64 index, struct closing *closing)
 	return 0;
 }
 
-static __always_inline int collection_close(struct target_slot *target,
-					    struct open_collection *collection)
+/* Global, so that the verifier goes through it once. */
+int collection_close(struct target_slot *target, struct open_collection *collection);
+
+__noinline int collection_close(struct target_slot *target, struct open_collection *collection)
 {
-	struct collection_event *event = &collection->event;
-	struct closing closing = { target, event };
+	struct closing closing = { .target = target };
+	struct collection_event *event;
 	__u64 phase_count;
 
+	if (!target || !collection)
+		return 0;
+	event = &collection->event;
+	closing.event = event;
 	if (event->header.duration_ns != UNKNOWN_NS)
 		histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, event->kind),
 				event->header.duration_ns);
@@ -107,6 +113,15 @@ int collection_end(struct target_slot *target, struct open_collection *collectio
 		header->start_ns = target->live_since_ns;
 		header->duration_ns = UNKNOWN_NS;
 	}
+	collection->ended = true;
+	return collection->in_pause ? 0 : collection_close(target, collection);
+}
+
+int collection_end_untimed(struct target_slot *target, struct open_collection *collection)
+{
+	if (!target || !collection || collection->ended)
+		return 0;
+	collection->event.header.duration_ns = UNKNOWN_NS;
 	collection->ended = true;
 	return collection->in_pause ? 0 : collection_close(target, collection);
 }

@@ -39,6 +39,8 @@ static __always_inline struct open_collection *collection_find(struct target_slo
  */
 int collection_begin(struct target_slot *target, __u64 domain, __u64 gc_id, __u64 start_ns);
 int collection_end(struct target_slot *target, struct open_collection *collection, __u64 now_ns);
+/* Ends one whose length is not known. */
+int collection_end_untimed(struct target_slot *target, struct open_collection *collection);
 /* Forgets one that turned out to be no collection. */
 int collection_discard(struct target_slot *target, struct open_collection *collection);
 

@@ -1,0 +1,17 @@
+/* Collections, with their phases, evacuation, triggers and stalls: the probes, and the names. */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_GC_H
+#define GCTRACE_RUNTIME_HOTSPOT_GC_H
+
+#include "runtime/hotspot/jvm.h"
+
+/* Adds each feature that the collector has to the plan, or the reason why it is missing. */
+void gc_plan(const struct planning *planning);
+
+/* Looks for the names of causes in the JVM's own code. Without them, a table serves. */
+void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols);
+/* Whether a kind of name is an enum hotspot_gc_name. */
+bool gc_owns_name(unsigned int kind);
+/* As the JVM's log spells it, g_malloc()ed, or NULL. */
+char *gc_name(const struct jvm *jvm, unsigned int kind, uint64_t value);
+
+#endif

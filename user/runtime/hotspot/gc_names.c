@@ -1,0 +1,155 @@
+/* The names of causes and phases, as the JVM's log spells them. */
+#include "runtime/hotspot/gc.h"
+
+#include <string.h>
+
+#define MAX_NAME 256
+#define PROLOGUE_BYTES 32
+#define LEA_BYTES 7
+
+static const char *const steps[G1_STEP_COUNT] = {
+	[G1_STEP_PRE] = "Pre Evacuate Collection Set",
+	[G1_STEP_MERGE] = "Merge Heap Roots",
+	[G1_STEP_EVACUATE] = "Evacuate Collection Set",
+	[G1_STEP_MERGE_OPTIONAL] = "Merge Optional Heap Roots",
+	[G1_STEP_EVACUATE_OPTIONAL] = "Evacuate Optional Collection Set",
+	[G1_STEP_POST] = "Post Evacuate Collection Set",
+	[G1_STEP_OTHER] = "Other",
+};
+
+static const unsigned int cause_versions[] = { 8, 11, 17, 21, 25 };
+
+/* For a build whose own code cannot be read: each cause's number in those versions, or -1. */
+static const struct {
+	const char *name;
+	int numbers[G_N_ELEMENTS(cause_versions)];
+} causes[] = {
+	{ "System.gc()", { 0, 0, 0, 0, 0 } },
+	{ "JvmtiEnv ForceGarbageCollection", { 4, 4, 4, 4, 4 } },
+	{ "GCLocker Initiated GC", { 5, 5, 5, 5, -1 } },
+	{ "Heap Inspection Initiated GC", { 6, 6, 6, 6, 5 } },
+	{ "Heap Dump Initiated GC", { 7, 7, 7, 7, 6 } },
+	{ "WhiteBox Initiated Young GC", { 8, 8, 8, 8, 7 } },
+	{ "WhiteBox Initiated Concurrent Mark", { 9, 9, 9, -1, -1 } },
+	{ "No GC", { 12, 11, 13, 11, 10 } },
+	{ "Allocation Failure", { 14, 13, 15, 13, 12 } },
+	{ "Tenured Generation Full", { 15, 14, 16, -1, -1 } },
+	{ "Metadata GC Threshold", { 16, 15, 17, 16, 15 } },
+	{ "Old Generation Expanded On Last Scavenge", { 21, 21, 19, -1, -1 } },
+	{ "Old Generation Too Full To Scavenge", { 22, 22, 20, -1, -1 } },
+	{ "Ergonomics", { 23, 23, 21, 18, -1 } },
+	{ "G1 Evacuation Pause", { 24, 24, 22, 19, 17 } },
+	{ "G1 Humongous Allocation", { 25, 25, 24, 21, 19 } },
+	{ "Last ditch collection", { 26, -1, -1, -1, -1 } },
+	{ "WhiteBox Initiated Full GC", { -1, 10, 10, 9, 8 } },
+	{ "Metadata GC Clear Soft References", { -1, 16, 18, 17, 16 } },
+	{ "Diagnostic Command", { -1, 26, 27, 23, 21 } },
+	{ "Timer", { -1, 27, 32, 28, 27 } },
+	{ "Warmup", { -1, 28, 33, 29, 28 } },
+	{ "Allocation Rate", { -1, 29, 34, 30, 29 } },
+	{ "Allocation Stall", { -1, 30, 35, 31, 30 } },
+	{ "Proactive", { -1, 31, 36, 32, 31 } },
+	{ "WhiteBox Initiated Run to Breakpoint", { -1, -1, 11, 10, 9 } },
+	{ "Full GC for -Xshare:dump", { -1, -1, 12, -1, -1 } },
+	{ "G1 Compaction Pause", { -1, -1, 23, 20, 18 } },
+	{ "G1 Periodic Collection", { -1, -1, 25, 22, 20 } },
+	{ "G1 Preventive Collection", { -1, -1, 26, -1, -1 } },
+	{ "Stopping VM", { -1, -1, 28, 24, 22 } },
+	{ "Allocation Failure During Evacuation", { -1, -1, 29, 25, 23 } },
+	{ "Concurrent GC", { -1, -1, 30, 26, 25 } },
+	{ "Upgrade To Full GC", { -1, -1, 31, 27, 26 } },
+	{ "High Usage", { -1, -1, 37, 33, 32 } },
+	{ "CodeCache GC Threshold", { -1, -1, -1, 14, 13 } },
+	{ "CodeCache GC Aggressive", { -1, -1, -1, 15, 14 } },
+};
+
+static char *cause_from_table(unsigned int jdk, uint64_t cause)
+{
+	for (size_t column = 0; column < G_N_ELEMENTS(cause_versions); column++)
+		for (size_t i = 0; cause_versions[column] == jdk && i < G_N_ELEMENTS(causes); i++)
+			if (causes[i].numbers[column] == (int64_t)cause)
+				return g_strdup(causes[i].name);
+	return NULL;
+}
+
+/* What an x86-64 `lea disp32(%rip), REG` at `address` loads; 0 for any other instruction. */
+static uint64_t loaded_address(const struct image *image, uint64_t address)
+{
+	uint8_t code[LEA_BYTES];
+	int32_t displacement;
+
+	if (!image_read(image, address, code, sizeof(code)) || code[0] != 0x48 || code[1] != 0x8d ||
+	    (code[2] & 0xc7) != 0x05)
+		return 0;
+	memcpy(&displacement, code + 3, sizeof(displacement));
+	return address + LEA_BYTES + (uint64_t)displacement;
+}
+
+/*
+ * GCCause::to_string compares its argument with the last cause, and then jumps through a table of
+ * 32-bit offsets to an instruction that loads the name.
+ */
+static char *cause_from_code(const struct image *image, uint64_t function, uint64_t cause)
+{
+	uint8_t code[PROLOGUE_BYTES];
+	uint64_t table = 0;
+	int32_t offset;
+
+	if (!image_read(image, function, code, sizeof(code)))
+		return NULL;
+
+	const uint8_t *compare = memmem(code, sizeof(code) - 1, "\x83\xff", 2); /* cmp $N,%edi */
+
+	if (!compare || cause > compare[2])
+		return NULL;
+	for (size_t at = (size_t)(compare - code); at < sizeof(code) && !table; at++)
+		table = loaded_address(image, function + at);
+	if (!table || !image_read(image, table + cause * sizeof(offset), &offset, sizeof(offset)))
+		return NULL;
+
+	uint64_t name = loaded_address(image, table + (uint64_t)offset);
+
+	return name ? image_read_text(image, name, MAX_NAME) : NULL;
+}
+
+void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols)
+{
+	uint64_t function = symbols_address(symbols, "_ZN7GCCause9to_stringENS_5CauseE");
+	g_autofree char *first = function ? cause_from_code(jvm->image, function, 0) : NULL;
+
+	jvm->cause_names_at = g_strcmp0(first, causes[0].name) == 0 ? function : 0;
+}
+
+/* Shenandoah indents its names. */
+static char *phase_name(const struct jvm *jvm, const char *generation, uint64_t address)
+{
+	g_autofree char *name = image_read_text(jvm->image, address, MAX_NAME);
+
+	return name ? g_strconcat(generation, g_strstrip(name), NULL) : NULL;
+}
+
+bool gc_owns_name(unsigned int kind)
+{
+	return kind >= GC_NAME_CAUSE && kind <= GC_NAME_OLD_PHASE;
+}
+
+char *gc_name(const struct jvm *jvm, unsigned int kind, uint64_t value)
+{
+	switch (kind) {
+	case GC_NAME_CAUSE:
+		return jvm->cause_names_at ? cause_from_code(jvm->image, jvm->cause_names_at, value)
+					   : cause_from_table(jvm->jdk, value);
+	case GC_NAME_STEP:
+		return value < G1_STEP_COUNT ? g_strdup(steps[value]) : NULL;
+	case GC_NAME_ALLOCATION_FAILURE:
+		return g_strdup("Allocation Failure");
+	case GC_NAME_MINOR_PHASE:
+		return phase_name(jvm, "y: ", value);
+	case GC_NAME_YOUNG_PHASE:
+		return phase_name(jvm, "Y: ", value);
+	case GC_NAME_OLD_PHASE:
+		return phase_name(jvm, "O: ", value);
+	default:
+		return phase_name(jvm, "", value);
+	}
+}

@@ -1,0 +1,157 @@
+#include "runtime/hotspot/gc.h"
+#include "runtime/hotspot/gc_objects.h"
+
+/* Builds without JFR keep their times in another type, which moves every offset. */
+#define END_WITH_JFR_TIMES "_ZN8GCTracer13report_gc_endE*CompositeCounterRepresentation*"
+
+/*
+ * These two and the request begin with an instruction that the kernel emulates. report_gc_start
+ * and report_gc_end mostly do not, and stepping one takes three times as long.
+ */
+static const struct probe_spec collections[] = {
+	{ "hotspot_gc_heap", SYMBOL("_ZNK8GCTracer22report_gc_heap_summaryE*") },
+	{ "hotspot_gc_end", SYMBOL("_ZNK8GCTracer17send_phase_eventsE*") },
+};
+
+static const struct probe_spec requests[] = {
+	{ "hotspot_gc_request", SYMBOL("_ZN11AllocTracer34send_allocation_requiring_gc_eventE*") },
+	{ 0 },
+};
+
+static bool try_probes(const struct planning *planning, const char *feature,
+		       const struct probe_spec *specs)
+{
+	return plan_try(planning->plan, feature, PROBES_OPTIONAL, planning->jvm->image,
+			planning->symbols, specs);
+}
+
+static bool try_collections(const struct planning *planning, const struct gc_scheme *scheme)
+{
+	g_autoptr(GArray) specs = g_array_new(TRUE, FALSE, sizeof(struct probe_spec));
+
+	g_array_append_vals(specs, collections, G_N_ELEMENTS(collections));
+	for (const struct probe_spec *spec = scheme->cycle_pauses; spec && spec->program; spec++)
+		g_array_append_val(specs, *spec);
+	return try_probes(planning, "collections", &g_array_index(specs, struct probe_spec, 0));
+}
+
+static const struct gc_scheme *scheme_in_use(const struct planning *planning)
+{
+	const struct gc_scheme *scheme = gc_scheme_next(planning->jvm, NULL);
+
+	if (!symbols_address(planning->symbols, END_WITH_JFR_TIMES) || !gc_find_common(planning))
+		return NULL;
+	while (scheme && !gc_find_tracers(planning, scheme))
+		scheme = gc_scheme_next(planning->jvm, scheme);
+	return scheme;
+}
+
+/* `like` says which features the collector would have, and may be NULL. */
+static void give_up(const struct planning *planning, const struct gc_scheme *like,
+		    const char *reason)
+{
+	const struct {
+		const char *name;
+		bool exists;
+	} features[] = {
+		{ "collections", true },
+		{ "phases", true },
+		{ "young_phases", like && like->young_phases },
+		{ "evacuation", like && like->evacuation },
+		{ "stalls", like && like->stalls },
+		{ "trigger", like && like->triggers },
+		{ "allocation", true },
+		{ "promotion", like && like->promotion },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+		if (features[i].exists)
+			plan_unavailable(planning->plan, features[i].name, "%s", reason);
+}
+
+static char *unexpected_layout(const struct jvm *jvm)
+{
+	return g_strdup_printf("%s is not laid out as in the builds of JDK %u that gctrace knows",
+			       image_name(jvm->image), jvm->jdk);
+}
+
+/* A feature with probes of its own, unless `specs` is NULL: then the collector has no such thing.
+ */
+static bool add_probed(const struct planning *planning, const char *feature,
+		       const struct probe_spec *specs)
+{
+	if (!specs)
+		return false;
+	if (try_probes(planning, feature, specs))
+		return true;
+	plan_unavailable(planning->plan, feature, "%s lacks a function that this needs",
+			 image_name(planning->jvm->image));
+	return false;
+}
+
+/* A feature that comes with the collections, if its objects were `found`. */
+static void add_derived(const struct planning *planning, const char *feature, bool found,
+			const char *reason)
+{
+	if (found)
+		plan_provides(planning->plan, feature, "symbols");
+	else
+		plan_unavailable(planning->plan, feature, "%s", reason);
+}
+
+static void add_features(const struct planning *planning, const struct gc_scheme *scheme)
+{
+	struct jvm *jvm = planning->jvm;
+	struct hotspot_gc *gc = &planning->state->gc;
+	g_autofree char *unexpected = unexpected_layout(jvm);
+
+	gc_find_cause_names(jvm, planning->symbols);
+	gc->logs_abandoned_young = jvm->collector == COLLECTOR_SERIAL && jvm->jdk <= 21;
+	plan_provides(planning->plan, "phases", "symbols");
+	gc->has_g1_steps = add_probed(planning, "young_phases", scheme->young_phases);
+	if (jvm->collector != COLLECTOR_SHENANDOAH || gc_find_region_size(planning))
+		add_probed(planning, "evacuation", scheme->evacuation);
+	else
+		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);
+	add_probed(planning, "stalls", scheme->stalls);
+	add_probed(planning, "trigger", scheme->triggers ? requests : NULL);
+	add_derived(planning, "allocation",
+		    scheme->allocation == ALLOCATION_BY_HEAP_GROWTH ||
+			    gc_find_thread_counters(planning),
+		    "this JVM does not publish what its threads have allocated");
+	if (scheme->promotion)
+		add_derived(planning, "promotion", gc_find_old_generation(planning), unexpected);
+}
+
+/* Why not even collections can be traced, or NULL. */
+static char *obstacle(const struct planning *planning)
+{
+	const struct jvm *jvm = planning->jvm;
+
+	if (!symbols_complete(planning->symbols))
+		return g_strdup_printf("needs the symbols of %s; install its debug package",
+				       image_name(jvm->image));
+	if (!gc_offsets_of(jvm->jdk))
+		return g_strdup_printf("gctrace does not know the layouts of JDK %u", jvm->jdk);
+	if (!gc_scheme_next(jvm, NULL))
+		return g_strdup_printf("gctrace does not know this collector on JDK %u", jvm->jdk);
+	return NULL;
+}
+
+void gc_plan(const struct planning *planning)
+{
+	g_autofree char *reason = obstacle(planning);
+
+	if (!reason) {
+		planning->state->gc.offsets = *gc_offsets_of(planning->jvm->jdk);
+
+		const struct gc_scheme *scheme = scheme_in_use(planning);
+
+		if (scheme && try_collections(planning, scheme)) {
+			add_features(planning, scheme);
+			return;
+		}
+		reason = unexpected_layout(planning->jvm);
+	}
+	give_up(planning, gc_scheme_like(planning->jvm), reason);
+}

@@ -1,0 +1,42 @@
+/* What is known of each collector in each JDK, beyond what the JVM says of itself. */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_GC_SCHEMES_H
+#define GCTRACE_RUNTIME_HOTSPOT_GC_SCHEMES_H
+
+#include "runtime/hotspot/jvm.h"
+
+struct tracer_class {
+	const char *name;
+	enum gctrace_kind kind;
+	enum tracer_style style;
+	const char *driver; /* of a cycle: the class of the object that has its id */
+};
+
+enum allocation_source {
+	ALLOCATION_BY_HEAP_GROWTH,
+	ALLOCATION_BY_THREADS,
+};
+
+/* How to follow one collector, in one mode. A list of probes is NULL if it has no such thing. */
+struct gc_scheme {
+	enum collector collector;
+	unsigned int since;
+	unsigned int until;
+	const char *heap;			  /* the class that points to the drivers */
+	struct tracer_class tracers[MAX_TRACERS]; /* a cycle's comes first */
+	const struct probe_spec *cycle_pauses;
+	const struct probe_spec *young_phases;
+	const struct probe_spec *evacuation;
+	const struct probe_spec *stalls;
+	enum allocation_source allocation;
+	bool triggers;
+	bool promotion;
+};
+
+/* Those that may fit a JVM, in turn: pass NULL for the first. NULL after the last. */
+const struct gc_scheme *gc_scheme_next(const struct jvm *jvm, const struct gc_scheme *previous);
+/* Any for the JVM's collector, whatever the version, or NULL. */
+const struct gc_scheme *gc_scheme_like(const struct jvm *jvm);
+/* NULL for a version whose layouts have not been checked. */
+const struct gc_offsets *gc_offsets_of(unsigned int jdk);
+
+#endif
