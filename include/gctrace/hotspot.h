@@ -2,6 +2,7 @@
 #ifndef GCTRACE_HOTSPOT_H
 #define GCTRACE_HOTSPOT_H
 
+#include <gctrace/hotspot_gc.h>
 #include <gctrace/hotspot_jit.h>
 #include <gctrace/hotspot_safepoint.h>
 #include <gctrace/hotspot_stacks.h>
@@ -27,6 +28,7 @@ struct hotspot_state {
 	struct hotspot_jit jit;
 	struct hotspot_stacks stacks;
 	struct hotspot_safepoints safepoints;
+	struct hotspot_gc gc;
 };
 
 #endif

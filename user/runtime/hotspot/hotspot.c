@@ -1,4 +1,5 @@
 /* The HotSpot module: ties its parts to struct runtime. */
+#include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/jit.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/safepoint.h"
@@ -17,6 +18,8 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 
 	if (!symbols || !safepoint_plan(&planning, err))
 		return false;
+	if (!options->pauses_only)
+		gc_plan(&planning);
 	jit_plan(&planning);
 	stacks_plan(&planning);
 	return true;
@@ -29,6 +32,8 @@ static char *hotspot_name_of(struct instance *instance, uint64_t name)
 
 	if (kind == HOTSPOT_NAME_TEXT)
 		return image_read_text(jvm->image, name, MAX_NAME);
+	if (gc_owns_name(kind))
+		return gc_name(jvm, kind, HOTSPOT_NAME_VALUE(name));
 	return operation_name(jvm, kind, HOTSPOT_NAME_VALUE(name));
 }
 

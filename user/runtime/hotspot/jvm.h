@@ -24,6 +24,7 @@ struct jvm {
 	unsigned int jdk;      /* 8, 11, 17, ... */
 	enum collector collector;
 	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */
+	uint64_t cause_names_at;    /* GCCause::to_string, if its code can be read */
 };
 
 /* What each part of the module needs while it lists its probes. */
