@@ -133,14 +133,21 @@ static __always_inline int heap_after(struct target_slot *target,
 {
 	struct open_collection *collection = open_gc(target, id, 0);
 	struct hotspot_gc *gc = gc_of(target);
+	const struct event_header *header;
 
 	if (!collection)
 		return 0;
 	collection_set(collection, FIGURE_HEAP_AFTER, used_bytes);
+	header = &collection->event.header;
+	if (class->style == TRACER_HEAP_LAST)
+		return collection->event.cause
+			       ? collection_end(target, collection,
+						header->start_ns + header->duration_ns)
+			       : collection_discard(target, collection);
 	if (!runs_in_pause(class) || collection->event.partial)
 		return 0;
 	gc->baseline_bytes = used_bytes;
-	gc->baseline_ns = collection->event.header.start_ns;
+	gc->baseline_ns = header->start_ns;
 	if (class->kind == GCTRACE_KIND_YOUNG)
 		count_promoted(target, collection);
 	return 0;
@@ -214,6 +221,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	reading.style = class->style;
 	ran_concurrently = gc_phases_read(target, collection, &reading);
 	event->header.start_ns = start + reading.shift_ns;
+	event->header.duration_ns = end - start;
 
 	/* Its one pause began before the attach, and only that says which kind it is. */
 	if (class->style == TRACER_SHENANDOAH && event->partial && event->concurrent &&
@@ -227,7 +235,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 		gc_cset_read(target, collection);
 		gc_threads_allocated(target, collection);
 	}
-	return collection_end(target, collection, now_ns);
+	return class->style == TRACER_HEAP_LAST ? 0 : collection_end(target, collection, now_ns);
 }
 
 /* A pause that a cycle asked for. The argument is the kind that this makes it, or 0. */

@@ -65,6 +65,7 @@ enum tracer_style {
 	TRACER_G1_YOUNG,   /* the same, and may be mixed */
 	TRACER_CYCLE,	   /* runs on a thread of its own */
 	TRACER_SHENANDOAH, /* the same, and may be degenerated or full */
+	TRACER_HEAP_LAST,  /* a cycle that reports the heap after its end */
 };
 
 #define MAX_TRACERS 4

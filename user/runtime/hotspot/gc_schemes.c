@@ -30,12 +30,12 @@ static const struct {
 
 #define YOUNG(name) { name, GCTRACE_KIND_YOUNG, TRACER_PAUSE, NULL }
 #define FULL(name) { name, GCTRACE_KIND_FULL, TRACER_PAUSE, NULL }
-#define CYCLE(name, kind, driver) { name, GCTRACE_KIND_##kind, TRACER_CYCLE, driver }
+#define CYCLE(name, driver) { name, GCTRACE_KIND_CONCURRENT, TRACER_CYCLE, driver }
 #define VERSIONS(first, last) .since = (first), .until = (last)
 
 #define G1(driver, full) \
 	.collector = COLLECTOR_G1, .heap = "G1CollectedHeap", .triggers = true, \
-	.tracers = { CYCLE("G1OldTracer", CONCURRENT, driver), FULL(full), \
+	.tracers = { CYCLE("G1OldTracer", driver), FULL(full), \
 		     { "G1NewTracer", GCTRACE_KIND_YOUNG, TRACER_G1_YOUNG, NULL } }, \
 	.evacuation = PROBES( \
 		PROBE("hotspot_g1_evacuation", "_ZN11G1NewTracer22report_evacuation_infoE*", \
@@ -67,7 +67,7 @@ static const struct {
 			       "_ZNK18" letter "StatCriticalPhase12register_endE*", stall))
 #define ONE_GENERATION_Z(letter, record) \
 	Z(letter, "28set_at_select_relocation_set", record, STALL_TIMES_FIRST), \
-	.tracers = { CYCLE(letter "Tracer", CONCURRENT, letter "Driver") }
+	.tracers = { CYCLE(letter "Tracer", letter "Driver") }
 
 static const struct gc_scheme schemes[] = {
 	{ .collector = COLLECTOR_SERIAL, VERSIONS(8, 25), .triggers = true, .promotion = true,
@@ -112,8 +112,8 @@ static const struct gc_scheme schemes[] = {
 	{ ONE_GENERATION_Z("X", RECORD_Z_COUNTED_GROUPS), VERSIONS(21, 21) },
 	{ Z("Z", "24at_select_relocation_set", RECORD_Z_AGED_GROUPS, STALL_TIMER_FIRST),
 	  VERSIONS(21, 25),
-	  .tracers = { CYCLE("ZMinorTracer", MINOR, "ZDriverMinor"),
-		       CYCLE("ZMajorTracer", MAJOR, "ZDriverMajor") } },
+	  .tracers = { { "ZMinorTracer", GCTRACE_KIND_MINOR, TRACER_HEAP_LAST, "ZDriverMinor" },
+		       { "ZMajorTracer", GCTRACE_KIND_MAJOR, TRACER_HEAP_LAST, "ZDriverMajor" } } },
 };
 /* clang-format on */
 
