@@ -26,11 +26,7 @@ static __always_inline struct target_slot *gc_target(struct pt_regs *ctx, enum g
 }
 
 /* The layout is not what it was taken for, so no later value can be trusted either. */
-static __always_inline int gc_distrust(struct target_slot *target, enum gc_part part)
-{
-	gc_of(target)->broken[part] = true;
-	return lose(target, LOSS_BAD_VALUE);
-}
+int gc_distrust(struct target_slot *target, __u64 part);
 
 static __always_inline __u32 read_gc_id(__u64 address)
 {

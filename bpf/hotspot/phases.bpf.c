@@ -54,8 +54,11 @@ static long add_entry(__u64 index, struct walk *walk)
 
 	if (!READ_USER(&entry, address))
 		return lose(walk->target, LOSS_BAD_POINTER) + 1;
-	if (entry.level > MAX_SANE_LEVEL)
-		return gc_distrust(walk->target, GC_PART_PHASES) + 1;
+	if (entry.level > MAX_SANE_LEVEL) {
+		gc_distrust(walk->target, GC_PART_PHASES);
+		walk->collection->event.phase_count = 0;
+		return 1;
+	}
 	if (!entry.level) {
 		if (walk->in_pause)
 			return 0;

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_HOTSPOT_GC_H
 #define GCTRACE_HOTSPOT_GC_H
 
-#include <linux/types.h>
+#include <gctrace/events.h>
 
 /* Further kinds for HOTSPOT_NAME(). */
 enum hotspot_gc_name {
@@ -58,6 +58,12 @@ enum gc_part {
 	GC_PART_PROMOTION,
 	GC_PART_STALLS,
 	GC_PART_COUNT
+};
+
+/* An EVENT_ADAPTER, sent as a part is switched off. No other of a JVM's is this short. */
+struct distrust_event {
+	struct event_header header;
+	__u64 part;
 };
 
 enum tracer_style {

@@ -6,6 +6,8 @@
 
 /* Adds each feature that the collector has to the plan, or the reason why it is missing. */
 void gc_plan(const struct planning *planning);
+/* Says why, and returns true, if an EVENT_ADAPTER tells of a feature that was switched off. */
+bool gc_take(const struct jvm *jvm, const void *event, size_t size);
 
 /* Looks for the names of causes in the JVM's own code. Without them, a table serves. */
 void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols);

@@ -155,3 +155,22 @@ void gc_plan(const struct planning *planning)
 	}
 	give_up(planning, gc_scheme_like(planning->jvm), reason);
 }
+
+bool gc_take(const struct jvm *jvm, const void *event, size_t size)
+{
+	static const char *const features[GC_PART_COUNT] = {
+		[GC_PART_COLLECTIONS] = "collections", [GC_PART_PHASES] = "phases",
+		[GC_PART_EVACUATION] = "evacuation",   [GC_PART_PROMOTION] = "promotion",
+		[GC_PART_STALLS] = "stalls",
+	};
+
+	if (size != sizeof(struct distrust_event))
+		return false;
+
+	g_autofree char *reason = unexpected_layout(jvm);
+
+	say("pid %d: %s switched off after an impossible value: %s; pauses are still traced",
+	    process_pid(jvm->process), features[((const struct distrust_event *)event)->part],
+	    reason);
+	return true;
+}

@@ -63,7 +63,10 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 
 static struct record *hotspot_decode(struct instance *instance, const void *event, size_t size)
 {
-	stacks_take(((struct jvm *)instance->state)->stacks, event, size);
+	const struct jvm *jvm = instance->state;
+
+	if (!gc_take(jvm, event, size))
+		stacks_take(jvm->stacks, event, size);
 	return NULL;
 }
 
