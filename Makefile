@@ -19,7 +19,8 @@ USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' -Iinclud
 	-isystem $(BUILD)/bpf $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # libbpf is static because its BPF-side header and the library must be of one version.
-USER_LIBS = -l:libbpf.a $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
+# user/trace/kernel_btf.c explains the wrap.
+USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf -l:libbpf.a $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
 
 MACHINE  := $(shell $(CC) -dumpmachine 2>/dev/null)
 BPF_ARCH := $(if $(filter aarch64%,$(MACHINE)),arm64,x86)

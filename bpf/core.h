@@ -22,6 +22,7 @@
 #include "core/collection.h"
 #include "core/pause.h"
 #include "core/target.h"
+#include "core/why.h"
 
 /* Reads one value from the traced process. True if it could. */
 #define READ_USER(into, address)                                                                   \

@@ -8,7 +8,7 @@ JAVA   ?= java
 JAVAC  ?= javac
 
 JDK_DEBS    = $(if $(shell command -v $(JAVAC)),,default-jdk-headless)
-TEST_DEBS  += $(JDK_DEBS) binutils mount python3-pytest util-linux
+TEST_DEBS  += $(JDK_DEBS) binutils e2fsprogs mount python3-pytest util-linux
 BENCH_DEBS += $(JDK_DEBS) binutils libbpf-tools python3
 
 WORKLOADS     := $(BUILD)/workloads

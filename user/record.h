@@ -80,6 +80,32 @@ struct description {
 	LIST(struct memory_size) sizes;
 };
 
+/* One long wait of one thread. Which of the details it has depends on the cause. */
+struct long_wait {
+	const char *cause;
+	const char *thread;
+	struct maybe duration_ns;
+	const char *cgroup;
+	struct maybe quota_us;
+	struct maybe period_us;
+	const char *cpu_holder;
+	bool cpu_holder_is_own; /* a thread of the target, not another command */
+	const char *syscall;
+	const char *file;
+	LIST(const char *) kernel_stack; /* the function that it slept in, then the callers */
+};
+
+/* Why a pause, or all of a summary's, took that long. */
+struct why {
+	struct maybe ns[GCTRACE_DELAY_COUNT];
+	const char *verdict;
+	const char *last_thread;
+	struct maybe minor_faults;
+	struct maybe major_faults;
+	LIST(struct long_wait) waits; /* the longest of each cause */
+	struct long_wait wait_after_end;
+};
+
 struct pause {
 	const char *operation;
 	bool gc;
@@ -87,6 +113,7 @@ struct pause {
 	struct maybe duration_ns;
 	struct maybe ttsp_ns;
 	LIST(uint64_t) gc_ids;
+	struct why why;
 	/* Set by the join: those of its collections that ended with it. */
 	LIST(const struct collection *) collections;
 };
@@ -169,6 +196,8 @@ struct summary {
 	struct maybe figures[FIGURE_COUNT]; /* sums, of those figures that have one */
 	LIST(struct histogram) histograms;
 	LIST(struct ranking) rankings;
+	struct why why;
+	const char *advice;
 };
 
 struct detach {

@@ -13,4 +13,132 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define TASK_INTERRUPTIBLE 0x1
+#define TASK_STOPPED_OR_TRACED 0xc
+#define TASK_FROZEN 0x8000
+#define RUNTIME_INF (~0ULL)
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct file_system_type {
+	const char *name;
+};
+
+struct super_block {
+	struct file_system_type *s_type;
+};
+
+struct qstr {
+	const unsigned char *name;
+};
+
+struct dentry {
+	struct dentry *d_parent;
+	struct qstr d_name;
+	struct super_block *d_sb;
+};
+
+struct vfsmount {
+	struct dentry *mnt_root;
+};
+
+struct mount {
+	struct mount *mnt_parent;
+	struct dentry *mnt_mountpoint;
+	struct vfsmount mnt;
+};
+
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct file {
+	struct path f_path;
+};
+
+struct fdtable {
+	unsigned int max_fds;
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+struct vm_area_struct {
+	struct file *vm_file;
+};
+
+struct kernfs_node {
+	const char *name;
+};
+
+struct cgroup {
+	struct kernfs_node *kn;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+};
+
+struct cfs_bandwidth {
+	__s64 period;
+	__u64 quota;
+	__u64 throttled_time;
+};
+
+struct task_group {
+	struct cgroup_subsys_state css;
+	struct task_group *parent;
+	struct cfs_bandwidth cfs_bandwidth;
+};
+
+struct rq {
+	__u64 prev_steal_time_rq;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+};
+
+struct sched_entity {
+	__u64 sum_exec_runtime;
+	__u64 prev_sum_exec_runtime;
+	struct cfs_rq *cfs_rq;
+};
+
+struct task_struct {
+	unsigned int __state;
+	struct sched_entity se;
+	struct task_group *sched_task_group;
+	unsigned int in_iowait : 1;
+	unsigned int frozen : 1;
+	int pid;
+	int tgid;
+	struct task_struct *group_leader;
+	unsigned long min_flt;
+	unsigned long maj_flt;
+	char comm[16];
+	struct files_struct *files;
+	struct bpf_local_storage *bpf_storage;
+};
+
+/* The kernel's own view of the saved registers, which has more than asm/ptrace.h shows. */
+struct pt_regs___kernel {
+#ifdef __TARGET_ARCH_arm64
+	__u64 orig_x0;
+	__s32 syscallno;
+#else
+	unsigned long di;
+	unsigned long orig_ax;
+#endif
+};
+
+struct bpf_iter__task {
+	struct task_struct *task;
+};
+
+#pragma clang attribute pop
+
 #endif

@@ -25,6 +25,7 @@ int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 op
 	pause->reached_ns = 0;
 	pause->event.operation = operation;
 	pause->event.gc = gc;
+	pause->watch = why_begin(target, pause->watch, now_ns);
 	return 0;
 }
 
@@ -32,9 +33,10 @@ int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
 {
 	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
 
-	if (pause)
-		pause->reached_ns = now_ns;
-	return 0;
+	if (!pause)
+		return 0;
+	pause->reached_ns = now_ns;
+	return pause->watch ? why_reached(target, pause->watch, now_ns) : 0;
 }
 
 int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
@@ -82,7 +84,9 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 		if (reached)
 			histogram_count(target, HISTOGRAM_TTSP, 0, event->ttsp_ns);
 	}
-	if (slow)
+	if (pause->watch)
+		why_end(target, pause->watch, whole ? event : NULL, slow);
+	else if (slow)
 		event_send(target, EVENT_PAUSE, event, sizeof(*event));
 	entry_remove(&open_pauses, &key, &target->open_used);
 	return 0;

@@ -17,6 +17,7 @@ struct pause_key {
 struct open_pause {
 	__u64 begin_ns;	  /* 0 if not seen */
 	__u64 reached_ns; /* 0 if not seen */
+	__u64 watch;	  /* from why_begin() */
 	struct pause_event event;
 };
 
@@ -30,7 +31,10 @@ static __always_inline struct open_pause *pause_find(struct target_slot *target,
 	return bpf_map_lookup_elem(&open_pauses, &key);
 }
 
-/* The program is asked to stop. `operation` is a name, or 0 if it is not known yet. */
+/*
+ * The program is asked to stop. `operation` is a name, or 0 if it is not known yet. The calling
+ * thread is taken to coordinate the pause, and the explanation of its length starts from there.
+ */
 int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc);
 /* Its last thread has stopped. Optional. */
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);

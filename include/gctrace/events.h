@@ -14,7 +14,6 @@ enum event_type {
 };
 
 #define UNKNOWN_NS (~0ULL)
-#define THREAD_NAME_SIZE 16
 
 struct event_header {
 	__u32 target;
@@ -33,6 +32,12 @@ struct pause_event {
 	__u32 gc;
 	__u32 gc_count;
 	__u64 gc_ids[MAX_PAUSE_COLLECTIONS];
+};
+
+/* An EVENT_PAUSE of more than a pause_event. It may be cut off before `why.waits`. */
+struct explained_pause_event {
+	struct pause_event pause;
+	struct explanation why;
 };
 
 #define MAX_PHASES 96

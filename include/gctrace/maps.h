@@ -8,6 +8,7 @@
 #define GCTRACE_MAPS_H
 
 #include <gctrace/constants.h>
+#include <gctrace/why.h>
 #include <linux/types.h>
 
 /* A target id is a generation above a slot. A cookie is a probe's own argument above the id. */
@@ -90,6 +91,7 @@ struct target_slot {
 	__u64 drained_bytes;
 	__u64 slower_than_ns;
 	__u64 live_since_ns;
+	__u32 why_owner; /* the target that tracks this process's threads, or 0 */
 
 	/* Written by the core. */
 	__u64 hits;
@@ -101,6 +103,8 @@ struct target_slot {
 	__u64 status_since_ns;
 	__u64 lost[LOSS_COUNT];
 	struct figures sums;
+	__u32 newest_watch;
+	struct explanation why; /* of all pauses together */
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];

@@ -121,7 +121,7 @@ bool parse_pids(char **texts, GArray *pids)
 }
 
 static struct {
-	gboolean summary, pauses_only, jit, stacks;
+	gboolean summary, pauses_only, no_why, jit, stacks;
 	char *slower_than;
 } given;
 
@@ -132,6 +132,8 @@ const GOptionEntry trace_option_entries[] = {
 	  "Summaries only: no event leaves the kernel", NULL },
 	{ "pauses-only", 0, 0, G_OPTION_ARG_NONE, &given.pauses_only,
 	  "The fewest probes: pauses and nothing else", NULL },
+	{ "no-why", 0, 0, G_OPTION_ARG_NONE, &given.no_why,
+	  "Do not explain pauses, and leave the scheduler alone", NULL },
 	{ "jit", 0, 0, G_OPTION_ARG_NONE, &given.jit, "Trace JIT compilations too", NULL },
 	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks,
 	  "Show the Java stack of the thread that triggered each collection", NULL },
@@ -143,6 +145,7 @@ bool trace_options_given(struct trace_options *out)
 	*out = (struct trace_options){
 		.summary_only = given.summary,
 		.pauses_only = given.pauses_only,
+		.why = !given.no_why && !given.pauses_only,
 		.jit = given.jit,
 		.stacks = given.stacks,
 	};

@@ -96,6 +96,36 @@ static const struct field info_fields[] = {
 static const struct field process_fields[] = { IDENTITY, END };
 #undef OWNER
 
+#define OWNER struct long_wait
+static const struct field wait_fields[] = {
+	TEXT(cause),
+	TEXT(thread),
+	NUMBER(duration_ns),
+	TEXT(cgroup),
+	NUMBER(quota_us),
+	NUMBER(period_us),
+	TEXT(cpu_holder),
+	MARK(cpu_holder_is_own),
+	TEXT(syscall),
+	TEXT(file),
+	{ FIELD(FIELD_TEXT_LIST, kernel_stack) },
+	END,
+};
+#undef OWNER
+
+/* clang-format off */
+#define WHY \
+	{ AS("verdict", FIELD_TEXT, why.verdict) }, \
+	{ AS("why_ns", FIELD_NUMBER_MAP, why.ns), \
+	  .size = GCTRACE_DELAY_COUNT, .key_of = gctranslate_delay }, \
+	{ AS("last_thread", FIELD_TEXT, why.last_thread) }, \
+	{ AS("minor_faults", FIELD_NUMBER, why.minor_faults) }, \
+	{ AS("major_faults", FIELD_NUMBER, why.major_faults) }, \
+	{ AS("waits", FIELD_OBJECT_LIST, why.waits), \
+	  .size = sizeof(struct long_wait), .fields = wait_fields }, \
+	{ AS("wait_after_end", FIELD_OBJECT, why.wait_after_end), .fields = wait_fields }
+/* clang-format on */
+
 #define OWNER struct pause
 static const struct field pause_fields[] = {
 	TEXT(operation),
@@ -104,6 +134,7 @@ static const struct field pause_fields[] = {
 	NUMBER(duration_ns),
 	NUMBER(ttsp_ns),
 	{ FIELD(FIELD_NUMBER_LIST, gc_ids) },
+	WHY,
 	END,
 };
 #undef OWNER
@@ -186,6 +217,8 @@ static const struct field summary_fields[] = {
 	{ FIELD(FIELD_NUMBER_MAP, lost_by), .size = LOSS_COUNT, .key_of = loss_key,
 	  .even_if_empty = true },
 	SUMMED_FIGURES,
+	WHY,
+	TEXT(advice),
 	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },
 	{ OBJECTS(rankings, ranking_fields) },
 	END,

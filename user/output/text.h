@@ -29,6 +29,12 @@ enum ink {
 };
 void set_ink(const struct page *page, enum ink ink);
 
+#define DETAIL_INDENT "                      "
+#define LABEL_WIDTH 40
+
+/* A table's head in a summary: an empty line, a label and the other columns. */
+void put_head(const struct page *page, const char *head, const char *columns);
+
 /* A short text by value, so that several can be arguments of one put(). */
 struct words {
 	char text[GCTRANSLATE_MAX];
@@ -41,6 +47,11 @@ struct words words_of(translate_fn translate, struct maybe value);
 
 /* "cset_regions 12, bytes_copied 3.10M, ..." after `lead`, as a line, if any field is known. */
 void put_evacuation(const struct page *page, const char *lead, const struct maybe *figures);
+
+/* The last column of a pause's line, and any lines below it. */
+void put_why(const struct page *page, const struct pause *pause);
+/* The causes of a summary, ranked, and its advice. */
+void put_causes(const struct page *page, const struct summary *summary);
 
 void text_description(const struct page *page, const struct record *record);
 void text_column_heads(const struct page *page);

@@ -7,7 +7,6 @@
 
 #define EVENT_WIDTH 28
 #define HEAP_WIDTH 13
-#define DETAIL_INDENT "                      "
 #define NOTABLE_NS (50 * NS_PER_MS)
 #define ALARMING_NS (500 * NS_PER_MS)
 
@@ -132,7 +131,7 @@ static void put_pause(const struct page *page, const struct record *record)
 	if (ids->len || pause->gc)
 		row.gc_ids = ids->len ? ids->str : "GC";
 	put_row(page, record, &row);
-	end_line(page);
+	put_why(page, pause);
 	for (size_t i = 0; i < count; i++)
 		put_details(page, pause->collections.items[i]);
 }

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 
-#define LABEL_WIDTH 40
 #define BAR_WIDTH 40
 #define MAX_PHASE_ROWS 12
 #define OCTAVES (BUCKET_COUNT / BUCKET_STEPS)
@@ -68,7 +67,7 @@ static void put_totals(const struct page *page, const struct record *record, uin
 	end_line(page);
 }
 
-static void put_head(const struct page *page, const char *head, const char *columns)
+void put_head(const struct page *page, const char *head, const char *columns)
 {
 	end_line(page);
 	set_ink(page, INK_DIM);
@@ -207,6 +206,7 @@ void text_summary(const struct page *page, const struct record *record)
 	put_table(page, summary, HISTOGRAM_COMPILE);
 	put_sums(page, summary);
 	put_rankings(page, summary);
+	put_causes(page, summary);
 	if (!summary->final)
 		end_line(page);
 }

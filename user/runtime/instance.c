@@ -1,5 +1,6 @@
 #include "runtime/runtime.h"
 
+#include "runtime/plan_why.h"
 #include "target/cgroup.h"
 
 GPtrArray *instances_new(void)
@@ -72,7 +73,11 @@ bool instance_plan(struct instance *instance, const struct trace_options *option
 {
 	plan_free(instance->plan);
 	instance->plan = plan_new();
-	return instance->runtime->plan(instance, options, instance->plan, err);
+	if (!instance->runtime->plan(instance, options, instance->plan, err))
+		return false;
+	if (options->why)
+		plan_why(instance->plan);
+	return true;
 }
 
 void instance_amend(struct instance *instance, struct record *record)

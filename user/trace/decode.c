@@ -1,7 +1,9 @@
 #include "trace/decode.h"
 
+#include "advice.h"
 #include "histogram.h"
 #include "printable.h"
+#include "trace/decode_why.h"
 
 #include <gctrace/translate.h>
 
@@ -32,7 +34,8 @@ static void copy_figures(struct maybe *into, const struct figures *figures)
 			into[i] = known(figures->values[i]);
 }
 
-static struct record *decode_pause(struct target *target, const struct pause_event *event)
+static struct record *decode_pause(struct target *target, const struct pause_event *event,
+				   size_t size)
 {
 	struct record *record = record_new(RECORD_PAUSE);
 	struct pause *pause = &record->pause;
@@ -44,6 +47,9 @@ static struct record *decode_pause(struct target *target, const struct pause_eve
 	pause->ttsp_ns = maybe_ns(event->ttsp_ns);
 	for (uint32_t i = 0; i < event->gc_count; i++)
 		*RECORD_APPEND(record, pause->gc_ids) = event->gc_ids[i];
+	if (size > sizeof(*event))
+		decode_why(record, &pause->why, &((const struct explained_pause_event *)event)->why,
+			   size == sizeof(struct explained_pause_event));
 	return record;
 }
 
@@ -129,7 +135,7 @@ static struct record *decode_by_type(struct target *target, const void *event, s
 
 	switch (((const struct event_header *)event)->type) {
 	case EVENT_PAUSE:
-		return decode_pause(target, event);
+		return decode_pause(target, event, size);
 	case EVENT_COLLECTION:
 		return decode_collection(target, event);
 	case EVENT_STALL:
@@ -214,6 +220,8 @@ struct record *decode_summary(struct target *target)
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
 		if (!figure_is_summed(i))
 			summary->figures[i] = (struct maybe){ 0 };
+	decode_why(record, &summary->why, &slot->why, true);
+	summary->advice = record_keep(record, advice_for(&summary->why, target->gc_threads));
 	if (runtime->summarise)
 		runtime->summarise(target->instance, &summing.maps, record);
 	instance_amend(target->instance, record);

@@ -11,7 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define USDT_SPECS_FOR_ONE_TARGET 256
 /* Few targets come near their quota, so past the first four, eight share one quota's room. */
 #define TARGETS_WITH_OWN_ROOM 4
@@ -21,6 +20,8 @@
 struct kernel {
 	struct bpf_object *object;
 	bool multi;
+	bool why;
+	GPtrArray *hooks; /* struct bpf_link */
 	unsigned int max_targets;
 	struct target_slot *slots;
 	struct target_slot quotas;
@@ -61,6 +62,8 @@ static void size_maps(struct kernel *kernel)
 			bpf_map__set_max_entries(map, bpf_map__max_entries(map) * rooms);
 	bpf_map__set_max_entries(ring, bpf_map__max_entries(ring) * (rooms > 1 ? 4 : 1));
 	bpf_map__set_max_entries(map_named(kernel, "targets"), kernel->max_targets);
+	bpf_map__set_max_entries(map_named(kernel, "watches"),
+				 kernel->why ? WATCHES_FOR_ONE_TARGET * kernel->max_targets : 1);
 	bpf_map__set_max_entries(map_named(kernel, "__bpf_usdt_specs"),
 				 USDT_SPECS_FOR_ONE_TARGET * rooms);
 }
@@ -81,7 +84,10 @@ static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
 	struct bpf_program *program;
 
 	bpf_object__for_each_program (program, kernel->object) {
-		bpf_program__set_autoload(program, is_wanted(program, only_for));
+		bool for_why = bpf_program__type(program) == BPF_PROG_TYPE_TRACING;
+
+		bpf_program__set_autoload(program,
+					  for_why ? kernel->why : is_wanted(program, only_for));
 		if (kernel->multi && !strcmp(bpf_program__section_name(program), "uprobe"))
 			uprobe_prepare_for_multi(program);
 	}
@@ -93,8 +99,32 @@ static bool fail_to_load(int error, struct error *err)
 		return fail(err, "not permitted to load BPF programs; run as root, with sudo");
 	return fail(err,
 		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
-		    "(GCTRACE_DEBUG=1 shows the details)",
+		    "(--no-why asks less of it; GCTRACE_DEBUG=1 shows the details)",
 		    g_strerror(error));
+}
+
+static bool attach_hooks(struct kernel *kernel, struct error *err)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program (program, kernel->object) {
+		if (bpf_program__expected_attach_type(program) != BPF_TRACE_RAW_TP)
+			continue;
+
+		struct bpf_link *link = bpf_program__attach(program);
+
+		if (!link)
+			return fail(err,
+				    "cannot attach to the scheduler: %s; --no-why does without",
+				    g_strerror(errno));
+		g_ptr_array_add(kernel->hooks, link);
+	}
+	return true;
+}
+
+static void detach_hook(gpointer link)
+{
+	bpf_link__destroy(link);
 }
 
 static size_t slots_size(const struct kernel *kernel)
@@ -108,11 +138,11 @@ static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error 
 	size_t size;
 	const void *bytes = gctrace_bpf__elf_bytes(&size);
 
-	if (access(BTF_PATH, F_OK) != 0)
+	if (access(KERNEL_BTF_PATH, F_OK) != 0)
 		return fail(err,
 			    "this kernel has no BTF (%s is missing); boot one built with "
 			    "CONFIG_DEBUG_INFO_BTF=y, or mount /sys",
-			    BTF_PATH);
+			    KERNEL_BTF_PATH);
 	libbpf_set_print(libbpf_said);
 	kernel->multi = uprobe_multi_works();
 	kernel->object = bpf_object__open_mem(bytes, size, &options);
@@ -131,14 +161,17 @@ static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error 
 	if (slots == MAP_FAILED)
 		return fail_to_load(errno, err);
 	kernel->slots = slots;
-	return true;
+	return !kernel->why || attach_hooks(kernel, err);
 }
 
-struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, struct error *err)
+struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, bool why,
+			   struct error *err)
 {
 	struct kernel *kernel = g_new0(struct kernel, 1);
 
 	kernel->max_targets = MIN(max_targets, MAX_TARGETS);
+	kernel->why = why;
+	kernel->hooks = g_ptr_array_new_with_free_func(detach_hook);
 	/* So that ids differ between runs too, whose logs may be read together. */
 	kernel->generation = g_random_int();
 	if (load(kernel, only_for, err))
@@ -149,6 +182,7 @@ struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, 
 
 void kernel_unload(struct kernel *kernel)
 {
+	g_ptr_array_unref(kernel->hooks);
 	if (kernel->slots)
 		munmap(kernel->slots, slots_size(kernel));
 	bpf_object__close(kernel->object);

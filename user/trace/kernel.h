@@ -7,14 +7,17 @@
 #include <bpf/libbpf.h>
 
 #define MAX_TARGETS (1U << TARGET_SLOT_BITS)
+#define KERNEL_BTF_PATH "/sys/kernel/btf/vmlinux"
 
 struct kernel;
 
 /*
  * The maps are sized for `max_targets`. If `only_for` is an array of planned instances, only the
- * programs that they use are loaded, which is quicker; NULL loads them all.
+ * programs that they use are loaded, which is quicker; NULL loads them all. With `why`, the
+ * scheduler hooks are attached too, until the unload.
  */
-struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, struct error *err);
+struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, bool why,
+			   struct error *err);
 void kernel_unload(struct kernel *kernel);
 
 /* Whether its uprobe programs were loaded for uprobe_multi links, or else for perf events. */

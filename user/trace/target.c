@@ -3,6 +3,7 @@
 #include "clock.h"
 #include "printable.h"
 #include "trace/links.h"
+#include "trace/scheduler.h"
 
 #include <bpf/bpf.h>
 #include <gctrace/translate.h>
@@ -90,7 +91,8 @@ static bool attach_sets(struct target *target, struct error *err)
 }
 
 struct target *target_attach(struct kernel *kernel, struct instance *instance,
-			     const struct trace_options *options, struct error *err)
+			     const struct trace_options *options, const struct target *sibling,
+			     struct error *err)
 {
 	struct target_slot *slot = kernel_take_slot(kernel);
 
@@ -112,7 +114,9 @@ struct target *target_attach(struct kernel *kernel, struct instance *instance,
 	slot->send_events = !options->summary_only;
 	slot->slower_than_ns = options->slower_than_ns;
 	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
-	if (!attach_sets(target, err)) {
+	if (!attach_sets(target, err) ||
+	    (options->why && !scheduler_follow(kernel, slot, instance->process,
+					       sibling ? sibling->slot : NULL, err))) {
 		target_free(target);
 		return NULL;
 	}

@@ -13,11 +13,16 @@ struct target {
 	GHashTable *names;
 	uint64_t stopped_at_ns; /* 0 while it is live */
 	GBytes *auxv;		/* changes when the process execs */
+	struct maybe gc_threads;
 };
 
-/* Takes the planned instance over, also when it fails. On return the probes are live. */
+/*
+ * Takes the planned instance over, also when it fails. On return the probes are live. `sibling` is
+ * another target in the same process, or NULL.
+ */
 struct target *target_attach(struct kernel *kernel, struct instance *instance,
-			     const struct trace_options *options, struct error *err);
+			     const struct trace_options *options, const struct target *sibling,
+			     struct error *err);
 /* Its probes do nothing from here on, but its maps can still be read. */
 void target_stop(struct target *target);
 /* Removes its probes and map entries. */

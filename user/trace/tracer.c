@@ -162,7 +162,8 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 	tracer->config = *config;
 	/* Planning has just freed the symbol tables, and loading is the other peak of memory. */
 	malloc_trim(0);
-	tracer->kernel = kernel_load(config->max_targets, config->only_for, err);
+	tracer->kernel =
+		kernel_load(config->max_targets, config->only_for, config->options.why, err);
 	if (!tracer->kernel)
 		return NULL;
 	malloc_trim(0);
@@ -187,12 +188,27 @@ static struct record *attach_record(const struct tracer *tracer, struct target *
 	struct record *record = instance_describe(target->instance, RECORD_ATTACH);
 
 	target_stamp(target, record, target->slot->live_since_ns);
+	target->gc_threads = record->description.gc_threads;
 	record->description.filters = (struct filters){
 		options->summary_only,
 		options->pauses_only,
 		{ options->slower_than_ns != 0, options->slower_than_ns },
 	};
 	return record;
+}
+
+/* Of that runtime or, with NULL, of any. */
+static const struct target *target_in(const struct tracer *tracer, pid_t pid,
+				      const struct runtime *runtime)
+{
+	for (guint i = 0; i < tracer->all->len; i++) {
+		const struct traced *traced = tracer->all->pdata[i];
+
+		if (pid_of(traced) == pid &&
+		    (!runtime || traced->target->instance->runtime == runtime))
+			return traced->target;
+	}
+	return NULL;
 }
 
 bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err)
@@ -204,7 +220,8 @@ bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *
 		return false;
 	}
 
-	struct target *target = target_attach(tracer->kernel, instance, options, err);
+	const struct target *sibling = target_in(tracer, process_pid(instance->process), NULL);
+	struct target *target = target_attach(tracer->kernel, instance, options, sibling, err);
 
 	if (!target)
 		return false;
@@ -269,14 +286,7 @@ unsigned int tracer_target_count(const struct tracer *tracer)
 
 bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime)
 {
-	for (guint i = 0; i < tracer->all->len; i++) {
-		const struct traced *traced = tracer->all->pdata[i];
-
-		if (pid_of(traced) == pid &&
-		    (!runtime || traced->target->instance->runtime == runtime))
-			return true;
-	}
-	return false;
+	return target_in(tracer, pid, runtime) != NULL;
 }
 
 void tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),

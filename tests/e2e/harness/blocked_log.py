@@ -16,9 +16,9 @@ class BlockedLog:
     Start the JVM, of JDK 11 or later, with `flags`.
     """
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, tags: str = "gc") -> None:
         self.path = Path(tempfile.mkdtemp(dir=lab.directory)) / "gc.log"
-        self.flags = [f"-Xlog:gc:file={self.path}::filecount=0"]
+        self.flags = [f"-Xlog:{tags}:file={self.path}::filecount=0"]
         os.mkfifo(self.path)
         self._fifo = os.open(self.path, os.O_RDWR | os.O_NONBLOCK)
         lab.callback(os.close, self._fifo)

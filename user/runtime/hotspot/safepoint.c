@@ -14,6 +14,14 @@ static const struct probe_spec by_account[] = {
 	{ 0 },
 };
 
+/* The scheduler hooks need to know of a pause while it lasts. */
+static const struct probe_spec by_account_with_why[] = {
+	{ "hotspot_safepoint_begin", BEGIN },
+	{ "hotspot_safepoint_reached_unnamed", REACHED },
+	{ "hotspot_safepoint_account", END },
+	{ 0 },
+};
+
 static const struct probe_spec by_timestamps[] = {
 	{ "hotspot_safepoint_begin", BEGIN },
 	{ "hotspot_safepoint_reached", REACHED },
@@ -75,7 +83,8 @@ bool safepoint_plan(const struct planning *planning, struct error *err)
 	const char *library = image_name(planning->jvm->image);
 
 	operation_names_read(planning->jvm, planning->symbols);
-	if ((find_account(planning) && try_pauses(planning, by_account)) ||
+	if ((find_account(planning) &&
+	     try_pauses(planning, planning->options->why ? by_account_with_why : by_account)) ||
 	    (find_operation(planning) && try_pauses(planning, by_timestamps))) {
 		plan_provides(planning->plan, "ttsp", "symbols");
 		return true;

@@ -1,0 +1,42 @@
+#include "trace/scheduler.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <unistd.h>
+
+/* By pidfd, which means the same process in every PID namespace. Returns 0 or an errno. */
+static int seed_threads(const struct kernel *kernel, const struct process *process)
+{
+	union bpf_iter_link_info scope = { .task.pid_fd = (uint32_t)process_pidfd(process) };
+	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &scope,
+		    .link_info_len = sizeof(scope));
+	struct bpf_link *link =
+		bpf_program__attach_iter(kernel_program(kernel, "why_seed"), &options);
+	int iterator = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
+	char nothing;
+	int error = iterator < 0 || read(iterator, &nothing, 1) < 0 ? errno : 0;
+
+	if (iterator >= 0)
+		close(iterator);
+	bpf_link__destroy(link);
+	return error;
+}
+
+bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
+		      const struct process *process, const struct target_slot *sibling,
+		      struct error *err)
+{
+	const uint32_t zero = 0;
+
+	slot->why_owner = sibling ? sibling->why_owner : slot->id;
+	if (sibling)
+		return true;
+	bpf_map_update_elem(kernel_map_fd(kernel, "seeding"), &zero, &slot->id, BPF_ANY);
+
+	int error = seed_threads(kernel, process);
+
+	if (error && process_exited(process))
+		return fail(err, "the process exited during the attach");
+	return !error ||
+	       fail(err, "cannot follow its threads: %s; --no-why does without", g_strerror(error));
+}

@@ -1,0 +1,15 @@
+/* Points the scheduler hooks at a process. */
+#ifndef GCTRACE_TRACE_SCHEDULER_H
+#define GCTRACE_TRACE_SCHEDULER_H
+
+#include "trace/kernel.h"
+
+/*
+ * Has its threads tracked, those yet to start too, for the target in `slot`. A thread is tracked
+ * once, so a second target in one process passes the first as `sibling`.
+ */
+bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
+		      const struct process *process, const struct target_slot *sibling,
+		      struct error *err);
+
+#endif
