@@ -66,7 +66,28 @@ struct files_struct {
 	struct fdtable *fdt;
 };
 
+struct maple_tree {
+	void *ma_root;
+};
+
+struct maple_range_64 {
+	unsigned long pivot[15];
+	void *slot[16];
+};
+
+struct maple_arange_64 {
+	unsigned long pivot[9];
+	void *slot[10];
+};
+
+struct mm_struct {
+	struct maple_tree mm_mt;
+};
+
 struct vm_area_struct {
+	unsigned long vm_start;
+	unsigned long vm_end;
+	struct mm_struct *vm_mm;
 	struct file *vm_file;
 };
 
@@ -118,6 +139,7 @@ struct task_struct {
 	int tgid;
 	struct task_struct *group_leader;
 	unsigned long min_flt;
+	struct mm_struct *mm;
 	unsigned long maj_flt;
 	char comm[16];
 	struct files_struct *files;

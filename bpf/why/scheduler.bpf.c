@@ -130,12 +130,6 @@ int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_s
 	return 0;
 }
 
-static long take_mapped_file(struct task_struct *task, struct vm_area_struct *area, __u64 *file)
-{
-	*file = (__u64)BPF_CORE_READ(area, vm_file);
-	return 0;
-}
-
 static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 descriptor)
 {
 	struct fdtable *table = task->files->fdt;
@@ -157,7 +151,7 @@ static __always_inline void describe_sleep(struct task_struct *task, struct thre
 	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
 		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
 	if (wait->cause == GCTRACE_DELAY_FAULT) {
-		bpf_find_vma(task, thread->fault_address, take_mapped_file, &file, 0);
+		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
 	} else if (wait->cause != GCTRACE_DELAY_STOPPED) {
 		wait->syscall = syscall_of(task);
 		file = file_of_descriptor(task, first_argument_of(task));

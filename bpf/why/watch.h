@@ -200,4 +200,9 @@ int wait_add_name(struct wait *wait, __u64 name);
 /* `file` is the address of the kernel's struct file, or 0. */
 int wait_name_file(struct wait *wait, __u64 file);
 
+/* mapping.bpf.c */
+
+/* Sets `*file` if a file is mapped at `address` in the kernel's struct mm_struct at `mm`. */
+int find_mapped_file(__u64 mm, __u64 address, __u64 *file);
+
 #endif

@@ -81,7 +81,7 @@ def test_a_summary_alone_has_the_causes_and_the_advice(lab):
 
 def scheduler_hooks(pid):
     descriptors = Path(f"/proc/{pid}/fdinfo")
-    return [name for name in os.listdir(descriptors) if "link_type:\ttracing" in
+    return [name for name in os.listdir(descriptors) if "link_type:\traw_tracepoint" in
             (descriptors / name).read_text()]
 
 
