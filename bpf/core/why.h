@@ -4,10 +4,10 @@
 
 #include "core/target.h"
 
-/* Returns a watch, or 0 if this pause goes unexplained. `watch` is one to use again, or 0. */
-int why_begin(struct target_slot *target, __u64 watch, __u64 now_ns);
-int why_reached(struct target_slot *target, __u64 watch, __u64 now_ns);
+/* Returns the number of a watch, or 0 if there is none. `number` is one to use again, or 0. */
+int why_begin(struct target_slot *target, __u64 number, __u64 now_ns);
+int why_reached(struct target_slot *target, __u64 number, __u64 now_ns);
 /* Frees the watch. Unless `event` is NULL it counts the pause, and sends it if asked to. */
-int why_end(struct target_slot *target, __u64 watch, struct pause_event *event, bool send);
+int why_end(struct target_slot *target, __u64 number, struct pause_event *event, bool send);
 
 #endif

@@ -15,7 +15,7 @@
 #define IN_FUTEX GCTRACE_DELAY_LATE_THREAD
 #define IN_NAP GCTRACE_DELAY_UNEXPLAINED /* asleep by choice: for a time, or for input */
 #define IS_IDLE(state) ((state) == IN_FUTEX || (state) == IN_NAP)
-#define FOR_EACH_CAUSE(cause) for (__u32 cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
+#define FOR_EACH_CAUSE(cause) for (__u32(cause) = 0; (cause) < GCTRACE_DELAY_COUNT; (cause)++)
 
 /* A shorter wait counts, but is not worth describing. */
 #define LONG_WAIT_NS 500000ULL
