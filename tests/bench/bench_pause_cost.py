@@ -3,13 +3,13 @@
 from harness import Lab
 
 from . import pause_windows
-from .contenders import JAVAGC, PAUSES_ONLY, TRACERS, UNTRACED
+from .contenders import DEFAULT, JAVAGC, NO_WHY, PAUSES_ONLY, TRACERS, UNTRACED
 from .method import added, alternate, print_goal, print_table, spread
 
 ROUNDS = 21
 
 # The most that each may add to the logged pause, as a share of what javagc adds.
-GOALS = {PAUSES_ONLY: 0.25}
+GOALS = {DEFAULT: 1.0, NO_WHY: 0.8, PAUSES_ONLY: 0.25}
 
 
 def run(lab: Lab) -> None:

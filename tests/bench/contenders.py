@@ -66,7 +66,8 @@ def gctrace(*options: str) -> Contender:
 
 UNTRACED = Contender("no tracer")
 DEFAULT = gctrace()
+NO_WHY = gctrace("--no-why")
 PAUSES_ONLY = gctrace("--pauses-only")
 JAVAGC = Contender("javagc -t 0", ("javagc", "-p", "{pid}", "-t", "0"), ready="GC TIME")
 
-TRACERS = [DEFAULT, PAUSES_ONLY, JAVAGC]
+TRACERS = [DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC]
