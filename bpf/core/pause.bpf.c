@@ -1,5 +1,8 @@
 #include "core.h"
 
+/* Set by the loader. While it is 0, the verifier spends no time on bpf/why/. */
+static const volatile __u32 explaining SEC(".rodata.why");
+
 static const struct open_pause empty_pause;
 
 static __always_inline struct open_pause *pause_open(struct target_slot *target, __u64 domain)
@@ -25,7 +28,8 @@ int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 op
 	pause->reached_ns = 0;
 	pause->event.operation = operation;
 	pause->event.gc = gc;
-	pause->watch = why_begin(target, pause->watch, now_ns);
+	if (explaining)
+		pause->watch = why_begin(target, pause->watch, now_ns);
 	return 0;
 }
 
@@ -36,7 +40,7 @@ int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
 	if (!pause)
 		return 0;
 	pause->reached_ns = now_ns;
-	return pause->watch ? why_reached(target, pause->watch, now_ns) : 0;
+	return explaining && pause->watch ? why_reached(target, pause->watch, now_ns) : 0;
 }
 
 int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
@@ -84,7 +88,7 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 		if (reached)
 			histogram_count(target, HISTOGRAM_TTSP, 0, event->ttsp_ns);
 	}
-	if (pause->watch)
+	if (explaining && pause->watch)
 		why_end(target, pause->watch, whole ? event : NULL, slow);
 	else if (slow)
 		event_send(target, EVENT_PAUSE, event, sizeof(*event));

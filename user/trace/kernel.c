@@ -81,8 +81,11 @@ static bool is_wanted(const struct bpf_program *program, const GPtrArray *only_f
 
 static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
 {
+	const uint32_t explaining = kernel->why;
 	struct bpf_program *program;
 
+	bpf_map__set_initial_value(map_named(kernel, ".rodata.why"), &explaining,
+				   sizeof(explaining));
 	bpf_object__for_each_program (program, kernel->object) {
 		bool for_why = bpf_program__type(program) == BPF_PROG_TYPE_TRACING;
 
