@@ -37,6 +37,18 @@ int gctranslate_concurrent_status(char *buffer, size_t size, uint64_t status);
 int gctranslate_jit_result(char *buffer, size_t size, uint64_t result);
 int gctranslate_jit_role(char *buffer, size_t size, uint64_t role);
 
+/* JVMTI's constants through JDK 25, by their full names: "JVMTI_EVENT_VM_INIT". */
+int gctranslate_jvmti_event(char *buffer, size_t size, uint64_t event);
+int gctranslate_jvmti_error(char *buffer, size_t size, uint64_t error);
+int gctranslate_jvmti_phase(char *buffer, size_t size, uint64_t phase);
+/* jvmtiHeapRootKind and jvmtiObjectReferenceKind, of JVMTI 1.0's heap walks. */
+int gctranslate_jvmti_root_kind(char *buffer, size_t size, uint64_t kind);
+int gctranslate_jvmti_ref_kind(char *buffer, size_t size, uint64_t kind);
+/* jvmtiHeapReferenceKind, of FollowReferences, which covers both roots and references. */
+int gctranslate_jvmti_heap_ref_kind(char *buffer, size_t size, uint64_t kind);
+/* Short flag names, then any other bits in hex: "ALIVE RUNNABLE 0x8". No flag at all is "NEW". */
+int gctranslate_jvmti_thread_state(char *buffer, size_t size, uint64_t state);
+
 #ifdef __cplusplus
 }
 #endif
