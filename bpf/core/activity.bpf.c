@@ -20,29 +20,36 @@ int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 d
 	return event_send(target, EVENT_STALL, &event, sizeof(event));
 }
 
-int status_change(struct target_slot *target, __u32 from, __u32 to, __u64 now_ns)
+int status_report(struct target_slot *target, __u32 from, __u32 to, __u64 since_ns, __u64 now_ns)
 {
 	struct status_event event = {
 		.header = { .start_ns = now_ns, .duration_ns = UNKNOWN_NS },
 		.from = from,
 		.to = to,
 	};
-	bool timed;
 
 	if (!target)
 		return 0;
-	timed = target->status_since_ns && target->status == from &&
-		target->status_since_ns <= now_ns;
-	if (timed) {
-		event.header.duration_ns = now_ns - target->status_since_ns;
+	if (since_ns && since_ns <= now_ns) {
+		event.header.duration_ns = now_ns - since_ns;
 		histogram_count(target, HISTOGRAM_STATUS, NAME(NAME_STATUS, from),
 				event.header.duration_ns);
 	}
-	target->status = to;
-	target->status_since_ns = now_ns;
 	/* A status is no delay, so --slower-than leaves all changes out. */
 	return event_wanted(target, 0) ? event_send(target, EVENT_STATUS, &event, sizeof(event))
 				       : 0;
+}
+
+int status_change(struct target_slot *target, __u32 from, __u32 to, __u64 now_ns)
+{
+	__u64 since_ns;
+
+	if (!target)
+		return 0;
+	since_ns = target->status == from ? target->status_since_ns : 0;
+	target->status = to;
+	target->status_since_ns = now_ns;
+	return status_report(target, from, to, since_ns, now_ns);
 }
 
 int compile_report(struct target_slot *target, struct compile_event *event)

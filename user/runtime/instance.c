@@ -16,6 +16,7 @@ void instance_free(struct instance *instance)
 		instance->runtime->free_state(instance->state);
 	plan_free(instance->plan);
 	process_unref(instance->process);
+	g_free(instance->name);
 	g_free(instance->version);
 	g_free(instance->collector);
 	g_free(instance->command);
@@ -93,7 +94,8 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 
 	record->pid = known((uint64_t)process_pid(instance->process));
 	about->schema = known(RECORD_SCHEMA);
-	about->runtime = instance->runtime->name;
+	about->runtime =
+		instance->name ? record_text(record, instance->name) : instance->runtime->name;
 	about->version = record_text(record, instance->version);
 	about->collector = record_text(record, instance->collector);
 	about->command = record_text(record, instance->command);

@@ -1,0 +1,48 @@
+/* Internal. What the module for the `gctrace` provider and its adapter share. */
+#ifndef GCTRACE_PROVIDER_H
+#define GCTRACE_PROVIDER_H
+
+#include <gctrace/events.h>
+#include <gctrace/provider_abi.h>
+
+enum provider_probe {
+	PROVIDER_PAUSE_BEGIN,
+	PROVIDER_PAUSE_REACHED,
+	PROVIDER_PAUSE_END,
+	PROVIDER_COLLECTION_BEGIN,
+	PROVIDER_COLLECTION_END,
+	PROVIDER_PHASE_BEGIN,
+	PROVIDER_PHASE_END,
+	PROVIDER_EVACUATION,
+	PROVIDER_STATUS_CHANGE,
+	PROVIDER_STALL,
+	PROVIDER_COMPILE,
+	PROVIDER_JVMTI_EVENT,
+	PROVIDER_PROBE_COUNT
+};
+
+#define PROVIDER_MAX_ARGUMENTS 6
+#define PROVIDER_MAX_LAYOUTS 128
+
+/* Which probe a site is, and which words of struct pt_regs hold its arguments. */
+struct provider_layout {
+	__u8 probe;
+	__u8 registers[PROVIDER_MAX_ARGUMENTS];
+};
+
+/* A site's cookie has an index into `layouts`. */
+struct provider_state {
+	__u32 domains_used;
+	struct provider_layout layouts[PROVIDER_MAX_LAYOUTS];
+};
+
+/* An EVENT_ADAPTER. */
+struct jvmti_event {
+	struct event_header header;
+	__u64 event;
+	__u64 phase;
+	__u64 thread_state;
+	__u64 error;
+};
+
+#endif
