@@ -162,6 +162,13 @@ struct compile {
 	struct maybe duration_ns;
 };
 
+struct jvmti {
+	const char *event;
+	const char *phase;
+	const char *thread_state;
+	const char *error;
+};
+
 struct bucket {
 	uint64_t upper_ns;
 	uint64_t count;
@@ -211,6 +218,7 @@ enum record_type {
 	RECORD_STALL,
 	RECORD_STATUS,
 	RECORD_COMPILE,
+	RECORD_JVMTI,
 	RECORD_DETACH,
 	RECORD_SUMMARY,
 	RECORD_PROCESS,
@@ -230,6 +238,7 @@ typedef struct record {
 		struct stall stall;
 		struct status status;
 		struct compile compile;
+		struct jvmti jvmti;
 		struct detach detach;
 		struct summary summary;
 	};

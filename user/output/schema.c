@@ -34,6 +34,7 @@ int loss_key(char *buffer, size_t size, uint64_t loss)
 		[LOSS_BAD_VALUE] = "bad_value",
 		[LOSS_NAME_TOO_LONG] = "name_too_long",
 		[LOSS_TOO_MANY_NAMES] = "too_many_names",
+		[LOSS_STRUCT_SIZE] = "struct_size",
 	};
 
 	return snprintf(buffer, size, "%s", keys[loss]);
@@ -188,6 +189,12 @@ static const struct field compile_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct jvmti
+static const struct field jvmti_fields[] = {
+	TEXT(event), TEXT(phase), TEXT(thread_state), TEXT(error), END,
+};
+#undef OWNER
+
 #define OWNER struct histogram
 static const struct field histogram_fields[] = {
 	TEXT(name),
@@ -236,6 +243,7 @@ const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_STALL] = { "stall", stall_fields },
 	[RECORD_STATUS] = { "status", status_fields },
 	[RECORD_COMPILE] = { "compile", compile_fields },
+	[RECORD_JVMTI] = { "jvmti", jvmti_fields },
 	[RECORD_DETACH] = { "detach", detach_fields },
 	[RECORD_SUMMARY] = { "summary", summary_fields },
 	[RECORD_PROCESS] = { "process", process_fields },

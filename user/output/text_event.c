@@ -197,6 +197,21 @@ static void put_compile(const struct page *page, const struct record *record)
 	end_line(page);
 }
 
+static void put_jvmti(const struct page *page, const struct record *record)
+{
+	const struct jvmti *jvmti = &record->jvmti;
+
+	put_row(page, record, &(struct row){ .event = "JVMTI event" });
+	put(page, "%s", jvmti->event ? jvmti->event : "?");
+	if (jvmti->phase)
+		put(page, " in %s", jvmti->phase);
+	if (jvmti->thread_state)
+		put(page, ", thread %s", jvmti->thread_state);
+	if (jvmti->error)
+		put(page, ": %s", jvmti->error);
+	end_line(page);
+}
+
 static void put_detach(const struct page *page, const struct record *record)
 {
 	if (!g_strcmp0(record->detach.reason, "stopped"))
@@ -224,6 +239,9 @@ void text_event(const struct page *page, const struct record *record)
 		break;
 	case RECORD_COMPILE:
 		put_compile(page, record);
+		break;
+	case RECORD_JVMTI:
+		put_jvmti(page, record);
 		break;
 	case RECORD_DETACH:
 		put_detach(page, record);

@@ -25,6 +25,7 @@ typedef struct instance {
 	struct plan *plan; /* from instance_plan() */
 
 	/* Set by the module. The strings are valid UTF-8, g_malloc()ed, or NULL. */
+	char *name; /* what the runtime calls itself, if not by the module's name */
 	char *version;
 	char *collector;
 	char *command; /* preset to the process's short name; never holds arguments */

@@ -2,8 +2,10 @@
 #include "runtime/runtime.h"
 
 extern const struct runtime hotspot_runtime;
+extern const struct runtime provider_runtime;
 
 const struct runtime *const runtimes[] = {
 	&hotspot_runtime,
+	&provider_runtime,
 	NULL,
 };
