@@ -197,6 +197,7 @@ static __always_inline int on_evacuation(struct target_slot *target, const struc
 		__u64 size;
 		__u64 gc_id;
 	} head;
+	__u64 fields;
 
 	if (!READ_USER(&head, hit->arguments[1]))
 		return lose(target, LOSS_BAD_POINTER);
@@ -205,9 +206,11 @@ static __always_inline int on_evacuation(struct target_slot *target, const struc
 	if (head.size < EVACUATION_HEAD_SIZE || head.size > MAX_STRUCT_SIZE)
 		return 0;
 	copying.collection = collection_of(target, hit->arguments[0], head.gc_id);
+	fields = (head.size - EVACUATION_HEAD_SIZE) / sizeof(__u64);
+	/* clang would leave junk above the 32 bits of the count, and the kernel looks at all 64. */
+	barrier_var(fields);
 	if (copying.collection)
-		bpf_loop((head.size - EVACUATION_HEAD_SIZE) / sizeof(__u64), copy_field, &copying,
-			 0);
+		bpf_loop(fields, copy_field, &copying, 0);
 	return 0;
 }
 
