@@ -121,8 +121,8 @@ def test_a_late_attach_matches_the_collectors_own_account(lab):
 def test_identity_is_known_before_any_probe_fires(lab):
     pid = start(lab, EXAMPLE).popen.pid
     private = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"]
-    script = f'sleep 60 | {EXAMPLE} | {{ read -r _; "$@"; kill -KILL -1; }}; true'
-    listed = lab.run("list", "--json", prefix=[*private, "sh", "-c", script, "-"]).records()
+    script = f'read -r _ < <(sleep 60 | {EXAMPLE}); exec "$@"'
+    listed = lab.run("list", "--json", prefix=[*private, "bash", "-c", script, "-"]).records()
     described = lab.run("info", "--json", "-p", pid).records()
     for (record,) in (listed, described, [lab.trace(pid).attach()]):
         identity = record["runtime"], record["version"], record["collector"]
@@ -198,6 +198,18 @@ def test_probes_can_be_compiled_out(lab):
     compile_with("gcc -DGCTRACE_NO_PROBES", DRIVER, LIBRARY, "-o", lab.directory / "driver")
     pid = start(lab, lab.directory / "driver").popen.pid
     assert "no supported runtime" in lab.run("-p", pid, status=1).stderr
+
+
+def test_a_site_that_is_no_nop_is_refused(lab):
+    notes = subprocess.check_output([program("readelf"), "-n", EXAMPLE], text=True)
+    address = int(re.search(r"pause_end\s+Location: (\w+)", notes)[1], 16)
+    stated, wrong = (value.to_bytes(8, "little") for value in (address, 1))
+    head, owner, rest = EXAMPLE.read_bytes().partition(b"stapsdt\0" + stated)
+    damaged = lab.directory / "damaged"
+    damaged.write_bytes(head + owner.replace(stated, wrong) + rest)
+    damaged.chmod(0o755)
+    run = lab.run("-p", start(lab, damaged).popen.pid, status=1)
+    assert "gctrace:pause_end is malformed" in run.stderr
 
 
 def test_a_jvm_with_the_provider_is_two_targets(lab):
