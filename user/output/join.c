@@ -61,7 +61,7 @@ static struct record *release(struct join *join, guint index)
 static bool works_for(const struct pause *pause, const struct collection *collection)
 {
 	for (size_t i = 0; i < pause->gc_ids.count; i++)
-		if (pause->gc_ids.items[i] == collection->gc_id.value)
+		if (collection->gc_id.known && pause->gc_ids.items[i] == collection->gc_id.value)
 			return true;
 	return false;
 }

@@ -1,0 +1,198 @@
+"""Collections, their pauses and their phases equal the JVM's own log, on the rare paths too."""
+
+import re
+
+import pytest
+
+from harness import gc_run, jdks
+from harness.blocked_log import BlockedLog
+from harness.environment import FULL_MATRIX, ROOT
+from harness.gc_run import assert_matches_gc_log, assert_phases_are_close
+from harness.tracer import sources, unavailable
+
+NOT_IN_THE_TABLE = re.compile(r"why|why\..*|last_thread|jit|stacks")
+EAGER_G1_CYCLES = ["-XX:InitiatingHeapOccupancyPercent=10", "-Xmn4m", "-XX:MaxTenuringThreshold=1"]
+
+# One for each way of following a collector that the newest JDK does not use.
+OLDER = [(8, "Serial"), (8, "Parallel"), (11, "ZGC"), (17, "Shenandoah"), (21, "ZGC")]
+CASES = jdks.matrix() + ([] if FULL_MATRIX else [jdks.Case(*case) for case in OLDER])
+
+
+def documented_features(collector):
+    """The JDKs on which docs/jvm.md promises each feature that the collector has at all."""
+    lines = (ROOT / "docs/jvm.md").read_text().splitlines()
+    rows = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]
+    start = next(index for index, row in enumerate(rows) if row[:2] == ["Feature", "Serial"])
+    column = rows[start].index(collector)
+    table = rows[start + 2:rows.index([], start)]
+    spans = {row[0]: re.findall(r"\d+", row[column]) for row in table}
+    return {name: range(int(span[0]), int(span[-1]) + 1) for name, span in spans.items() if span}
+
+
+def assert_has_documented_features(attach, case):
+    def listed(features):
+        return {feature for feature in features if not NOT_IN_THE_TABLE.fullmatch(feature)}
+
+    table = documented_features(case.collector)
+    promised = {feature for feature, majors in table.items() if case.major in majors}
+    assert listed(sources(attach)) == promised
+    assert listed(unavailable(attach)) == set(table) - promised
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_collections_equal_the_log(lab, case):
+    jvm = gc_run.start(lab, case.jdk, case.collector)
+
+    run = gc_run.trace(lab, jvm, *["churn 40 8", "gc"] * 8)
+
+    assert_has_documented_features(run.tracer.attach(), case)
+    assert_matches_gc_log(run)
+    assert sum(record["cause"] == "System.gc()" for record in run.collections) >= 8
+    assert all(record["phases"] for record in run.collections if record["cause"] == "System.gc()")
+    if case.major > 8:
+        assert_phases_are_close(run)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
+def test_g1_cycles_with_young_mixed_and_humongous_collections(lab, case):
+    fixed_threshold = ["-XX:-G1UseAdaptiveIHOP"] if case.major > 8 else []
+    jvm = gc_run.start(lab, case.jdk, "G1", [*EAGER_G1_CYCLES, *fixed_threshold])
+
+    run = gc_run.trace(lab, jvm, "churn 500 16", "gc", "large 60 2048")
+
+    assert_matches_gc_log(run)
+    assert run.of_kind("mixed")
+    assert "G1 Humongous Allocation" in {record["cause"] for record in run.collections}
+    ids = [pause["gc_ids"][0] for pause in run.tracer.pauses() if "gc_ids" in pause]
+    cycles = {record["gc_id"] for record in run.of_kind("concurrent")}
+    assert any(a > b and b in cycles for a, b in zip(ids, ids[1:])), "no young pause in a cycle"
+    for record in run.of_kind("young", "mixed"):
+        top = {p["name"]: p["duration_ns"] for p in record["phases"] if p["level"] == 0}
+        assert "Evacuate Collection Set" in top and "Post Evacuate Collection Set" in top
+        assert sum(top.values()) <= record["duration_ns"]
+    if case.major > 8:
+        assert_phases_are_close(run)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]), ids=str)
+def test_full_heap_gives_several_collections_in_one_pause(lab, case):
+    jvm = gc_run.start(lab, case.jdk, case.collector, ["-XX:-UseGCOverheadLimit"])
+
+    run = gc_run.trace(lab, jvm, "churn 20 4", "fill", "churn 200 44")
+
+    assert_matches_gc_log(run)
+    assert any(len(pause.get("gc_ids", [])) > 1 for pause in run.tracer.pauses())
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"], since=11), ids=str)
+def test_promoted_bytes_are_the_old_generations_growth(lab, case):
+    jvm = gc_run.start(lab, case.jdk, case.collector, ["-Xmn4m"])
+
+    run = gc_run.trace(lab, jvm, "churn 40 16")
+
+    alone = {ids[0] for ids in run.log.pauses if len(ids) == 1}
+    young = [pair for pair in run.pairs if pair[1].kind == "young" and pair[0]["gc_id"] in alone]
+    assert sum(record["promoted_bytes"] for record, _ in young) > 4 << 20
+    for record, logged in young:
+        assert abs(record["promoted_bytes"] - logged.old_growth_bytes()) < 1024
+    assert not any("promoted_bytes" in record for record in run.of_kind("full"))
+
+
+@pytest.mark.parametrize("collector", ["Serial", "Parallel"])
+def test_promoted_bytes_on_jdk_8_are_what_was_kept(lab, collector):
+    no_survivors = ["-Xmn4m", "-XX:+AlwaysTenure", "-XX:MaxTenuringThreshold=0"]
+    jvm = gc_run.start(lab, jdks.by_major(8), collector, no_survivors)
+
+    run = gc_run.trace(lab, jvm, "churn 40 16")
+
+    assert_matches_gc_log(run)
+    young = run.of_kind("young")
+    growth = [b["heap_after"] - a["heap_after"] for a, b in zip(young, young[1:])]
+    assert [record["promoted_bytes"] for record in young[1:]] == growth
+    assert sum(growth) > 4 << 20
+
+
+@pytest.mark.parametrize("case", jdks.matrix(since=17), ids=str)
+def test_allocated_bytes_are_what_the_thread_counted(lab, case):
+    jvm = gc_run.start(lab, case.jdk, case.collector)
+    tracer = lab.trace(jvm)
+
+    before = int(jvm.send("gc"))
+    after = int(jvm.send("churn 1000 1", "gc"))
+    jvm.exit()
+    tracer.wait()
+
+    summary = tracer.summary()
+    assert summary["allocated_bytes"] == pytest.approx(after - before, rel=0.03)
+    assert 0 < summary["allocation_ns"] < summary["traced_ns"]
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=17), ids=str)
+def test_shenandoah_degenerated_and_full_cycles(lab, case):
+    jvm = gc_run.start(lab, case.jdk, "Shenandoah", gc_run.NO_PACING)
+
+    run = gc_run.trace(lab, jvm, "churn 100 16", "fill", "churn 50 4")
+
+    assert_matches_gc_log(run)
+    assert run.of_kind("degenerated") and run.of_kind("full")
+    assert not any(record["concurrent"] for record in run.of_kind("degenerated", "full"))
+
+
+@pytest.mark.parametrize("major", [21, 25])
+def test_zgc_minor_collections_inside_a_major_one(lab, major):
+    timers = ["-XX:ZCollectionIntervalMinor=0.001", "-XX:ZCollectionIntervalMajor=0.001"]
+    generational = ["-XX:+ZGenerational"] if major == 21 else []
+    jvm = gc_run.start(lab, jdks.by_major(major), "ZGC", ["-Xmx256m", *generational, *timers])
+
+    run = gc_run.trace(lab, jvm, "churn 1500 64")
+
+    assert_matches_gc_log(run)
+    assert_phases_are_close(run)
+    ids = [pause["gc_ids"][0] for pause in run.tracer.pauses() if "gc_ids" in pause]
+    assert ids != sorted(ids), "no collections overlapped"
+    assert all(record["heap_before"] and record["heap_after"] for record in run.collections)
+
+
+def test_collection_that_is_open_at_the_attach_is_partial(lab):
+    log = BlockedLog(lab)
+    # This line is written after the tracer has had the heap before, and before the end.
+    jvm = lab.jvm(collector="Serial", flags=[log.flags[0].replace("gc:", "gc+phases:", 1)])
+
+    with log.holding_a_pause(jvm):
+        tracer = lab.trace(jvm)
+    jvm.send("gc")
+    tracer.stop()
+
+    first, second = tracer.records("collection")
+    assert first["partial"] and first["kind"] == "full" and "heap_before" not in first
+    assert "partial" not in second and second["gc_id"] == first["gc_id"] + 1
+    assert tracer.summary()["lost"] == 0
+
+
+def test_text_shows_the_collection_with_its_pause_and_phases(lab):
+    jvm = gc_run.start(lab, jdks.newest(), "Parallel", ["-Xmn4m"])
+    tracer = lab.trace(jvm, "--phases", json=False)
+
+    jvm.send("churn 40 8", "gc")
+    tracer.stop()
+
+    for pattern in [
+        r"\d+ +Young \(Allocation Failure\) +[\d.]+[mu]s .* [\d.]+M>[\d.]+M",
+        r"\d+ +Full \(System\.gc\(\)\) ",
+        r'triggered by thread "\w+" allocating',
+        r"s  Marking Phase\n +[\d.]+[mun]s    Par Mark",
+        r"allocation rate [\d.]+[MG]/s",
+        r"promotion rate [\d.]+[KMG]/s",
+    ]:
+        assert re.search(pattern, tracer.stdout), pattern
+
+
+def test_slower_than_hides_collections_but_the_summary_counts_them(lab):
+    jvm = gc_run.start(lab, jdks.newest(), "ZGC")
+    tracer = lab.trace(jvm, "--slower-than", "1m")
+
+    jvm.send("gc", "gc")
+    tracer.stop()
+
+    counted = [h["count"] for h in tracer.summary()["histograms"] if h["name"] == "collection"]
+    assert sum(counted) >= 2 and not tracer.records("collection")
