@@ -54,8 +54,8 @@ static __always_inline struct open_collection *open_gc(struct target_slot *targe
 }
 
 /*
- * On JDK 11 to 21, Serial gives a young collection an id and a line in the log before it sees that the
- * old generation has no room. Its tracer says nothing, but the full collection skips that id.
+ * On JDK 11 to 21, Serial gives a young collection an id and a line in the log before it sees that
+ * the old generation has no room. Its tracer says nothing, but the full collection skips that id.
  */
 static __always_inline void add_abandoned_young(struct target_slot *target, __u32 id, __u64 tracer,
 						__u64 used_bytes, __u64 now_ns)

@@ -118,6 +118,8 @@ def test_zgc_relocation_set_equals_the_log(lab, case, flags):
 
     for record, logged in run.pairs:
         cset = record["evacuation"]
+        if logged.find("Relocation: Incomplete"):  # JDK 11 then logs no size
+            continue
         rows = logged.find(
             r"Pages: +\d+ +(?P<selected>\d+) +\d+ +\d+M +(?P<empty>\d+)M +(?P<moved>\d+)M"
         ) or logged.find(r"Empty: (?P<empty>\d+)M, Relocated: (?P<moved>\d+)M")

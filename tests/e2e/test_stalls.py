@@ -19,9 +19,9 @@ def test_zgc_stalls_equal_the_log(lab, case):
 
     run = gc_run.trace(lab, jvm, "race 4 150")
 
-    lines = re.findall(r"\] ((?:Allocation|Relocation) Stall) \((.*)\) ([\d.]+)ms", jvm.stderr)
+    lines = re.findall(r" ((?:Allocation|Relocation) Stall) \((.*)\) ([\d.]+)ms", jvm.stderr)
     stalls = run.tracer.records("stall")
-    assert len(stalls) == len(lines) > 0
+    assert len(stalls) == len(lines) > 0, (stalls, re.findall(".* Stall .*", jvm.stderr))
 
     def of_racers(entries):
         return sorted(entry for entry in entries if entry[1].startswith("racer"))

@@ -106,7 +106,8 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 	g_autofree char *unexpected = unexpected_layout(jvm);
 
 	gc_find_cause_names(jvm, planning->symbols);
-	gc->logs_abandoned_young = jvm->collector == COLLECTOR_SERIAL && jvm->jdk >= 11 && jvm->jdk <= 21;
+	gc->logs_abandoned_young =
+		jvm->collector == COLLECTOR_SERIAL && jvm->jdk >= 11 && jvm->jdk <= 21;
 	plan_provides(planning->plan, "phases", "symbols");
 	gc->has_g1_steps = add_probed(planning, "young_phases", scheme->young_phases);
 	if (jvm->collector != COLLECTOR_SHENANDOAH || gc_find_region_size(planning))
