@@ -112,5 +112,7 @@ int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account 
 	pause->begin_ns = account->begin_ns;
 	pause->reached_ns = account->reached_ns;
 	pause->event.operation = account->operation;
+	if (explaining && !pause->watch)
+		pause->watch = why_catch_up(target, account->begin_ns, account->reached_ns);
 	return pause_close(target, pause, domain, account->end_ns);
 }

@@ -47,7 +47,10 @@ struct pause_account {
 	__u64 operation;
 };
 
-/* Ends a pause by the runtime's own clock readings. No other call need have come before. */
+/*
+ * Ends a pause by the runtime's own clock readings. No other call need have come before,
+ * and its length is still explained if the module has set the instance's `clocks`.
+ */
 int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account *account);
 
 /*

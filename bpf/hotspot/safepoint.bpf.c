@@ -80,13 +80,6 @@ int hotspot_safepoint_reached(struct pt_regs *ctx)
 	return pause_reached(target, HOTSPOT_DOMAIN, now_ns);
 }
 
-/* For a JVM whose own account will name the operation. */
-SEC("uprobe")
-int hotspot_safepoint_reached_unnamed(struct pt_regs *ctx)
-{
-	return pause_reached(uprobe_target(ctx), HOTSPOT_DOMAIN, bpf_ktime_get_ns());
-}
-
 SEC("uprobe")
 int hotspot_safepoint_end(struct pt_regs *ctx)
 {

@@ -50,12 +50,14 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 		watch->event.why.waits[cause].duration_ns = 0;
 	watch->index = number - 1;
 	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
-	watch->running_since_ns = thread->since_ns;
 
 	thread->watch = owner->newest_watch = watch->index;
 	thread->role_ns = now_ns;
 	thread->role = ROLE_COORDINATOR;
-	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
+	/* The begin may be past, so marks that were set just before it are better than new ones. */
+	if (now_ns - thread->since_ns > LONG_WAIT_NS)
+		span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
+	thread->since_ns = now_ns;
 	return (int)number;
 }
 
@@ -80,7 +82,7 @@ int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
 
 	if (!watch || watch->reached_ns)
 		return 0;
-	watch_catch_up(watch, now_ns);
+	coordinator_spent(watch, watch->state, now_ns);
 	watch->reached_ns = watch->work_ns = now_ns;
 	watch->has_waited = true;
 	watch->stopping = watch->own;
@@ -209,9 +211,6 @@ static __always_inline bool explain(struct target_slot *target, struct watch *wa
 	watch_catch_up(watch, now_ns);
 	explain_stopping(watch);
 	explain_work(watch, greatest(pause->start_ns + pause->duration_ns, watch->work_ns), now_ns);
-	/* A runtime that keeps its own time reads the clock a little before the probe fires. */
-	why->spent.ns[GCTRACE_DELAY_RUNNING] +=
-		excess(watch->begin_ns, greatest(pause->start_ns, watch->running_since_ns));
 	FOR_EACH_CAUSE (cause)
 		has_waits |= settle_cause(target, why, cause, &left_ns);
 	target->why.spent.minor_faults += why->spent.minor_faults;

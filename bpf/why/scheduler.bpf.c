@@ -41,10 +41,12 @@ static __always_inline void hire(struct thread *thread, struct watch *watch, __u
 static __always_inline void switch_out(struct task_struct *task, struct thread *thread,
 				       __u32 kernel_state, __u64 now_ns)
 {
-	struct watch *watch = watch_of(thread);
 	__u32 state = kernel_state ? sleep_state(task, kernel_state) : GCTRACE_DELAY_RUNQUEUE;
 	__u64 ran_ns = thread->since_ns;
+	struct watch *watch;
 
+	clocks_poll(thread);
+	watch = watch_of(thread);
 	if (watch) {
 		running_close(task, thread, watch, now_ns);
 		if (state == IN_FUTEX)
@@ -164,10 +166,14 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread *waker = thread_of(task);
-	struct watch *watch = waker ? watch_of(waker) : NULL;
+	struct watch *watch;
 	__u64 ran_ns;
 
-	if (!watch || waker->owner != thread->owner || syscall_of(task) != __NR_futex)
+	if (!waker || waker->owner != thread->owner || syscall_of(task) != __NR_futex)
+		return;
+	clocks_poll(waker);
+	watch = watch_of(waker);
+	if (!watch)
 		return;
 	if (thread->role != ROLE_COORDINATOR) {
 		if (waker->role)
@@ -208,7 +214,7 @@ int BPF_PROG(why_waking, struct task_struct *task)
 		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
 		mark_throttling(task, thread);
 	}
-	if (watch && (state == IN_FUTEX || !slept_ns))
+	if (state == IN_FUTEX || !slept_ns)
 		handed_over(thread, slept_ns, now_ns);
 	return 0;
 }
@@ -233,6 +239,7 @@ static __always_inline struct thread *track(struct task_struct *task, __u32 owne
 
 	if (thread) {
 		thread->role = ROLE_NONE;
+		thread->reads_clocks = false;
 		span_open(task, thread, NULL, state, bpf_ktime_get_ns());
 		mark_throttling(task, thread);
 		thread->owner = owner;
@@ -252,7 +259,10 @@ int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
 	first = thread_of(child->group_leader);
 	thread = first ? track(child, first->owner, GCTRACE_DELAY_RUNQUEUE) : NULL;
 	maker = thread ? thread_of(parent) : NULL;
-	watch = maker ? watch_of(maker) : NULL;
+	if (!maker)
+		return 0;
+	clocks_poll(maker);
+	watch = watch_of(maker);
 	if (watch && maker->role)
 		hire(thread, watch, thread->since_ns);
 	return 0;

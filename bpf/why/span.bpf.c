@@ -101,7 +101,8 @@ int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 fi
 		thread->spent = (struct spent){ 0 };
 		thread->wait.duration_ns = 0;
 	}
-	from_ns = greatest(thread->since_ns, watch->begin_ns);
+	from_ns = greatest(thread->since_ns,
+			   thread->role == ROLE_COORDINATOR ? watch->since_ns : watch->begin_ns);
 	length_ns = excess(now_ns, from_ns);
 	first_ns = least(first_ns, length_ns);
 	clock_ns = waited_ns(watch, now_ns);
@@ -124,13 +125,13 @@ int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 fi
 
 int thread_arrived(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
 {
-	__u64 busy_ns = 0;
+	__u64 busy_ns = 0, reached_ns = 0;
 
 	if (!thread || !watch || thread->role == ROLE_COORDINATOR)
 		return 0;
+	clocks_reached(thread, watch, &reached_ns);
 	/* The coordinator may see that a thread has stopped before the scheduler does. */
-	if (watch->reached_ns &&
-	    (ran_ns > watch->reached_ns || now_ns > watch->reached_ns + SWITCH_NS))
+	if (reached_ns && (ran_ns > reached_ns || now_ns > reached_ns + SWITCH_NS))
 		return 0;
 	/* A thread that was idle for a good part of the time was not being waited for. */
 	spent_busy(&thread->spent, &busy_ns);

@@ -45,6 +45,7 @@ struct thread {
 
 	__u32 role;
 	__u32 watch;
+	__u64 reads_clocks; /* it has ended a pause by the target's struct pause_clocks */
 	__u64 role_ns; /* the watch's `begin_ns` for a coordinator, its `work_ns` for a worker */
 
 	__u64 pause_ns; /* the `begin_ns` of the pause that the rest is about */
@@ -66,7 +67,6 @@ struct watch {
 	__u32 keeping; /* a lock on the waits */
 
 	/* The coordinator. */
-	__u64 running_since_ns; /* at the begin */
 	__u64 since_ns;
 	__u32 state;
 	__u32 has_waited;
@@ -172,6 +172,13 @@ static __always_inline void wait_clock_set(struct watch *watch, bool waiting, __
 int spent_busy(const struct spent *spent, __u64 *busy_ns);
 /* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
 int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
+
+/* clocks.bpf.c */
+
+/* Opens the current thread's pause, or has it reached, if its runtime's clock readings say so. */
+int clocks_poll(struct thread *thread);
+/* By those readings, when the pause was reached, or 0. The current thread must be the target's. */
+int clocks_reached(struct thread *thread, struct watch *watch, __u64 *reached_ns);
 
 /* span.bpf.c */
 

@@ -93,6 +93,7 @@ struct target_slot {
 	__u64 slower_than_ns;
 	__u64 live_since_ns;
 	__u32 why_owner; /* the target that tracks this process's threads, or 0 */
+	struct pause_clocks clocks;
 
 	/* Written by the core. */
 	__u64 hits;

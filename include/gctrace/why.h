@@ -14,6 +14,19 @@
 /* This many pauses of one process can be explained at a time. */
 #define WATCHES_FOR_ONE_TARGET 4
 
+/*
+ * Where a runtime stores its own clock readings during a pause. The scheduler hooks look there, so
+ * that its adapter needs no probe before the end: pause_end_as() is enough.
+ */
+struct pause_clocks {
+	__u64 begin_ns_at; /* 0 if it has none */
+	__u64 reached_ns_at;
+	__s64 offset_ns; /* of its clock from the kernel's */
+	/* The name of the thread that reads them, until the end of a pause has shown which it is.
+	 */
+	__u64 thread_name[THREAD_NAME_SIZE / 8];
+};
+
 /* One long wait of one thread, with what leads to the fix. Unused members are empty. */
 struct wait {
 	__u64 start_ns;

@@ -30,6 +30,7 @@ typedef struct instance {
 	char *collector;
 	char *command; /* preset to the process's short name; never holds arguments */
 	bool experimental;
+	struct pause_clocks clocks; /* optional */
 	void *state;
 } instance_t;
 

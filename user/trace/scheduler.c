@@ -23,11 +23,14 @@ static int seed_threads(const struct kernel *kernel, const struct process *proce
 }
 
 bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
-		      const struct process *process, const struct target_slot *sibling,
+		      const struct instance *instance, struct target_slot *sibling,
 		      struct error *err)
 {
+	const struct process *process = instance->process;
 	const uint32_t zero = 0;
 
+	if (instance->clocks.begin_ns_at)
+		(sibling ? sibling : slot)->clocks = instance->clocks;
 	slot->why_owner = sibling ? sibling->why_owner : slot->id;
 	if (sibling)
 		return true;

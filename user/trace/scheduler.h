@@ -9,7 +9,7 @@
  * once, so a second target in one process passes the first as `sibling`.
  */
 bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
-		      const struct process *process, const struct target_slot *sibling,
+		      const struct instance *instance, struct target_slot *sibling,
 		      struct error *err);
 
 #endif

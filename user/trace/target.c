@@ -115,8 +115,8 @@ struct target *target_attach(struct kernel *kernel, struct instance *instance,
 	slot->slower_than_ns = options->slower_than_ns;
 	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
 	if (!attach_sets(target, err) ||
-	    (options->why && !scheduler_follow(kernel, slot, instance->process,
-					       sibling ? sibling->slot : NULL, err))) {
+	    (options->why &&
+	     !scheduler_follow(kernel, slot, instance, sibling ? sibling->slot : NULL, err))) {
 		target_free(target);
 		return NULL;
 	}

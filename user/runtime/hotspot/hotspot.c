@@ -18,6 +18,7 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 
 	if (!symbols || !safepoint_plan(&planning, err))
 		return false;
+	instance->clocks = safepoint_clocks(&planning);
 	if (!options->pauses_only)
 		gc_plan(&planning);
 	jit_plan(&planning);

@@ -14,14 +14,6 @@ static const struct probe_spec by_account[] = {
 	{ 0 },
 };
 
-/* The scheduler hooks need to know of a pause while it lasts. */
-static const struct probe_spec by_account_with_why[] = {
-	{ "hotspot_safepoint_begin", BEGIN },
-	{ "hotspot_safepoint_reached_unnamed", REACHED },
-	{ "hotspot_safepoint_account", END },
-	{ 0 },
-};
-
 static const struct probe_spec by_timestamps[] = {
 	{ "hotspot_safepoint_begin", BEGIN },
 	{ "hotspot_safepoint_reached", REACHED },
@@ -83,8 +75,7 @@ bool safepoint_plan(const struct planning *planning, struct error *err)
 	const char *library = image_name(planning->jvm->image);
 
 	operation_names_read(planning->jvm, planning->symbols);
-	if ((find_account(planning) &&
-	     try_pauses(planning, planning->options->why ? by_account_with_why : by_account)) ||
+	if ((find_account(planning) && try_pauses(planning, by_account)) ||
 	    (find_operation(planning) && try_pauses(planning, by_timestamps))) {
 		plan_provides(planning->plan, "ttsp", "symbols");
 		return true;
@@ -96,4 +87,18 @@ bool safepoint_plan(const struct planning *planning, struct error *err)
 			 "time to safepoint needs the symbols of %s; install its debug package",
 			 library);
 	return true;
+}
+
+struct pause_clocks safepoint_clocks(const struct planning *planning)
+{
+	const struct hotspot_safepoints *found = &planning->state->safepoints;
+	struct pause_clocks clocks = { 0 };
+
+	if (plan_uses_program(planning->plan, by_account->program)) {
+		clocks.begin_ns_at = found->begin_ns_at;
+		clocks.reached_ns_at = found->reached_ns_at;
+		clocks.offset_ns = found->clock_offset_ns;
+		g_strlcpy((char *)clocks.thread_name, "VM Thread", sizeof(clocks.thread_name));
+	}
+	return clocks;
 }

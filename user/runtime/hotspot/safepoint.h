@@ -5,6 +5,8 @@
 #include "runtime/hotspot/jvm.h"
 
 bool safepoint_plan(const struct planning *planning, struct error *err);
+/* Empty unless the plan takes pauses from the JVM's own clock readings. */
+struct pause_clocks safepoint_clocks(const struct planning *planning);
 
 /* Copies VM_Operation::_names, which has to outlive the JVM. */
 void operation_names_read(struct jvm *jvm, const struct symbols *symbols);
