@@ -104,6 +104,9 @@ static inline void gctrace_touch_(uintptr_t address)
 #define STAP_SDT_ARG_CONSTRAINT r
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wattributes" /* inline, so that an unused one is left out */
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wgnu-zero-variadic-macro-arguments" /* in sys/sdt.h */
+#endif
 #else
 #ifdef __GNUC__
 #pragma GCC diagnostic push
