@@ -57,7 +57,7 @@ static __always_inline bool has_figure(const struct open_collection *collection,
 struct timer_reading {
 	__u64 partitions; /* the JVM's TimePartitions */
 	__u64 shift_ns;	  /* from the JVM's ticks to the kernel's clock */
-	__u32 style;	  /* enum tracer_style */
+	__u64 style;	  /* enum tracer_style */
 };
 
 /* Adds the phases that the JVM's timer holds. Returns whether any was concurrent. */

@@ -61,7 +61,8 @@ def test_trigger_is_the_racing_thread_with_its_own_size(lab, case):
     young = [record for record in run.of_kind("young") if record["cause"] in causes]
     assert young and all("trigger_thread" in record for record in young)
     arrays = [record for record in young if record["trigger_bytes"] >> 20 == 1]
-    own = [r for r in arrays if r["trigger_thread"] == f"racer-{r['trigger_bytes'] / 1024 - 1024:g}"]
+    size_of = {f"racer-{index}": (1024 + index) * 1024 for index in range(8)}
+    own = [r for r in arrays if r["trigger_bytes"] == size_of.get(r["trigger_thread"])]
     # The others asked for a TLAB, whose size is seldom a whole number of kilobytes.
     assert own and all(record["trigger_bytes"] % 1024 for record in arrays if record not in own)
     assert not any("trigger_thread" in r for r in run.collections if r["cause"] == "System.gc()")
