@@ -136,3 +136,41 @@ def test_a_stripped_jvm_says_why_it_has_none(lab, notes_only_jdk):
     traced.run("gc")
     assert "debug package" in unavailable(traced.tracer.attach())["stacks"]
     assert_matches_log(traced.tracer, traced.jvm)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["G1", "Serial", "Parallel"]), ids=str)
+def test_each_collection_has_its_own_stack(lab, case):
+    traced = Traced(lab, jdk=case.jdk, collector=case.collector)
+    allocating = traced.jvm.send("chain").split(" ")
+    asking = traced.run("gc")
+    collections = traced.tracer.records("collection")
+    asked = [each["trigger_stack"][2:] for each in collections if each["cause"] == "System.gc()"]
+    others = [each["trigger_stack"] for each in collections if each["cause"] != "System.gc()"]
+    assert asked and asked == [asking] * len(asked)
+    assert len(others) >= 10 and others == [allocating] * len(others)
+
+
+def test_of_two_racing_threads_the_stack_is_the_triggering_ones(lab):
+    traced = Traced(lab)
+    traced.run("race")
+    collections = traced.tracer.records("collection")
+    assert {each["trigger_thread"] for each in collections} == {"left", "right"}
+    for each in collections:
+        assert f"Chain.{each['trigger_thread']}(" in "".join(each["trigger_stack"])
+
+
+def test_a_deep_stack_is_cut_and_says_so(lab):
+    traced = Traced(lab)
+    frames = traced.run("deep")
+    stacks = [each["trigger_stack"] for each in traced.tracer.records("collection")]
+    assert len(stacks) >= 10 and stacks == [[*frames[:64], CUT]] * len(stacks)
+
+
+def test_text_has_the_frames_and_stays_text(lab):
+    traced = Traced(lab, json=False)
+    frames = traced.run(java_names.command(java_names.ESCAPES), "chain")
+    text = traced.tracer.stdout
+    java_names.assert_harmless(text)
+    assert r"at evil.\x1b]0\x07Class.say" in text
+    assert re.search("Young.*\n" + "".join(f" +at {re.escape(f)}\n" for f in frames), text)
+    assert re.search(rf"TRIGGERING STACKS\n(.+\n)* +\d+  {re.escape(label(frames))}\n", text)
