@@ -174,3 +174,16 @@ def test_text_has_the_frames_and_stays_text(lab):
     assert r"at evil.\x1b]0\x07Class.say" in text
     assert re.search("Young.*\n" + "".join(f" +at {re.escape(f)}\n" for f in frames), text)
     assert re.search(rf"TRIGGERING STACKS\n(.+\n)* +\d+  {re.escape(label(frames))}\n", text)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]), ids=str)
+def test_a_young_and_a_full_collection_in_one_pause_share_the_stack(lab, case):
+    jvm = lab.jvm(case.jdk, case.collector, flags=["-Xms8m", "-Xmn4m"])
+    tracer = lab.trace(jvm, "--stacks")
+    jvm.send("retain 40", "release", "retain 40")
+    tracer.stop()
+    collections = tracer.records("collection")
+    assert "full" in {each["kind"] for each in collections}
+    assert all(each["trigger_stack"][-1].startswith("Driven.main(") for each in collections)
+    pauses = [pause for pause in tracer.pauses() if "gc_ids" in pause]
+    assert sum(ranking(tracer.summary(), "triggering_stacks").values()) == len(pauses)

@@ -20,7 +20,6 @@ struct stacks {
 	/* Of the last pause that a Java thread asked for. Its collections share the one stack. */
 	GPtrArray *frames;
 	uint32_t safepoint;
-	uint32_t first_gc_id;
 	uint32_t last_gc_id;
 };
 
@@ -124,7 +123,6 @@ void stacks_take(struct stacks *stacks, const void *event, size_t size)
 	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
 	stacks->frames = unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
 	stacks->safepoint = copy->safepoint;
-	stacks->first_gc_id = copy->gc_id;
 	count_stack(stacks->ranking, stacks->frames);
 }
 
@@ -136,8 +134,8 @@ void stacks_amend(struct stacks *stacks, struct record *record)
 		return;
 	if (record->type == RECORD_SUMMARY)
 		ranking_store(stacks->ranking, "triggering_stacks", record);
+	/* Earlier pauses' collections have all gone by, so any id up to the last is this pause's. */
 	if (record->type != RECORD_COLLECTION || collection->concurrent || !stacks->frames ||
-	    collection->gc_id.value < stacks->first_gc_id ||
 	    collection->gc_id.value > stacks->last_gc_id)
 		return;
 	for (guint i = 0; i < stacks->frames->len; i++)
