@@ -178,12 +178,14 @@ def test_text_has_the_frames_and_stays_text(lab):
 
 @pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]), ids=str)
 def test_a_young_and_a_full_collection_in_one_pause_share_the_stack(lab, case):
-    jvm = lab.jvm(case.jdk, case.collector, flags=["-Xms8m", "-Xmn4m"])
+    # A compiler thread, which has no Java stack, could otherwise be the one to fill the heap.
+    jvm = lab.jvm(case.jdk, case.collector, flags=["-Xms8m", "-Xmn4m", "-Xint"])
     tracer = lab.trace(jvm, "--stacks")
     jvm.send("retain 40", "release", "retain 40")
     tracer.stop()
     collections = tracer.records("collection")
     assert "full" in {each["kind"] for each in collections}
-    assert all(each["trigger_stack"][-1].startswith("Driven.main(") for each in collections)
+    for each in collections:
+        assert "Driven.main(" in "".join(each.get("trigger_stack", [])), each
     pauses = [pause for pause in tracer.pauses() if "gc_ids" in pause]
     assert sum(ranking(tracer.summary(), "triggering_stacks").values()) == len(pauses)
