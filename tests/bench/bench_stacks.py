@@ -16,7 +16,8 @@ def _pause_us(jvm: Jvm, contender: Contender) -> float:
         start = len(jvm.safepoints())
         jvm.send("deep", "deep", "deep")
         if tracer and contender == STACKS:
-            wait_until(lambda: b"at Chain.descend" in tracer.output.read_bytes(), "a stack", 10)
+            output = tracer.output
+            wait_until(lambda: b"at Chain.descend" in output.read_bytes(), "a stack", 10)
         return statistics.median(each.duration_ns for each in jvm.safepoints()[start:]) / 1000
 
 

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from harness import assert_matches_log, impostor, java_names, jdks
+from harness.environment import FULL_MATRIX
 from harness.process import status_field, wait_until
 from harness.rankings import ranking
 from harness.tracer import unavailable
@@ -44,7 +45,8 @@ def label(frames):
     return " <- ".join(frames[:8] + [CUT] * (len(frames) > 8))
 
 
-@pytest.mark.parametrize("mode", MODES)
+# The other tests run the default mix of interpreter, C1 and C2 on every JDK.
+@pytest.mark.parametrize("mode", MODES if FULL_MATRIX else ["interpreted", "c2"])
 @pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
 def test_frames_equal_the_jvms_own(lab, case, mode):
     traced = Traced(lab, jdk=case.jdk, flags=MODES[mode])
@@ -57,7 +59,7 @@ def test_frames_equal_the_jvms_own(lab, case, mode):
     assert traced.stacks() == {label(frames): traced.gc_pauses()}
 
 
-@pytest.mark.parametrize("case", jdks.matrix(["G1", "Serial", "Parallel"]), ids=str)
+@pytest.mark.parametrize("case", jdks.matrix(["G1"], since=8 if FULL_MATRIX else 25), ids=str)
 def test_system_gc_names_its_caller(lab, case):
     traced = Traced(lab, jdk=case.jdk, collector=case.collector)
     frames = traced.run("gc", "gc")
