@@ -134,7 +134,7 @@ void stacks_amend(struct stacks *stacks, struct record *record)
 		return;
 	if (record->type == RECORD_SUMMARY)
 		ranking_store(stacks->ranking, "triggering_stacks", record);
-	/* Earlier pauses' collections have all gone by, so any id up to the last is this pause's. */
+	/* Earlier pauses' collections have gone by, so any id up to the last is this pause's. */
 	if (record->type != RECORD_COLLECTION || collection->concurrent || !stacks->frames ||
 	    collection->gc_id.value > stacks->last_gc_id)
 		return;
