@@ -36,6 +36,15 @@ static __always_inline __u64 read_user_u64(__u64 address)
 	return READ_USER(&value, address) ? value : 0;
 }
 
+/* An argument of a SEC("usdt") program, or 0. */
+static __always_inline __u64 usdt_value(struct pt_regs *ctx, __u64 index)
+{
+	long value = 0;
+
+	bpf_usdt_arg(ctx, index, &value);
+	return value;
+}
+
 /*
  * Copies a NUL-terminated string from the target, to outlive it, and stores its name in *name.
  * A string that is unreadable, too long or past the quota is counted as lost and has no name.

@@ -1,7 +1,4 @@
-/*
- * The `gctrace` provider of probes.h. The sites are attached as plain uprobes with semaphores, so
- * that many share one link, which is quick to remove.
- */
+/* The `gctrace` provider of probes.h. Probes share a program, which is then verified once. */
 #include "core.h"
 
 #include <gctrace/provider.h>
@@ -44,18 +41,15 @@ static __always_inline struct domain *domain_of(struct target_slot *target, __u6
 
 static __always_inline struct target_slot *read_hit(struct pt_regs *ctx, struct hit *hit)
 {
-	struct target_slot *target = uprobe_target(ctx);
-	const struct provider_layout *layout;
+	struct target_slot *target = usdt_target(ctx);
 
 	if (!target)
 		return NULL;
 	hit->now_ns = bpf_ktime_get_ns();
-	layout = &ADAPTER_STATE(target, struct provider_state)
-			  ->layouts[uprobe_argument(ctx) % PROVIDER_MAX_LAYOUTS];
-	hit->probe = layout->probe;
+	hit->probe = usdt_argument(ctx);
+	/* One that the site lacks is 0. */
 	for (int i = 0; i < PROVIDER_MAX_ARGUMENTS; i++)
-		bpf_probe_read_kernel(&hit->arguments[i], sizeof(__u64),
-				      (const __u64 *)ctx + layout->registers[i]);
+		hit->arguments[i] = usdt_value(ctx, i);
 	return target;
 }
 
@@ -95,7 +89,7 @@ static __always_inline int on_pause_end(struct target_slot *target, const struct
 	return pause_end(target, hit->arguments[0], hit->now_ns);
 }
 
-SEC("uprobe")
+SEC("usdt")
 int provider_pause(struct pt_regs *ctx)
 {
 	struct hit hit;
@@ -280,7 +274,7 @@ static __always_inline int on_jvmti_event(struct target_slot *target, const stru
 				       : 0;
 }
 
-SEC("uprobe")
+SEC("usdt")
 int provider_activity(struct pt_regs *ctx)
 {
 	struct hit hit;
@@ -304,7 +298,7 @@ int provider_activity(struct pt_regs *ctx)
 	}
 }
 
-SEC("uprobe")
+SEC("usdt")
 int provider_compile(struct pt_regs *ctx)
 {
 	struct compile_event event = {};

@@ -22,18 +22,10 @@ enum provider_probe {
 };
 
 #define PROVIDER_MAX_ARGUMENTS 6
-#define PROVIDER_MAX_LAYOUTS 128
 
-/* Which probe a site is, and which words of struct pt_regs hold its arguments. */
-struct provider_layout {
-	__u8 probe;
-	__u8 registers[PROVIDER_MAX_ARGUMENTS];
-};
-
-/* A site's cookie has an index into `layouts`. */
+/* A site's cookie has its enum provider_probe. */
 struct provider_state {
 	__u32 domains_used;
-	struct provider_layout layouts[PROVIDER_MAX_LAYOUTS];
 };
 
 /* An EVENT_ADAPTER. */

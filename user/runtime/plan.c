@@ -1,5 +1,7 @@
 #include "runtime/plan.h"
 
+#include "target/usdt.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -52,14 +54,14 @@ static bool add_entry(GArray *probes, struct probe probe, struct image *image, u
 static bool add_probe(GArray *probes, const struct probe_spec *spec, struct image *image,
 		      const struct symbols *symbols)
 {
-	struct probe probe = { spec->program,  spec->provider,	      spec->usdt, 0,
-			       spec->argument, spec->semaphore_offset };
+	struct probe probe = { spec->program, spec->provider, spec->usdt, 0, spec->argument };
 
 	if (spec->provider) {
 		size_t sites = image_usdt_sites(image, spec->provider, spec->usdt);
 
 		g_array_append_val(probes, probe);
-		return sites > 0 && sites <= MAX_SITES;
+		return sites > 0 && sites <= MAX_SITES &&
+		       usdt_is_sound(image, spec->provider, spec->usdt);
 	}
 	if (!spec->symbol)
 		return add_entry(probes, probe, image, spec->address);
@@ -88,9 +90,8 @@ bool plan_try(struct plan *plan, const char *feature, enum probe_need need, stru
 
 	struct probe_set *set = g_new(struct probe_set, 1);
 
-	*set = (struct probe_set){ feature,
-				   specs->provider || specs->semaphore_offset ? "usdt" : "symbols",
-				   need, image_ref(image), g_steal_pointer(&probes) };
+	*set = (struct probe_set){ feature, specs->provider ? "usdt" : "symbols", need,
+				   image_ref(image), g_steal_pointer(&probes) };
 	g_ptr_array_add(plan->sets, set);
 	return true;
 }

@@ -14,9 +14,8 @@ struct probe_spec {
 	const char *symbol;  /* a pattern; the entry of every function that matches is probed */
 	const char *provider;
 	const char *usdt;
-	uint64_t address;	   /* a function's entry, known for certain some other way */
-	uint32_t argument;	   /* for uprobe_argument() or usdt_argument() */
-	uint64_t semaphore_offset; /* in the file, if `address` is a USDT site that has one */
+	uint64_t address;  /* a function's entry, known for certain some other way */
+	uint32_t argument; /* for uprobe_argument() or usdt_argument() */
 };
 
 #define SYMBOL(pattern) .symbol = (pattern)
@@ -29,7 +28,6 @@ struct probe {
 	const char *usdt;
 	uint64_t file_offset;
 	uint32_t argument;
-	uint64_t semaphore_offset;
 };
 
 enum probe_need {

@@ -72,50 +72,31 @@ static bool skip_text(const struct note *note, size_t *offset, const char *text)
 	return true;
 }
 
-size_t elf_notes_count_usdt(Elf_Data *notes, const char *provider, const char *name)
-{
-	struct note note = { 0 };
-	size_t sites = 0;
-
-	while (next_note(notes, "stapsdt", NT_STAPSDT, &note)) {
-		size_t offset = USDT_ADDRESS_BYTES;
-
-		if (skip_text(&note, &offset, provider) &&
-		    (!name || skip_text(&note, &offset, name)))
-			sites++;
-	}
-	return sites;
-}
-
-/* Steps over any text, and returns it. NULL if it does not end within the note. */
-static const char *take_text(const struct note *note, size_t *offset)
-{
-	const char *text = note->bytes + *offset;
-	const char *end = memchr(text, '\0', note->size - *offset);
-
-	if (!end)
-		return NULL;
-	*offset += (size_t)(end - text) + 1;
-	return text;
-}
-
-bool elf_notes_next_usdt(Elf_Data *notes, const char *provider, struct usdt_note *site)
+bool elf_notes_next_usdt(Elf_Data *notes, const char *provider, const char *name,
+			 struct usdt_note *site)
 {
 	struct note note = { .next_offset = site->next_offset };
-	uint64_t addresses[3];
+	uint64_t addresses[2];
 
 	while (next_note(notes, "stapsdt", NT_STAPSDT, &note)) {
 		size_t offset = USDT_ADDRESS_BYTES;
-		const char *name =
-			skip_text(&note, &offset, provider) ? take_text(&note, &offset) : NULL;
-		const char *arguments = name ? take_text(&note, &offset) : NULL;
 
-		if (!arguments)
+		if (!skip_text(&note, &offset, provider) ||
+		    (name && !skip_text(&note, &offset, name)))
 			continue;
 		memcpy(addresses, note.bytes, sizeof(addresses));
-		*site = (struct usdt_note){ addresses[0], addresses[1], addresses[2],
-					    name,	  arguments,	note.next_offset };
+		*site = (struct usdt_note){ addresses[0], addresses[1], note.next_offset };
 		return true;
 	}
 	return false;
+}
+
+size_t elf_notes_count_usdt(Elf_Data *notes, const char *provider, const char *name)
+{
+	struct usdt_note site = { 0 };
+	size_t sites = 0;
+
+	while (elf_notes_next_usdt(notes, provider, name, &site))
+		sites++;
+	return sites;
 }

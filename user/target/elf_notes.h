@@ -12,17 +12,15 @@ Elf_Data *elf_notes_usdt(const struct elf_file *file);
 /* How many of them are sites of that probe, or with a NULL `name`, of that provider. */
 size_t elf_notes_count_usdt(Elf_Data *notes, const char *provider, const char *name);
 
-/* The addresses are the file's own, and the strings lie in the notes. */
+/* The addresses are the file's own. */
 struct usdt_note {
 	uint64_t address;
 	uint64_t base;
-	uint64_t semaphore;
-	const char *name;
-	const char *arguments;
 	size_t next_offset;
 };
 
-/* Moves `site`, zeroed at first, to the provider's next. */
-bool elf_notes_next_usdt(Elf_Data *notes, const char *provider, struct usdt_note *site);
+/* Moves `site`, zeroed at first, to the next of that probe, or with a NULL `name`, of any. */
+bool elf_notes_next_usdt(Elf_Data *notes, const char *provider, const char *name,
+			 struct usdt_note *site);
 
 #endif

@@ -13,86 +13,28 @@
 
 #ifdef __x86_64__
 static const uint8_t nop[] = { 0x90 };
-
-static bool parse_register(const char *name, uint8_t *index)
-{
-	static const char *const names[] = { "%r15", "%r14", "%r13", "%r12", "%rbp",
-					     "%rbx", "%r11", "%r10", "%r9",  "%r8",
-					     "%rax", "%rcx", "%rdx", "%rsi", "%rdi" };
-
-	for (*index = 0; *index < G_N_ELEMENTS(names); ++*index)
-		if (!strcmp(name, names[*index]) || !strcmp(name, names[*index] + 1))
-			return true;
-	return false;
-}
 #else
 static const uint8_t nop[] = { 0x1f, 0x20, 0x03, 0xd5 };
-
-static bool parse_register(const char *name, uint8_t *index)
-{
-	guint64 number;
-
-	if (*name != 'x' || !g_ascii_string_to_unsigned(name + 1, 10, 0, 30, &number, NULL))
-		return false;
-	*index = (uint8_t)number;
-	return true;
-}
 #endif
 
-static void parse_arguments(const char *text, struct usdt_site *site)
-{
-	g_auto(GStrv) words = g_strsplit(text, " ", USDT_MAX_ARGUMENTS);
-
-	for (char **word = words; *word; word++, site->register_count++) {
-		const char *size = *word + (**word == '-');
-
-		if (!g_str_has_prefix(size, "8@") ||
-		    !parse_register(size + 2, &site->registers[site->register_count]))
-			return;
-	}
-}
-
-static bool find_semaphore(const struct elf_file *file, uint64_t address, uint64_t *offset)
-{
-	for (size_t i = 0; i < file->segment_count; i++) {
-		const GElf_Phdr *segment = &file->segments[i];
-		uint64_t into = address - segment->p_vaddr;
-
-		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) &&
-		    range_fits(into, sizeof(uint16_t), segment->p_filesz)) {
-			*offset = segment->p_offset + into;
-			return true;
-		}
-	}
-	return false;
-}
-
-GArray *usdt_sites(const struct image *image, const char *provider)
+bool usdt_is_sound(const struct image *image, const char *provider, const char *name)
 {
 	const struct elf_file *file = image_file(image);
 	const GElf_Shdr *base = elf_file_section(file, ".stapsdt.base");
 	Elf_Data *notes = elf_notes_usdt(file);
-	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct usdt_site));
 	struct usdt_note note = { 0 };
 
-	while (elf_notes_next_usdt(notes, provider, &note)) {
-		/* A tool that moved the file's addresses after linking left the notes as they were.
-		 */
+	while (elf_notes_next_usdt(notes, provider, name, &note)) {
+		/* A tool that moved the file's addresses left the notes as they were. */
 		uint64_t moved = base && note.base ? base->sh_addr - note.base : 0;
-		struct usdt_site site = { .name = note.name,
-					  .address = note.address + moved + image_bias(image) };
 		uint8_t code[sizeof(nop)];
 
-		if (!note.address) /* the linker dropped its code */
-			continue;
-		site.sound = image_read(image, site.address, code, sizeof(code)) &&
-			     !memcmp(code, nop, sizeof(nop)) &&
-			     (!note.semaphore ||
-			      find_semaphore(file, note.semaphore + moved, &site.semaphore_offset));
-		parse_arguments(note.arguments, &site);
-		g_array_append_val(sites, site);
+		if (!image_read(image, note.address + moved + image_bias(image), code,
+				sizeof(code)) ||
+		    memcmp(code, nop, sizeof(nop)) != 0)
+			return false;
 	}
-	return sites;
+	return true;
 }
 
 /* Most processes map the same few libraries, so each file without the provider is read once. */

@@ -74,10 +74,8 @@ static int attach_multi(const struct attaching *job, const struct bpf_program *p
 {
 	g_autofree uint64_t *offsets = g_new(uint64_t, job->set->probes->len);
 	g_autofree uint64_t *cookies = g_new(uint64_t, job->set->probes->len);
-	g_autofree uint64_t *semaphores = g_new(uint64_t, job->set->probes->len);
-	struct uprobe_sites sites = {
-		image_held_path(job->set->image), job->pid, 0, offsets, cookies, semaphores
-	};
+	struct uprobe_sites sites = { image_held_path(job->set->image), job->pid, 0, offsets,
+				      cookies };
 
 	for (guint i = 0; i < job->set->probes->len; i++) {
 		const struct probe *probe = probe_at(job, i);
@@ -85,7 +83,6 @@ static int attach_multi(const struct attaching *job, const struct bpf_program *p
 		if (strcmp(probe->program, bpf_program__name(program)) != 0)
 			continue;
 		offsets[sites.count] = probe->file_offset;
-		semaphores[sites.count] = probe->semaphore_offset;
 		cookies[sites.count++] = COOKIE(job->target, probe->argument);
 	}
 	return uprobe_multi_attach(bpf_program__fd(program), &sites);
@@ -108,8 +105,7 @@ static bool attach_probe(const struct attaching *job, guint index, struct links 
 		link.libbpf = bpf_program__attach_usdt(program, job->pid, path, probe->provider,
 						       probe->usdt, &options);
 	} else if (!kernel_uses_multi(job->kernel)) {
-		LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie,
-			    .ref_ctr_offset = probe->semaphore_offset);
+		LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie);
 
 		link.libbpf = bpf_program__attach_uprobe_opts(program, job->pid, path,
 							      probe->file_offset, &options);

@@ -33,7 +33,6 @@ int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites)
 		.attach_type = ATTACH_UPROBE_MULTI,
 		.path = (uintptr_t)sites->path,
 		.offsets = (uintptr_t)sites->file_offsets,
-		.semaphore_offsets = (uintptr_t)sites->semaphore_offsets,
 		.cookies = (uintptr_t)sites->cookies,
 		.count = sites->count,
 		.pid = (uint32_t)sites->pid,
@@ -51,7 +50,7 @@ void uprobe_prepare_for_multi(struct bpf_program *program)
 static int error_for_directory(int program_fd, pid_t pid)
 {
 	const uint64_t zero = 0;
-	struct uprobe_sites sites = { "/", pid, 1, &zero, &zero, NULL };
+	struct uprobe_sites sites = { "/", pid, 1, &zero, &zero };
 
 	return uprobe_multi_attach(program_fd, &sites) < 0 ? errno : 0;
 }

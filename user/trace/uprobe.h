@@ -19,7 +19,6 @@ struct uprobe_sites {
 	uint32_t count;
 	const uint64_t *file_offsets;
 	const uint64_t *cookies;
-	const uint64_t *semaphore_offsets; /* 0 for a site without one; may be NULL */
 };
 
 /* A link's descriptor, or -1 with errno set. */

@@ -4,31 +4,29 @@
 
 #include <gctrace/provider.h>
 
-#define MAX_SITES 1024
+/* Each takes a slot in libbpf's table, and a tenth of a second to remove. */
+#define MAX_SITES 256
 #define BIT(probe) (1U << PROVIDER_##probe)
 #define COLLECTIONS (BIT(COLLECTION_BEGIN) | BIT(COLLECTION_END))
 #define PAUSES (BIT(PAUSE_BEGIN) | BIT(PAUSE_END))
 #define PHASES (BIT(PHASE_BEGIN) | BIT(PHASE_END))
 
-static const struct {
-	const char *name;
-	unsigned int arguments;
-} probes[PROVIDER_PROBE_COUNT] = {
-	[PROVIDER_PAUSE_BEGIN] = { "pause_begin", 3 },
-	[PROVIDER_PAUSE_REACHED] = { "pause_reached", 1 },
-	[PROVIDER_PAUSE_END] = { "pause_end", 1 },
-	[PROVIDER_COLLECTION_BEGIN] = { "collection_begin", 6 },
-	[PROVIDER_COLLECTION_END] = { "collection_end", 3 },
-	[PROVIDER_PHASE_BEGIN] = { "phase_begin", 4 },
-	[PROVIDER_PHASE_END] = { "phase_end", 2 },
-	[PROVIDER_EVACUATION] = { "evacuation", 2 },
-	[PROVIDER_STATUS_CHANGE] = { "status_change", 3 },
-	[PROVIDER_STALL] = { "stall", 3 },
-	[PROVIDER_COMPILE] = { "compile", 5 },
-	[PROVIDER_JVMTI_EVENT] = { "jvmti_event", 4 },
+static const char *const probes[PROVIDER_PROBE_COUNT] = {
+	[PROVIDER_PAUSE_BEGIN] = "pause_begin",
+	[PROVIDER_PAUSE_REACHED] = "pause_reached",
+	[PROVIDER_PAUSE_END] = "pause_end",
+	[PROVIDER_COLLECTION_BEGIN] = "collection_begin",
+	[PROVIDER_COLLECTION_END] = "collection_end",
+	[PROVIDER_PHASE_BEGIN] = "phase_begin",
+	[PROVIDER_PHASE_END] = "phase_end",
+	[PROVIDER_EVACUATION] = "evacuation",
+	[PROVIDER_STATUS_CHANGE] = "status_change",
+	[PROVIDER_STALL] = "stall",
+	[PROVIDER_COMPILE] = "compile",
+	[PROVIDER_JVMTI_EVENT] = "jvmti_event",
 };
 
-/* Each program's sites in a file share one link. */
+/* The probes of one program. */
 enum group {
 	GROUP_PAUSE,
 	GROUP_ACTIVITY,
@@ -54,70 +52,18 @@ static const struct feature {
 	{ "jit", GROUP_COMPILE, BIT(COMPILE), true },
 };
 
-struct site {
-	const struct image *image;
-	unsigned int probe;
-	struct probe_spec spec;
-};
-
-struct survey {
-	GArray *sites;
-	unsigned int present; /* a bit for each probe */
-	struct provider_layout *layouts;
-	uint32_t layout_count;
-};
-
-static bool find_layout(struct survey *survey, const struct provider_layout *layout,
-			uint32_t *index)
-{
-	for (*index = 0; *index < survey->layout_count; ++*index)
-		if (!memcmp(&survey->layouts[*index], layout, sizeof(*layout)))
-			return true;
-	if (survey->layout_count == PROVIDER_MAX_LAYOUTS)
-		return false;
-	survey->layouts[survey->layout_count++] = *layout;
-	return true;
-}
-
-static bool add_site(struct survey *survey, const struct image *image,
-		     const struct usdt_site *found, struct error *err)
-{
-	struct site site = {
-		image, 0, { .address = found->address, .semaphore_offset = found->semaphore_offset }
-	};
-	struct provider_layout layout = { 0 };
-
-	while (strcmp(probes[site.probe].name, found->name) != 0)
-		if (++site.probe == PROVIDER_PROBE_COUNT)
-			return true;
-	if (!found->sound || found->register_count < probes[site.probe].arguments)
-		return fail(err,
-			    "%s: the probe gctrace:%s is malformed; build it with gctrace/probes.h",
-			    image_path(image), found->name);
-	layout.probe = site.probe;
-	memcpy(layout.registers, found->registers, probes[site.probe].arguments);
-	if (survey->sites->len == MAX_SITES || !find_layout(survey, &layout, &site.spec.argument))
-		return fail(
-			err,
-			"%s: too many gctrace probes; the limit is %d sites with %d layouts of arguments",
-			image_path(image), MAX_SITES, PROVIDER_MAX_LAYOUTS);
-	survey->present |= 1U << site.probe;
-	g_array_append_val(survey->sites, site);
-	return true;
-}
-
 /* `chosen` has a bit for each probe. */
-static bool plan_image(const struct survey *survey, struct image *image,
-		       const struct feature *first, unsigned int chosen, struct plan *plan)
+static bool plan_image(struct image *image, const struct feature *first, unsigned int chosen,
+		       struct plan *plan)
 {
 	g_autoptr(GArray) specs = g_array_new(TRUE, FALSE, sizeof(struct probe_spec));
 
-	for (guint i = 0; i < survey->sites->len; i++) {
-		struct site site = g_array_index(survey->sites, struct site, i);
+	for (unsigned int probe = 0; probe < PROVIDER_PROBE_COUNT; probe++) {
+		struct probe_spec spec = { programs[first->group],
+					   USDT(PROVIDER_NAME, probes[probe]), .argument = probe };
 
-		site.spec.program = programs[first->group];
-		if (site.image == image && chosen >> site.probe & 1)
-			g_array_append_val(specs, site.spec);
+		if (chosen >> probe & 1 && image_usdt_sites(image, PROVIDER_NAME, probes[probe]))
+			g_array_append_val(specs, spec);
 	}
 	return !specs->len ||
 	       plan_try(plan, first->name,
@@ -125,7 +71,7 @@ static bool plan_image(const struct survey *survey, struct image *image,
 			NULL, &g_array_index(specs, struct probe_spec, 0));
 }
 
-static bool plan_group(const struct survey *survey, const GPtrArray *images, enum group group,
+static bool plan_group(unsigned int present, const GPtrArray *images, enum group group,
 		       struct plan *plan, struct error *err)
 {
 	const struct feature *first = NULL;
@@ -133,13 +79,13 @@ static bool plan_group(const struct survey *survey, const GPtrArray *images, enu
 
 	for (const struct feature *each = features; each < features + G_N_ELEMENTS(features);
 	     each++) {
-		unsigned int absent = each->needs & ~survey->present;
+		unsigned int absent = each->needs & ~present;
 
 		if (each->group != group)
 			continue;
 		if (absent && (each->expected || each->needs != absent))
 			plan_unavailable(plan, each->name, "the program has no gctrace:%s probe",
-					 probes[g_bit_nth_lsf(absent, -1)].name);
+					 probes[g_bit_nth_lsf(absent, -1)]);
 		if (absent)
 			continue;
 		chosen |= each->needs;
@@ -149,9 +95,35 @@ static bool plan_group(const struct survey *survey, const GPtrArray *images, enu
 			first = each;
 	}
 	for (guint i = 0; first && i < images->len; i++)
-		if (!plan_image(survey, images->pdata[i], first, chosen, plan))
-			return fail(err, "%s: a gctrace probe lies outside the file's code",
+		if (!plan_image(images->pdata[i], first, chosen, plan))
+			return fail(err, "%s: a gctrace probe has more than 64 sites",
 				    image_path(images->pdata[i]));
+	return true;
+}
+
+/* Sets a bit in `*present` for each probe that some file has. */
+static bool survey(const GPtrArray *images, unsigned int *present, struct error *err)
+{
+	size_t total = 0;
+
+	for (guint i = 0; i < images->len; i++) {
+		struct image *image = images->pdata[i];
+
+		for (unsigned int probe = 0; probe < PROVIDER_PROBE_COUNT; probe++) {
+			size_t sites = image_usdt_sites(image, PROVIDER_NAME, probes[probe]);
+
+			total += sites;
+			*present |= (sites != 0) << probe;
+			if (total > MAX_SITES)
+				return fail(err, "too many gctrace probes; the limit is %d sites",
+					    MAX_SITES);
+			if (!usdt_is_sound(image, PROVIDER_NAME, probes[probe]))
+				return fail(err,
+					    "%s: the probe gctrace:%s is malformed; build it with "
+					    "gctrace/probes.h",
+					    image_path(image), probes[probe]);
+		}
+	}
 	return true;
 }
 
@@ -159,20 +131,12 @@ bool sites_plan(const GPtrArray *images, const struct trace_options *options, st
 		struct error *err)
 {
 	const bool wanted[GROUP_COUNT] = { true, !options->pauses_only, options->jit };
-	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(struct site));
-	struct provider_state *state = PLAN_ADAPTER_STATE(plan, struct provider_state);
-	struct survey survey = { .sites = sites, .layouts = state->layouts };
+	unsigned int present = 0;
 
-	for (guint i = 0; i < images->len; i++) {
-		g_autoptr(GArray) found = usdt_sites(images->pdata[i], PROVIDER_NAME);
-
-		for (guint j = 0; j < found->len; j++)
-			if (!add_site(&survey, images->pdata[i],
-				      &g_array_index(found, struct usdt_site, j), err))
-				return false;
-	}
+	if (!survey(images, &present, err))
+		return false;
 	for (enum group group = 0; group < GROUP_COUNT; group++)
-		if (wanted[group] && !plan_group(&survey, images, group, plan, err))
+		if (wanted[group] && !plan_group(present, images, group, plan, err))
 			return false;
 	return plan->sets->len ||
 	       fail(err, "its gctrace probes give nothing to trace with these options; pauses need "
