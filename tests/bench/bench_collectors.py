@@ -9,7 +9,11 @@ from .method import added, alternate, print_table, spread
 ROUNDS = 9
 
 # G1 with one worker, whose wake-up varies less than that of several.
-FLAGS = {"G1": ["-Xmn4m", "-XX:ParallelGCThreads=1"], "Shenandoah": [], "ZGC": []}
+FLAGS: dict[str, list[str]] = {
+    "G1": ["-Xmn4m", "-XX:ParallelGCThreads=1"],
+    "Shenandoah": [],
+    "ZGC": [],
+}
 
 
 def row(jvm: Jvm) -> list[str]:

@@ -51,12 +51,12 @@ class Logged:
 
     def heap(self) -> tuple[Size, Size] | None:
         match = _HEAP.search(self.title)
-        return match and (Size(int(match[1]), match[2]), Size(int(match[3]), match[4]))
+        return (Size(int(match[1]), match[2]), Size(int(match[3]), match[4])) if match else None
 
     def old_growth_bytes(self) -> int | None:
         """To within 1 KB."""
         match = _OLD_GENERATION.search("\n".join(self.lines))
-        return match and (int(match[2]) - int(match[1])) * UNITS["K"]
+        return (int(match[2]) - int(match[1])) * UNITS["K"] if match else None
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         return [match for line in self.lines if (match := re.search(pattern, line))]

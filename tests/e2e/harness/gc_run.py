@@ -22,6 +22,10 @@ CLOSE_NS = 300_000
 CLOSE_FRACTION = 0.05
 
 
+def _id_of(record: Record) -> int:
+    return int(record["gc_id"])
+
+
 @dataclasses.dataclass
 class Run:
     """A finished trace. `ids` are those of the collections that it must have seen whole."""
@@ -34,7 +38,7 @@ class Run:
     @property
     def collections(self) -> list[Record]:
         records = self.tracer.records("collection")
-        return sorted((r for r in records if r["gc_id"] in self.ids), key=lambda r: r["gc_id"])
+        return sorted((r for r in records if r["gc_id"] in self.ids), key=_id_of)
 
     @property
     def pairs(self) -> list[tuple[Record, Logged]]:
@@ -111,7 +115,7 @@ def _assert_same_heap(run: Run) -> None:
 def phase_lengths(run: Run) -> list[tuple[str, int, int]]:
     """Checks that each logged phase is reported, in order. Gives its name and both lengths."""
     lengths = []
-    for gc_id, records in itertools.groupby(run.collections, lambda record: record["gc_id"]):
+    for gc_id, records in itertools.groupby(run.collections, _id_of):
         top = [phase for r in records for phase in r.get("phases", []) if phase["level"] == 0]
         remaining = iter(top)
         for name, logged_ns in run.log.collections[gc_id].phases:
