@@ -112,8 +112,8 @@ static __always_inline int event_send(struct target_slot *target, enum event_typ
 	return 0;
 }
 
-/* `key` needs its kind and label; the rest is filled in. */
-int histogram_add(struct target_slot *target, struct histogram_key *key, __u64 ns);
+/* `like` needs its kind and label; the rest is filled in. */
+int histogram_add(struct target_slot *target, struct histogram_key *like, __u64 ns);
 
 static __always_inline int histogram_count(struct target_slot *target, enum histogram_kind kind,
 					   __u64 label, __u64 ns)

@@ -176,10 +176,10 @@ __noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
 	return wait_keep(watch, &watch->newest);
 }
 
-int settle_cause(struct target_slot *target, struct explanation *why, __u32 cause, __u64 *left_ns);
+int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause, __u64 *left_ns);
 
 /* Holds a cause to what is left of the pause, and counts it. True if it has a wait to show. */
-__noinline int settle_cause(struct target_slot *target, struct explanation *why, __u32 cause,
+__noinline int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause,
 			    __u64 *left_ns)
 {
 	__u64 ns;
@@ -191,6 +191,7 @@ __noinline int settle_cause(struct target_slot *target, struct explanation *why,
 	*left_ns -= ns;
 	if (ns)
 		__sync_fetch_and_add(&target->why.spent.ns[cause], ns);
+	barrier_var(cause);
 	if (cause >= WAIT_COUNT || !why->waits[cause].duration_ns)
 		return false;
 	/* A wait that was off the critical path explains nothing. */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define EVENT_WIDTH 28
+#define EVENT_WIDTH 32
 #define HEAP_WIDTH 13
 #define NOTABLE_NS (50 * NS_PER_MS)
 #define ALARMING_NS (500 * NS_PER_MS)

@@ -1,0 +1,18 @@
+#!/bin/bash
+# boot.sh GUEST COMMAND...
+# Runs the command in an emulated machine that sees this one's files, read-only, and has no network.
+set -euo pipefail
+
+guest=$(realpath "$1")
+shift
+printf '%q ' cd "$PWD" >"$guest/command"
+printf '\n' >>"$guest/command"
+printf '%q ' "$@" >>"$guest/command"
+
+timeout 900 qemu-system-x86_64 -accel tcg -smp 2 -m 2G -nic none -no-reboot \
+	-display none -monitor none -serial stdio \
+	-kernel "$guest/vmlinuz" -initrd "$guest/initramfs.cpio" \
+	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
+	-append "console=ttyS0 quiet panic=-1 mitigations=off GUEST_COMMAND=\"$guest/command\"" \
+	</dev/null | tee "$guest/console"
+grep -q '^guest status: 0' "$guest/console"
