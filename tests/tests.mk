@@ -1,7 +1,7 @@
 # The demo, the end-to-end tests and the benchmarks. All of them need root.
 #
 #   make test-e2e PYTEST_ARGS='-k container'    some of the tests, with nothing installed
-#   make bench ONLY=pause_cost                  one benchmark
+#   make bench ONLY=pauses                      one benchmark
 
 PYTHON ?= /usr/bin/python3
 JAVA   ?= java
@@ -9,7 +9,7 @@ JAVAC  ?= javac
 
 JDK_DEBS    = $(if $(shell command -v $(JAVAC)),,default-jdk-headless)
 TEST_DEBS  += $(JDK_DEBS) binutils e2fsprogs mount python3-pytest util-linux
-BENCH_DEBS += $(JDK_DEBS) binutils libbpf-tools python3
+BENCH_DEBS += $(JDK_DEBS) binutils bpftrace libbpf-tools python3
 
 WORKLOADS     := $(BUILD)/workloads
 TEST_PRODUCTS += $(WORKLOADS)/compiled

@@ -69,5 +69,3 @@ DEFAULT = gctrace()
 NO_WHY = gctrace("--no-why")
 PAUSES_ONLY = gctrace("--pauses-only")
 JAVAGC = Contender("javagc -t 0", ("javagc", "-p", "{pid}", "-t", "0"), ready="GC TIME")
-
-TRACERS = [DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC]

@@ -12,6 +12,7 @@ from .contenders import Attached, Contender
 WARM_UP_MB = 3000
 SETTLE_MB = 100
 WINDOW_MB = 1000
+PAUSES_IN_A_CYCLE = 8
 
 _CYCLE = re.compile(r"Time since last: (\d+) ns.* Total: (\d+) ns")
 
@@ -34,8 +35,9 @@ def start_jvm(lab: Lab, collector: str = "Serial", flags: Words = ("-Xmn2m",)) -
 
 
 def _check_reported(tracer: Attached, pauses: int) -> None:
-    """A tracer whose probes never fire would look cheap."""
-    wait_until(lambda: tracer.line_count() >= pauses, "the tracer to report the pauses", 10)
+    """A tracer whose probes never fire would look cheap. javagc has a line for a whole cycle."""
+    least = pauses / PAUSES_IN_A_CYCLE
+    wait_until(lambda: tracer.line_count() >= least, "the tracer to report the pauses", 10)
 
 
 def measure(jvm: Jvm, contender: Contender) -> Window:
