@@ -169,6 +169,23 @@ struct jvmti {
 	const char *error;
 };
 
+struct kind_count {
+	const char *kind;
+	struct maybe count;
+};
+
+struct kind_counts {
+	struct maybe total;
+	LIST(struct kind_count) kinds; /* largest first */
+};
+
+struct census {
+	struct maybe duration_ns;
+	struct kind_counts roots;
+	struct kind_counts references;
+	bool truncated; /* there were more references */
+};
+
 struct bucket {
 	uint64_t upper_ns;
 	uint64_t count;
@@ -223,6 +240,7 @@ enum record_type {
 	RECORD_SUMMARY,
 	RECORD_PROCESS,
 	RECORD_INFO,
+	RECORD_ROOTS,
 	RECORD_TYPE_COUNT
 };
 
@@ -239,6 +257,7 @@ typedef struct record {
 		struct status status;
 		struct compile compile;
 		struct jvmti jvmti;
+		struct census census;
 		struct detach detach;
 		struct summary summary;
 	};

@@ -6,6 +6,7 @@
 #include <gctrace/hotspot_jit.h>
 #include <gctrace/hotspot_safepoint.h>
 #include <gctrace/hotspot_stacks.h>
+#include <gctrace/provider.h>
 
 /* A JVM is one domain. */
 #define HOTSPOT_DOMAIN 0
@@ -25,6 +26,7 @@ enum hotspot_name {
 	((__u64)(kind) << HOTSPOT_NAME_BITS | HOTSPOT_NAME_VALUE((__u64)(value)))
 
 struct hotspot_state {
+	struct provider_state agent; /* first, where the provider's adapter looks */
 	struct hotspot_jit jit;
 	struct hotspot_stacks stacks;
 	struct hotspot_safepoints safepoints;

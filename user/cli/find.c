@@ -1,14 +1,18 @@
 #include "cli/find.h"
 
 #include "clock.h"
+#include "runtime/hotspot/agent_load.h"
 
 #define STARTING_FOR_AT_MOST_NS (5 * NS_PER_S)
 #define LOOK_EVERY_US 20000
 
-static GPtrArray *find_ready(struct process *process, struct error *err)
+GPtrArray *find_ready(pid_t pid, struct error *err)
 {
+	g_autoptr(process_t) process = process_open(pid, err);
 	uint64_t deadline_ns = monotonic_ns() + STARTING_FOR_AT_MOST_NS;
 
+	if (!process)
+		return NULL;
 	for (;; g_usleep(LOOK_EVERY_US)) {
 		g_autoptr(GPtrArray) ready = instances_new();
 		enum presence presence = instances_find(process, ready, err);
@@ -22,13 +26,30 @@ static GPtrArray *find_ready(struct process *process, struct error *err)
 	}
 }
 
+static bool load_agent(const GPtrArray *ready, const struct trace_options *options,
+		       struct error *err)
+{
+	struct instance *host = agent_host(ready, err);
+
+	if (!host)
+		return false;
+	/* It never unloads, so it is not loaded for nothing. */
+	if (options->pauses_only && instance_plan(host, options, NULL)) {
+		say("pid %d: its pauses can be traced as it is, so nothing is loaded",
+		    process_pid(host->process));
+		return true;
+	}
+	return agent_start(host, err);
+}
+
 static bool find_in_process(pid_t pid, const struct trace_options *options, GPtrArray *found,
 			    struct error *err)
 {
-	g_autoptr(process_t) process = process_open(pid, err);
-	g_autoptr(GPtrArray) ready = process ? find_ready(process, err) : NULL;
+	g_autoptr(GPtrArray) ready = find_ready(pid, err);
 	guint before = found->len;
 
+	if (ready && options->agent && !load_agent(ready, options, err))
+		return fail_in(err, "pid %d", pid);
 	while (ready && ready->len) {
 		g_autoptr(instance_t) instance = g_ptr_array_steal_index(ready, 0);
 

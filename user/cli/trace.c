@@ -3,6 +3,7 @@
 #include "cli/find.h"
 #include "cli/options.h"
 #include "cli/run.h"
+#include "runtime/hotspot/agent_load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@ struct request {
 
 static struct {
 	char **pids, *duration, *interval;
-	gboolean json, phases, version;
+	gboolean json, phases, agent, version;
 } given;
 
 static const GOptionEntry entries[] = {
@@ -31,6 +32,8 @@ static const GOptionEntry entries[] = {
 	JSON_OPTION(&given.json),
 	{ "phases", 0, 0, G_OPTION_ARG_NONE, &given.phases,
 	  "Show phases and evacuation under each text line", NULL },
+	{ "agent", 0, 0, G_OPTION_ARG_NONE, &given.agent,
+	  "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads", NULL },
 	{ "version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL },
 	G_OPTION_ENTRY_NULL,
 };
@@ -84,6 +87,7 @@ static bool parse_request(int argc, char **argv, struct request *request)
 		return usage_error("give either -p PID or -- COMMAND, not both");
 	if (!request->command && !request->pids->len)
 		return usage_error("say what to trace: -p PID, or -- COMMAND");
+	request->options.agent = given.agent;
 	request->format.json = given.json;
 	request->format.phases = given.phases;
 	request->format.colour = stream_wants_colour(STDOUT_FILENO);
@@ -127,6 +131,12 @@ static bool attach_all(struct session *session, const struct request *request, s
 	return true;
 }
 
+static bool prepare_run(struct session *session, const struct request *request, struct error *err)
+{
+	return (!request->options.agent || agent_pass_to_children(err)) &&
+	       open_session(session, request, NULL, err);
+}
+
 int trace_command(int argc, char **argv)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -140,7 +150,7 @@ int trace_command(int argc, char **argv)
 		puts("gctrace " GCTRACE_VERSION);
 		return EXIT_SUCCESS;
 	}
-	if (request.command ? !open_session(&session, &request, NULL, &err)
+	if (request.command ? !prepare_run(&session, &request, &err)
 			    : !attach_all(&session, &request, &err)) {
 		say("%s", err.text);
 		return EXIT_FAILURE;

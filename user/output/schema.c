@@ -195,6 +195,24 @@ static const struct field jvmti_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct kind_count
+static const struct field kind_fields[] = { TEXT(kind), NUMBER(count), END };
+#undef OWNER
+
+#define OWNER struct kind_counts
+static const struct field kinds_fields[] = { NUMBER(total), { OBJECTS(kinds, kind_fields) }, END };
+#undef OWNER
+
+#define OWNER struct census
+static const struct field roots_fields[] = {
+	NUMBER(duration_ns),
+	OBJECT(roots, kinds_fields),
+	OBJECT(references, kinds_fields),
+	BOOL(truncated),
+	END,
+};
+#undef OWNER
+
 #define OWNER struct histogram
 static const struct field histogram_fields[] = {
 	TEXT(name),
@@ -248,4 +266,5 @@ const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_SUMMARY] = { "summary", summary_fields },
 	[RECORD_PROCESS] = { "process", process_fields },
 	[RECORD_INFO] = { "info", info_fields },
+	[RECORD_ROOTS] = { "roots", roots_fields },
 };

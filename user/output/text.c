@@ -101,6 +101,9 @@ void text_lines(const struct format *format, const struct record *record, GStrin
 	case RECORD_SUMMARY:
 		text_summary(&page, record);
 		break;
+	case RECORD_ROOTS:
+		text_roots(&page, record);
+		break;
 	default:
 		text_event(&page, record);
 	}

@@ -56,6 +56,7 @@ void put_causes(const struct page *page, const struct summary *summary);
 void text_description(const struct page *page, const struct record *record);
 void text_column_heads(const struct page *page);
 void text_event(const struct page *page, const struct record *record);
+void text_roots(const struct page *page, const struct record *record);
 void text_summary(const struct page *page, const struct record *record);
 
 #endif

@@ -15,6 +15,7 @@ struct trace_options {
 	bool why;
 	bool jit;
 	bool stacks;
+	bool agent;
 	uint64_t slower_than_ns;
 };
 

@@ -45,13 +45,13 @@ int file_open_at(int dirfd, const char *name)
 	return reopen_regular(path_fd);
 }
 
-int file_open_in_root(int root_fd, const char *path)
+int file_locate_in_root(int root_fd, const char *path, int flags)
 {
 	struct open_how how = {
-		.flags = O_PATH | O_CLOEXEC,
+		.flags = O_PATH | O_CLOEXEC | flags,
 		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
 	};
-	scoped_fd path_fd = -1;
+	int path_fd = -1;
 
 	/* The kernel gives up on ".." if a rename or a mount happens anywhere during the walk. */
 	for (int attempt = 0; attempt < RESOLVE_ATTEMPTS; attempt++) {
@@ -59,6 +59,13 @@ int file_open_in_root(int root_fd, const char *path)
 		if (path_fd >= 0 || errno != EAGAIN)
 			break;
 	}
+	return path_fd;
+}
+
+int file_open_in_root(int root_fd, const char *path)
+{
+	scoped_fd path_fd = file_locate_in_root(root_fd, path, 0);
+
 	return reopen_regular(path_fd);
 }
 

@@ -17,6 +17,8 @@ void file_close(int *fd);
 int file_open_at(int dirfd, const char *name);
 /* Neither ".." nor a symbolic link leads out of `root_fd`. */
 int file_open_in_root(int root_fd, const char *path);
+/* The same walk, to an O_PATH descriptor for any kind of file. */
+int file_locate_in_root(int root_fd, const char *path, int flags);
 
 /* Exactly `size` bytes, or false. */
 bool file_read(int fd, uint64_t offset, void *out, size_t size);

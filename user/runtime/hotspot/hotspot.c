@@ -1,4 +1,5 @@
 /* The HotSpot module: ties its parts to struct runtime. */
+#include "runtime/hotspot/agent.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/jit.h"
 #include "runtime/hotspot/recognise.h"
@@ -16,7 +17,7 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 	struct planning planning = { jvm, symbols, options, plan,
 				     PLAN_ADAPTER_STATE(plan, struct hotspot_state) };
 
-	if (!symbols || !safepoint_plan(&planning, err))
+	if (!symbols || !agent_plan(&planning, safepoint_plan(&planning, err), err))
 		return false;
 	instance->clocks = safepoint_clocks(&planning);
 	if (!options->pauses_only)
@@ -68,7 +69,7 @@ static struct record *hotspot_decode(struct instance *instance, const void *even
 
 	if (!gc_take(jvm, event, size))
 		stacks_take(jvm->stacks, event, size);
-	return NULL;
+	return agent_decode(instance, event, size);
 }
 
 static void hotspot_summarise(struct instance *instance G_GNUC_UNUSED,

@@ -26,7 +26,7 @@ static const char *const gc_operations[] = {
 	"ParallelCollect*", "ParallelGC*", "SerialCollect*",
 	"SerialGC*",	    "Shenandoah*", "XMark*",
 	"XRelocateStart",   "ZMark*",	   "ZOperation",
-	"ZRelocateStart*",
+	"ZRelocateStart*",  "GC", /* the JVMTI agent's */
 };
 
 bool operation_is_gc(const char *name)

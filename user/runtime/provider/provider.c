@@ -4,6 +4,7 @@
 #include "target/usdt.h"
 
 #include <elf.h>
+#include <gctrace/jvmti_agent.h>
 #include <gctrace/provider.h>
 #include <gctrace/translate.h>
 
@@ -52,6 +53,18 @@ static bool needs_libraries(const struct image *image)
 	return needed > (strstr(loader, "ld-musl") ? 1 : 0);
 }
 
+/* In HotSpot the JVMTI agent is a source of that module's, or each pause would count twice. */
+static void leave_agents_to_hotspot(GPtrArray *images, const GPtrArray *mappings)
+{
+	uint64_t address, size;
+
+	if (!mappings_find(mappings, "libjvm.so*") || mappings_find(mappings, "libj9vm*"))
+		return;
+	for (guint i = images->len; i--;)
+		if (image_section(images->pdata[i], AGENT_SECTION, &address, &size))
+			g_ptr_array_remove_index(images, i);
+}
+
 static enum presence provider_recognise(struct instance *instance, const GPtrArray *mappings,
 					struct error *err)
 {
@@ -60,6 +73,7 @@ static enum presence provider_recognise(struct instance *instance, const GPtrArr
 	instance->state = images;
 	if (!images)
 		return RUNTIME_UNUSABLE;
+	leave_agents_to_hotspot(images, mappings);
 	if (!images->len)
 		return RUNTIME_ABSENT;
 	/* Just after an exec, only the program and its loader are there. */

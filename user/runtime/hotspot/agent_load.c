@@ -1,0 +1,248 @@
+#include "runtime/hotspot/agent_load.h"
+
+#include "clock.h"
+#include "runtime/hotspot/agent.h"
+#include "runtime/hotspot/startup.h"
+#include "target/jvm_attach.h"
+#include "target/placed_file.h"
+
+#include <gctrace/translate.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#define STARTING_FOR_AT_MOST_NS (5 * NS_PER_S)
+#define LOOK_EVERY_US 20000
+#define OPTIONS_VARIABLE "JAVA_TOOL_OPTIONS"
+
+extern const struct runtime hotspot_runtime;
+
+/* One thing to ask of the agent, and its answer. */
+struct request {
+	uint64_t ticket; /* of a census; 0 starts the events */
+	uint64_t error;	 /* a jvmtiError */
+	struct agent_census census;
+};
+
+/* Beside gctrace in the build directory, or where it is installed. Free with g_free(). */
+static char *own_agent(struct error *err)
+{
+	static const char *const places[] = { ".", "../lib/gctrace" };
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *directory = g_path_get_dirname(self ? self : "/");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *path = g_build_filename(directory, places[i], AGENT_FILE, NULL);
+
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			return g_canonicalize_filename(path, NULL);
+	}
+	fail(err, "%s is in neither %s nor %s/%s; install gctrace again", AGENT_FILE, directory,
+	     directory, places[1]);
+	return NULL;
+}
+
+struct instance *agent_host(const GPtrArray *instances, struct error *err)
+{
+	for (guint i = 0; i < instances->len; i++)
+		if (((struct instance *)instances->pdata[i])->runtime == &hotspot_runtime)
+			return instances->pdata[i];
+	fail(err, "the agent can be loaded only into a HotSpot JVM, and this is none");
+	return NULL;
+}
+
+static bool flag_is(const struct jvm *jvm, const char *name, bool wanted)
+{
+	uint64_t value;
+
+	return vmstructs_flag(jvm->structs, name, &value) && !!value == wanted;
+}
+
+bool agent_can_load(const struct instance *host, struct error *err)
+{
+	const struct jvm *jvm = host->state;
+	uint64_t deadline_ns = monotonic_ns() + STARTING_FOR_AT_MOST_NS;
+	g_autofree char *agent = own_agent(err);
+
+	if (!agent)
+		return false;
+	if (flag_is(jvm, "DisableAttachMechanism", true))
+		return fail(
+			err,
+			"it runs with -XX:+DisableAttachMechanism; restart it with -agentpath:%s",
+			agent);
+	if (flag_is(jvm, "EnableDynamicAgentLoading", false))
+		return fail(err,
+			    "it refuses agents; restart it with -XX:+EnableDynamicAgentLoading");
+	if (!flag_is(jvm, "DisableAttachMechanism", false))
+		return fail(err, "cannot read its flags, to see whether it allows attaching");
+	for (; !startup_is_over(jvm); g_usleep(LOOK_EVERY_US)) {
+		if (process_exited(jvm->process))
+			return fail(err, "the process has exited");
+		if (monotonic_ns() > deadline_ns)
+			return fail(err,
+				    "the JVM has not finished starting; try again when it has");
+	}
+	return jvm_attach_check(jvm->process, flag_is(jvm, "ReduceSignalUsage", false), err);
+}
+
+static bool take_answer(const struct agent_state *state, struct request *request)
+{
+	if (!request->ticket) {
+		request->error = state->error;
+		return state->started || state->error;
+	}
+	for (size_t i = 0; i < CENSUS_SLOTS; i++) {
+		if (state->censuses[i].ticket != request->ticket)
+			continue;
+		request->census = state->censuses[i];
+		request->error = request->census.error;
+		return true;
+	}
+	return false;
+}
+
+/* False if no agent has answered. */
+static bool ask_at(struct process *process, const char *path, struct request *request,
+		   struct error *err)
+{
+	g_autofree char *options =
+		request->ticket ? g_strdup_printf(AGENT_CENSUS_OPTION "%" PRIu64, request->ticket)
+				: g_strdup("");
+	g_autofree char *reply = jvm_attach_load(process, path, options);
+	g_autoptr(GArray) agents = agents_read(process);
+	bool answered = false;
+
+	for (guint i = 0; i < agents->len && (!answered || request->error); i++)
+		answered |= take_answer(&g_array_index(agents, struct agent, i).state, request);
+	if (!answered && process_exited(process))
+		return fail(err, "the process has exited");
+	return answered || fail(err, "the JVM did not load the agent: %s", reply);
+}
+
+static bool ask_new_copy(struct process *process, struct request *request, struct error *err)
+{
+	g_autofree char *source = own_agent(err);
+	g_autoptr(GError) error = NULL;
+	g_autofree char *bytes = NULL;
+	gsize size;
+
+	if (!source)
+		return false;
+	if (!g_file_get_contents(source, &bytes, &size, &error))
+		return fail(err, "%s", error->message);
+
+	g_autoptr(placed_file_t) copy = placed_file_new(process, AGENT_FILE, bytes, size, err);
+
+	return copy && ask_at(process, placed_file_path(copy), request, err);
+}
+
+/* glibc knows a library by its path even once the file is gone. musl needs a new copy then. */
+static bool ask_any_copy(const struct instance *host, struct request *request, struct error *err)
+{
+	g_autoptr(GArray) agents = agents_read(host->process);
+
+	if (agents->len) {
+		const char *path = image_path(g_array_index(agents, struct agent, 0).image);
+
+		if (ask_at(host->process, path, request, err))
+			return true;
+		if (!agent_can_load(host, err))
+			return false;
+	}
+	return ask_new_copy(host->process, request, err);
+}
+
+static bool ask(const struct instance *host, struct request *request, struct error *err)
+{
+	char name[GCTRANSLATE_MAX];
+	sigset_t endings, before;
+
+	if (!agent_can_load(host, err))
+		return false;
+	say("pid %d: loading the JVMTI agent, which stays until the JVM exits%s",
+	    process_pid(host->process), request->ticket ? ", and stopping the JVM to count" : "");
+
+	/* Ctrl-C ends jattach at once, and gctrace when it has removed its copy of the agent. */
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	sigaddset(&endings, SIGHUP);
+	sigprocmask(SIG_BLOCK, &endings, &before);
+
+	bool answered = ask_any_copy(host, request, err);
+
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (!answered || !request->error)
+		return answered;
+	gctranslate_jvmti_error(name, sizeof(name), request->error);
+	return fail(err, "the JVM refused the agent's request with %s", name);
+}
+
+bool agent_start(const struct instance *host, struct error *err)
+{
+	g_autoptr(GArray) agents = agents_read(host->process);
+
+	return agents_started(agents) || ask(host, &(struct request){ 0 }, err);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct kind_count *left = a, *right = b;
+
+	if (left->count.value != right->count.value)
+		return left->count.value < right->count.value ? 1 : -1;
+	return strcmp(left->kind, right->kind);
+}
+
+static void list_kinds(struct record *record, struct kind_counts *list, translate_fn name_of,
+		       const uint64_t *counts)
+{
+	list->total = known(0);
+	for (unsigned int kind = 0; kind < CENSUS_KINDS; kind++) {
+		if (!counts[kind])
+			continue;
+		*RECORD_APPEND(record, list->kinds) = (struct kind_count){
+			record_translate(record, name_of, kind),
+			known(counts[kind]),
+		};
+		list->total.value += counts[kind];
+	}
+	if (list->kinds.count)
+		qsort(list->kinds.items, list->kinds.count, sizeof(struct kind_count),
+		      largest_first);
+}
+
+struct record *agent_count_roots(const struct instance *host, struct error *err)
+{
+	struct request request = { .ticket = (uint64_t)g_random_int() << 32 | g_random_int() | 1 };
+	g_autoptr(record_t) record = record_new(RECORD_ROOTS);
+	struct census *census = &record->census;
+
+	if (!ask(host, &request, err))
+		return NULL;
+	record->pid = known((uint64_t)process_pid(host->process));
+	census->duration_ns = known(request.census.duration_ns);
+	census->truncated = request.census.truncated;
+	list_kinds(record, &census->roots, gctranslate_jvmti_root_kind, request.census.roots);
+	list_kinds(record, &census->references, gctranslate_jvmti_heap_ref_kind,
+		   request.census.references);
+	return g_steal_pointer(&record);
+}
+
+bool agent_pass_to_children(struct error *err)
+{
+	g_autofree char *agent = own_agent(err);
+	const char *others = g_getenv(OPTIONS_VARIABLE);
+
+	if (!agent)
+		return false;
+	/* The JVM ends the path at the first =, and has no escape for a quote. */
+	if (strpbrk(agent, "=\""))
+		return fail(err, "a JVM cannot load %s; move it to a path without = or \"", agent);
+
+	g_autofree char *options = g_strdup_printf("%s%s\"-agentpath:%s\"", others ? others : "",
+						   others ? " " : "", agent);
+
+	say("the command's JVMs will load the JVMTI agent, through " OPTIONS_VARIABLE);
+	return g_setenv(OPTIONS_VARIABLE, options, TRUE);
+}
