@@ -9,7 +9,9 @@ from .method import alternate, print_goal, print_table, spread
 ROUNDS = 41
 # Two processes of one program differ by where their memory lies, so each contender has several.
 PROCESSES = 5
-CONTENDERS = {"no hook": None, "no hook, again": None, "idle hook": PRELOAD}
+# Waking further marker threads would vary by far more than the hook can add.
+SERIAL = {"GC_MARKERS": "1"}
+CONTENDERS = {"no hook": SERIAL, "no hook, again": SERIAL, "idle hook": SERIAL | PRELOAD}
 
 
 def mean_pause_us(client: Process) -> float:
