@@ -38,11 +38,24 @@ void tally_merge(struct tally *tally, const struct histogram *histogram)
 	tally->max_ns = MAX(tally->max_ns, histogram->max_ns.value);
 }
 
-/* By nearest rank. The largest value is known exactly; any other is its bucket's middle. */
-static uint64_t percentile_ns(const struct tally *tally, uint64_t count, unsigned int percent)
+uint64_t tally_merge_all(struct tally *tally, const struct summary *summary,
+			 enum histogram_kind kind)
 {
-	uint64_t rank =
-		count - (count / 100 * (100 - percent) + count % 100 * (100 - percent) / 100);
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < summary->histograms.count; i++) {
+		if (!histogram_is(&summary->histograms.items[i], kind))
+			continue;
+		tally_merge(tally, &summary->histograms.items[i]);
+		count += summary->histograms.items[i].count.value;
+	}
+	return count;
+}
+
+uint64_t tally_percentile_ns(const struct tally *tally, uint64_t count, unsigned int per_mille)
+{
+	uint64_t above = 1000 - per_mille;
+	uint64_t rank = count - (count / 1000 * above + count % 1000 * above / 1000);
 	uint64_t seen = 0;
 
 	for (uint32_t i = 0; i < BUCKET_COUNT && rank < count; i++) {
@@ -71,13 +84,17 @@ void tally_store(const struct tally *tally, struct record *record, struct histog
 	histogram->count = known(count);
 	histogram->sum_ns = known(tally->sum_ns);
 	histogram->max_ns = known(tally->max_ns);
-	histogram->p50_ns = known(percentile_ns(tally, count, 50));
-	histogram->p99_ns = known(percentile_ns(tally, count, 99));
+	histogram->p50_ns = known(tally_percentile_ns(tally, count, 500));
+	histogram->p99_ns = known(tally_percentile_ns(tally, count, 990));
 }
 
 struct named_tally {
 	struct histogram identity; /* first, so that an entry is its own key */
-	struct tally tally;
+	struct tally *tally;
+	/* What tallies_add() counted. A log may have thousands of these, with few octaves each. */
+	uint64_t sum_ns;
+	uint64_t max_ns;
+	uint64_t *octaves[BUCKET_COUNT / BUCKET_STEPS];
 };
 
 struct tallies {
@@ -105,6 +122,9 @@ static void named_tally_free(gpointer data)
 
 	g_free((char *)entry->identity.name);
 	g_free((char *)entry->identity.label);
+	for (size_t i = 0; i < G_N_ELEMENTS(entry->octaves); i++)
+		g_free(entry->octaves[i]);
+	g_free(entry->tally);
 	g_free(entry);
 }
 
@@ -123,7 +143,7 @@ void tallies_free(struct tallies *tallies)
 	g_free(tallies);
 }
 
-struct tally *tallies_get(struct tallies *tallies, const struct histogram *like)
+static struct named_tally *entry_like(struct tallies *tallies, const struct histogram *like)
 {
 	struct named_tally *entry = g_hash_table_lookup(tallies->entries, like);
 
@@ -135,7 +155,42 @@ struct tally *tallies_get(struct tallies *tallies, const struct histogram *like)
 		entry->identity.concurrent = like->concurrent;
 		g_hash_table_add(tallies->entries, entry);
 	}
-	return &entry->tally;
+	return entry;
+}
+
+struct tally *tallies_get(struct tallies *tallies, const struct histogram *like)
+{
+	struct named_tally *entry = entry_like(tallies, like);
+
+	if (!entry->tally)
+		entry->tally = g_new0(struct tally, 1);
+	return entry->tally;
+}
+
+void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns)
+{
+	struct named_tally *entry = entry_like(tallies, like);
+	uint32_t bucket = bucket_of(ns);
+	uint64_t **octave = &entry->octaves[bucket / BUCKET_STEPS];
+
+	if (!*octave)
+		*octave = g_new0(uint64_t, BUCKET_STEPS);
+	(*octave)[bucket % BUCKET_STEPS]++;
+	entry->sum_ns += ns;
+	entry->max_ns = MAX(entry->max_ns, ns);
+}
+
+static void entry_store(const struct named_tally *entry, struct record *record,
+			struct histogram *histogram)
+{
+	struct tally tally = entry->tally ? *entry->tally : (struct tally){ 0 };
+
+	for (uint32_t i = 0; i < BUCKET_COUNT; i++)
+		if (entry->octaves[i / BUCKET_STEPS])
+			tally.counts[i] += entry->octaves[i / BUCKET_STEPS][i % BUCKET_STEPS];
+	tally.sum_ns += entry->sum_ns;
+	tally.max_ns = MAX(tally.max_ns, entry->max_ns);
+	tally_store(&tally, record, histogram);
 }
 
 size_t tallies_count(const struct tallies *tallies)
@@ -178,7 +233,7 @@ void tallies_store(const struct tallies *tallies, struct record *record)
 
 		histogram.name = record_text(record, histogram.name);
 		histogram.label = record_text(record, histogram.label);
-		tally_store(&entry->tally, record, &histogram);
+		entry_store(entry, record, &histogram);
 		if (!histogram.count.value) /* read between its creation and its first count */
 			continue;
 		*RECORD_APPEND(record, summary->histograms) = histogram;

@@ -14,6 +14,11 @@ struct tally {
 
 void tally_add(struct tally *tally, uint64_t ns);
 void tally_merge(struct tally *tally, const struct histogram *histogram);
+/* Merges a summary's histograms of one kind, and returns their count. */
+uint64_t tally_merge_all(struct tally *tally, const struct summary *summary,
+			 enum histogram_kind kind);
+/* By nearest rank. The largest value is known exactly; any other is its bucket's middle. */
+uint64_t tally_percentile_ns(const struct tally *tally, uint64_t count, unsigned int per_mille);
 /* Sets a histogram's figures and buckets, in memory that `record` owns. */
 void tally_store(const struct tally *tally, struct record *record, struct histogram *histogram);
 
@@ -24,6 +29,8 @@ struct tallies *tallies_new(void);
 void tallies_free(struct tallies *tallies);
 /* The one with the `name`, `label`, `level` and `concurrent` of `like`, made if need be. */
 struct tally *tallies_get(struct tallies *tallies, const struct histogram *like);
+/* Counts one value in that one, in far less memory than a tally takes. */
+void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns);
 size_t tallies_count(const struct tallies *tallies);
 /* Sets a summary's `histograms`, by name and then longest total first, and its `stopped_ns`. */
 void tallies_store(const struct tallies *tallies, struct record *record);

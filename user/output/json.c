@@ -5,13 +5,12 @@
 
 #include <gctrace/translate.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 static json_t *add_fields(json_t *object, const struct field *fields, const char *base);
 
 /* Jansson's integers are signed. Only a lying target gets near the limit. */
-static json_t *number(uint64_t value)
+json_t *json_count(uint64_t value)
 {
 	return json_integer((json_int_t)MIN(value, INT64_MAX));
 }
@@ -35,7 +34,7 @@ static json_t *number_map(const struct field *field, const struct maybe *values)
 		if (!values[i].known)
 			continue;
 		field->key_of(key, sizeof(key), i);
-		json_object_set_new(object, key, number(values[i].value));
+		json_object_set_new(object, key, json_count(values[i].value));
 	}
 	return object;
 }
@@ -46,11 +45,12 @@ static json_t *item(const struct field *field, const void *items, size_t i)
 
 	switch (field->type) {
 	case FIELD_NUMBER_LIST:
-		return number(((const uint64_t *)items)[i]);
+		return json_count(((const uint64_t *)items)[i]);
 	case FIELD_TEXT_LIST:
 		return json_string(((const char *const *)items)[i]);
 	case FIELD_BUCKET_LIST:
-		return json_pack("[oo]", number(buckets[i].upper_ns), number(buckets[i].count));
+		return json_pack("[oo]", json_count(buckets[i].upper_ns),
+				 json_count(buckets[i].count));
 	default:
 		return add_fields(json_object(), field->fields,
 				  (const char *)items + i * field->size);
@@ -85,7 +85,7 @@ static json_t *value_of(const struct field *field, const void *member)
 	case FIELD_TEXT:
 		return json_string(*(const char *const *)member);
 	case FIELD_NUMBER:
-		return maybe->known ? number(maybe->value) : NULL;
+		return maybe->known ? json_count(maybe->value) : NULL;
 	case FIELD_TIME:
 		return maybe->known ? rfc3339(maybe->value) : NULL;
 	case FIELD_BOOL:
@@ -118,6 +118,18 @@ static int append(const char *bytes, size_t size, void *out)
 	return 0;
 }
 
+void json_append(json_t *value, GString *out)
+{
+	json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
+	json_decref(value);
+}
+
+json_t *json_body(const struct record *record)
+{
+	return add_fields(json_object(), record_schemas[record->type].fields,
+			  (const char *)record + RECORD_BODY_OFFSET);
+}
+
 void json_line(const struct record *record, GString *out)
 {
 	const struct record_schema *schema = &record_schemas[record->type];
@@ -125,7 +137,6 @@ void json_line(const struct record *record, GString *out)
 
 	add_fields(object, common_fields, (const char *)record);
 	add_fields(object, schema->fields, (const char *)record + RECORD_BODY_OFFSET);
-	json_dump_callback(object, append, out, JSON_COMPACT | JSON_ENSURE_ASCII);
+	json_append(object, out);
 	g_string_append_c(out, '\n');
-	json_decref(object);
 }

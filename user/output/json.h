@@ -4,7 +4,16 @@
 
 #include "record.h"
 
+#include <jansson.h>
+
 /* Appends one line, in ASCII. */
 void json_line(const struct record *record, GString *out);
+
+/* For other JSON that is made from records. */
+json_t *json_count(uint64_t value);
+/* An object with the fields of the record's own type. */
+json_t *json_body(const struct record *record);
+/* Appends the value, in ASCII, and releases it. */
+void json_append(json_t *value, GString *out);
 
 #endif

@@ -1,0 +1,21 @@
+/* A JSON line back into a record, by the tables of schema.c. The line is untrusted. */
+#ifndef GCTRACE_OUTPUT_JSON_READ_H
+#define GCTRACE_OUTPUT_JSON_READ_H
+
+#include "error.h"
+#include "record.h"
+
+enum json_outcome {
+	JSON_RECORD,
+	JSON_UNKNOWN_TYPE, /* from a later gctrace, and to be passed over */
+	JSON_MALFORMED,	   /* not JSON, or not all of it */
+	JSON_REFUSED,	   /* JSON, but no record of this schema */
+};
+
+/*
+ * Keys may come in any order. Unknown ones are passed over, and null is the same as absent.
+ * Sets *out for JSON_RECORD, and `err` for the last two outcomes.
+ */
+enum json_outcome json_read(const char *line, size_t size, struct record **out, struct error *err);
+
+#endif
