@@ -11,6 +11,7 @@ static const struct {
 	{ "list", list_command, "show the processes that can be traced" },
 	{ "info", info_command, "describe a process: sizes, limits, and what can be traced" },
 	{ "roots", roots_command, "count a JVM's GC roots by kind; it stops the JVM" },
+	{ "report", report_command, "summarise saved JSON lines, as text, a page or a trace" },
 	{ "translate", translate_command, "name a number from JVMTI, a collector or a JIT" },
 };
 

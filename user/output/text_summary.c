@@ -19,27 +19,11 @@ static const char *const table_heads[HISTOGRAM_KIND_END] = {
 	[HISTOGRAM_COMPILE] = "COMPILATION",
 };
 
-static uint64_t merge_all(const struct summary *summary, enum histogram_kind kind,
-			  struct tally *tally)
-{
-	uint64_t count = 0;
-
-	for (size_t i = 0; i < summary->histograms.count; i++) {
-		const struct histogram *histogram = &summary->histograms.items[i];
-
-		if (histogram_is(histogram, kind)) {
-			tally_merge(tally, histogram);
-			count += histogram->count.value;
-		}
-	}
-	return count;
-}
-
 static void put_totals(const struct page *page, const struct record *record, uint64_t pauses)
 {
 	const struct summary *summary = &record->summary;
 	struct tally stalled = { 0 };
-	uint64_t stalls = merge_all(summary, HISTOGRAM_STALL, &stalled);
+	uint64_t stalls = tally_merge_all(&stalled, summary, HISTOGRAM_STALL);
 	const char *before = " (";
 
 	set_ink(page, INK_BOLD);
@@ -195,7 +179,7 @@ void text_summary(const struct page *page, const struct record *record)
 	struct tally pauses = { 0 };
 
 	end_line(page);
-	put_totals(page, record, merge_all(summary, HISTOGRAM_PAUSE, &pauses));
+	put_totals(page, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
 	put_table(page, summary, HISTOGRAM_PAUSE);
 	put_table(page, summary, HISTOGRAM_TTSP);
 	put_table(page, summary, HISTOGRAM_STALL);
