@@ -13,10 +13,10 @@
 #define MAX_WARNINGS 20
 
 #define EMBED(symbol, file)                                                                        \
-	extern const char symbol[];                                                                \
 	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"user/output/report/" file           \
 		"\"\n.byte 0\n.popsection")
 
+extern const char page_template[], page_style[], page_script[];
 EMBED(page_template, "page.html");
 EMBED(page_style, "page.css");
 EMBED(page_script, "page.js");

@@ -55,6 +55,7 @@ function bar(fraction, parts = []) {
   node.style.width = `${100 * Math.min(fraction || 0, 1)}%`;
   const whole = parts.reduce((sum, [, size]) => sum + size, 0);
   for (const [group, size, words] of parts.length ? parts : [[]]) {
+    if (size < whole / 100) continue; // it would still take a whole pixel
     const piece = node.appendChild(html("i", words && causeKey(group)));
     piece.style.width = words ? `${100 * size / whole}%` : "100%";
     if (words) piece.title = `${data.causes[group][1]} ${words}`;

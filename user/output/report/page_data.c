@@ -152,6 +152,7 @@ static json_t *worst_pauses(const GPtrArray *all)
 static json_t *table(const struct summary *summary, enum histogram_kind kind)
 {
 	json_t *rows = json_array();
+	const char *unnamed = kind == HISTOGRAM_TTSP ? "all pauses" : "(unnamed)";
 	int more = 0;
 
 	for (size_t i = 0; i < summary->histograms.count; i++) {
@@ -164,7 +165,7 @@ static json_t *table(const struct summary *summary, enum histogram_kind kind)
 			continue;
 		}
 
-		g_autofree char *label = g_strconcat(row->label ? row->label : "(all)",
+		g_autofree char *label = g_strconcat(row->label ? row->label : unnamed,
 						     row->concurrent ? " (concurrent)" : "", NULL);
 
 		json_array_append_new(
