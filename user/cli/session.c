@@ -35,7 +35,46 @@ static void take_record(struct record *record, void *context)
 {
 	struct session *session = context;
 
+	if (session->observe)
+		session->observe(record, session->context);
+	if (record->type == RECORD_ATTACH) {
+		g_ptr_array_add(session->attached, record);
+		join_write(session->join, record);
+		return;
+	}
+	for (guint i = 0; record->type == RECORD_DETACH && i < session->attached->len; i++)
+		if (((struct record *)session->attached->pdata[i])->target.value ==
+		    record->target.value)
+			g_ptr_array_remove_index(session->attached, i);
 	join_push(session->join, record);
+}
+
+/* The output that leads to whichever log the session has. */
+struct to_log {
+	struct output output;
+	struct session *session;
+};
+
+static void to_log_write(struct output *output, const struct record *record)
+{
+	struct log *log = ((struct to_log *)output)->session->log;
+
+	if (log)
+		log_write(log, record);
+}
+
+static bool to_log_flush(struct output *output)
+{
+	struct log *log = ((struct to_log *)output)->session->log;
+
+	if (log)
+		log_flush(log);
+	return true;
+}
+
+static void to_log_free(struct output *output)
+{
+	g_free(output);
 }
 
 static void flush_records(void *context)
@@ -52,9 +91,38 @@ bool session_open(struct session *session, struct tracer_config *config, struct 
 {
 	config->sink = (struct tracer_sink){ take_record, flush_records, session };
 	session->tracer = tracer_new(config, err);
-	if (session->tracer)
-		session->join = join_new();
-	return session->tracer != NULL;
+	if (!session->tracer)
+		return false;
+
+	struct to_log to_log = { { to_log_write, to_log_flush, to_log_free }, session };
+
+	session->attached = records_new();
+	session->join = join_new();
+	join_add_output(session->join, g_memdup2(&to_log, sizeof(to_log)));
+	return true;
+}
+
+struct log *session_switch_log(struct session *session, struct log *log)
+{
+	struct log *old = session->log;
+
+	tracer_drain(session->tracer);
+	session->log = log;
+	for (guint i = 0; log && i < session->attached->len; i++)
+		log_write(log, session->attached->pdata[i]);
+	return old;
+}
+
+bool session_start_log(struct session *session, const struct log_settings *settings,
+		       struct error *err)
+{
+	struct log *log = log_new(settings, err);
+
+	if (!log)
+		return false;
+	session_switch_log(session, log);
+	log_start(log);
+	return true;
 }
 
 static gboolean on_time_up(gpointer data)
@@ -127,5 +195,8 @@ int session_close(struct session *session)
 {
 	tracer_free(g_steal_pointer(&session->tracer));
 	join_free(g_steal_pointer(&session->join));
+	g_ptr_array_unref(session->attached);
+	if (session->log)
+		log_close(g_steal_pointer(&session->log));
 	return output_status(session->output_failure);
 }

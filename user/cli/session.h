@@ -6,11 +6,17 @@
 #define GCTRACE_CLI_SESSION_H
 
 #include "output/join.h"
+#include "output/log.h"
 #include "trace/tracer.h"
 
 struct session {
 	struct tracer *tracer;
 	struct join *join;
+	struct log *log;     /* or NULL */
+	GPtrArray *attached; /* the `attach` record of each target */
+	/* Optional. Sees each record before the outputs do. */
+	void (*observe)(const struct record *record, void *context);
+	void *context;
 	bool end_when_empty; /* once the last target has gone */
 	bool ended;
 	int output_failure;	   /* an errno */
@@ -20,6 +26,11 @@ struct session {
 
 /* `config`'s sink is set here. Add outputs to `join` before adding targets. */
 bool session_open(struct session *session, struct tracer_config *config, struct error *err);
+/* Checks and starts the first log. */
+bool session_start_log(struct session *session, const struct log_settings *settings,
+		       struct error *err);
+/* Each record goes to one of the two logs, of which either may be NULL. Returns the old one. */
+struct log *session_switch_log(struct session *session, struct log *log);
 /* Until `ended` is set. A time of 0 means no limit, or no summaries on the way. */
 void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns);
 /* Prints the final summaries and detaches. Returns the exit status. */

@@ -1,6 +1,7 @@
 /* `gctrace -p PID` and `gctrace -- COMMAND`. */
 #include "cli/cli.h"
 #include "cli/find.h"
+#include "cli/log_options.h"
 #include "cli/options.h"
 #include "cli/run.h"
 #include "runtime/hotspot/agent_load.h"
@@ -14,6 +15,7 @@ struct request {
 	char **command;
 	struct trace_options options;
 	struct format format;
+	struct log_settings log;
 	uint64_t duration_ns;
 	uint64_t interval_ns;
 };
@@ -69,7 +71,7 @@ static bool parse_request(int argc, char **argv, struct request *request)
 		.arguments = "-p PID | -- COMMAND...",
 		.summary = "Shows every pause of a running JVM, with no restart, flag or agent.",
 		.examples = closing,
-		.entries = { entries, trace_option_entries },
+		.entries = { entries, trace_option_entries, log_option_entries },
 	};
 
 	request->command = split_command(&argc, argv);
@@ -78,6 +80,7 @@ static bool parse_request(int argc, char **argv, struct request *request)
 	if (given.version)
 		return true;
 	if (!parse_pids(given.pids, request->pids) || !trace_options_given(&request->options) ||
+	    !log_options_given(&request->options, request->pids, &request->log) ||
 	    !parse_period("--duration", given.duration, &request->duration_ns) ||
 	    !parse_period("--interval", given.interval, &request->interval_ns))
 		return false;
@@ -103,11 +106,19 @@ static bool open_session(struct session *session, const struct request *request,
 		.only_for = only_for,
 	};
 	struct format format = request->format;
+	struct log_settings log = request->log;
 
 	format.pids = config.max_targets > 1;
+	log.format = format;
 	if (!session_open(session, &config, err))
 		return false;
-	join_add_output(session->join, stream_output_new(STDOUT_FILENO, &format));
+	if (log.pattern && !session_start_log(session, &log, err)) {
+		session_close(session);
+		return false;
+	}
+	/* With a log, a command has stdout to itself. */
+	if (!log.pattern || !request->command)
+		join_add_output(session->join, stream_output_new(STDOUT_FILENO, &format));
 	return true;
 }
 

@@ -39,7 +39,7 @@ void join_add_output(struct join *join, struct output *output)
 	g_ptr_array_add(join->outputs, output);
 }
 
-static void write_all(struct join *join, const struct record *record)
+void join_write(struct join *join, const struct record *record)
 {
 	for (guint i = 0; i < join->outputs->len; i++) {
 		struct output *output = join->outputs->pdata[i];
@@ -54,7 +54,7 @@ static struct record *release(struct join *join, guint index)
 	struct record *record = g_array_index(join->held, struct held, index).record;
 
 	g_array_remove_index(join->held, index);
-	write_all(join, record);
+	join_write(join, record);
 	return record;
 }
 
@@ -86,7 +86,7 @@ static void settle(struct join *join, struct record *next)
 			*RECORD_APPEND(next, pause->collections) = collection;
 		g_ptr_array_add(released, release(join, i));
 	}
-	write_all(join, next);
+	join_write(join, next);
 }
 
 void join_push(struct join *join, struct record *record)
@@ -103,7 +103,7 @@ void join_push(struct join *join, struct record *record)
 	    (record->type == RECORD_SUMMARY && record->summary.final))
 		settle(join, record);
 	else
-		write_all(join, record);
+		join_write(join, record);
 	record_free(record);
 }
 
