@@ -1,0 +1,86 @@
+"""Programs in Go, Python, Ruby and JavaScript that take commands and give their own account.
+
+GCTRACE_RUNTIMES    a directory with go/, a newer Go, and python/, a CPython without USDT probes
+"""
+
+import json
+import os
+from pathlib import Path
+
+from .environment import ROOT, WORKLOADS, missing, program
+from .lab import Lab
+from .process import Process, Word, Words
+from .tracer import Record, Tracer
+
+SOURCES = ROOT / "tests/workloads/runtimes"
+BUILDS = WORKLOADS / "runtimes"
+FURTHER = Path(os.environ.get("GCTRACE_RUNTIMES", "/opt/gctrace-runtimes"))
+
+
+def _existing(path: Path, what: str) -> Path:
+    return path if path.exists() else missing(f"{what} ({path})")
+
+
+def go(toolchain: str = "debian", form: str = "plain") -> list[Word]:
+    return [_existing(BUILDS / f"go-{toolchain}-{form}", f"a build with the {toolchain} Go")]
+
+
+def python(build: str = "debian") -> list[Word]:
+    interpreters = {
+        "debian": Path("/usr/bin/python3"),
+        "libpython": BUILDS / "embedded",
+        "no-probes": FURTHER / "python/bin/python3",
+    }
+    return [_existing(interpreters[build], f"the {build} Python"), "-I", SOURCES / "driven.py"]
+
+
+def ruby() -> list[Word]:
+    return [_existing(Path("/usr/bin/ruby"), "Debian's Ruby"), SOURCES / "driven.rb"]
+
+
+def node() -> list[Word]:
+    flags = ["--trace-gc", "--expose-gc", "--no-memory-reducer", "--max-semi-space-size=2"]
+    return ["stdbuf", "-oL", program("node"), *flags, SOURCES / "driven.js"]
+
+
+class Driven(Process):
+    def accounts(self, count: int) -> list[Record]:
+        """Waits until there are that many."""
+
+        def enough() -> list[Record]:
+            lines = [line for line in self.lines if line.startswith("{")]
+            return [json.loads(line) for line in lines] if len(lines) >= count else []
+
+        return self.wait_for(enough, f"answer {count}")
+
+    @property
+    def account(self) -> Record:
+        """The latest."""
+        return self.accounts(1)[-1]
+
+    def send(self, *commands: str) -> Record:
+        """Returns once all are done."""
+        done = len(self.accounts(1))
+        for command in commands:
+            self.write_line(command)
+        return self.accounts(done + len(commands))[-1]
+
+    def exit(self) -> None:
+        self.write_line("exit 0")
+        self.wait()
+
+
+def start(lab: Lab, command: Words) -> Driven:
+    driven = lab.own(Driven(command))
+    driven.accounts(1)
+    return driven
+
+
+def trace_through(lab: Lab, driven: Driven, *commands: str, options: Words = ()) -> Tracer:
+    """Traces the program from now, through the commands, to its exit. Nothing may be lost."""
+    tracer = lab.trace(driven.popen.pid, *options)
+    driven.send(*commands)
+    driven.exit()
+    tracer.wait()
+    assert tracer.summary()["lost"] == 0, tracer.summary()
+    return tracer

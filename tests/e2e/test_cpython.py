@@ -1,0 +1,77 @@
+"""CPython, against gc.get_stats()."""
+
+import shutil
+import statistics
+import subprocess
+
+import pytest
+from harness import runtimes
+from harness.tracer import histograms, pause_count, sources
+from harness.why import assert_adds_up
+
+BUILDS = {"debian": "usdt", "libpython": "usdt", "no-probes": "symbols"}
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_generations_and_objects_match_get_stats(lab, build):
+    program = runtimes.start(lab, runtimes.python(build))
+    before = program.account
+    tracer = runtimes.trace_through(lab, program, "churn 300", "threads 3", "collect 3")
+
+    attach, collections = tracer.attach(), tracer.records("collection")
+    assert (attach["runtime"], attach["version"]) == ("cpython", before["version"])
+    assert sources(attach)["pauses"] == BUILDS[build]
+    assert len(collections) == len(tracer.pauses()) > 100
+    for generation, (old, new) in enumerate(
+        zip(before["generations"], program.account["generations"])
+    ):
+        ours = [each for each in collections if each["generation"] == generation]
+        assert len(ours) == new["collections"] - old["collections"]
+        assert sum(c["objects_collected"] for c in ours) == new["collected"] - old["collected"]
+        assert {each["kind"] for each in ours} <= {"full" if generation == 2 else "young"}
+    assert not any("domain" in pause for pause in tracer.pauses())
+    assert_adds_up(tracer.pauses())
+
+
+@pytest.mark.parametrize("build", ["debian", "no-probes"])
+def test_a_pause_is_as_long_as_the_call_that_collects(lab, build):
+    program = runtimes.start(lab, runtimes.python(build))
+    program.send("keep 200000")
+    tracer = runtimes.trace_through(lab, program, "collect 9")
+
+    full = [p["duration_ns"] for p in tracer.pauses() if p["operation"] == "generation 2"]
+    ratios = [ours / own for ours, own in zip(full, program.account["result"], strict=True)]
+    assert 0.95 < statistics.median(ratios) <= 1
+
+
+@pytest.mark.parametrize("build", ["debian", "no-probes"])
+def test_forked_children_are_unharmed_and_not_counted(lab, build):
+    program = runtimes.start(lab, runtimes.python(build))
+    before = program.account["count"]
+    tracer = runtimes.trace_through(lab, program, "fork 5")
+
+    assert program.account["result"] == [0] * 5
+    assert len(tracer.pauses()) == program.account["count"] - before > 0
+
+
+@pytest.mark.parametrize("options", [[], ["--no-why"], ["--pauses-only"]], ids=str)
+def test_a_summary_is_exact_at_the_highest_rate(lab, options):
+    program = runtimes.start(lab, runtimes.python())
+    before = program.account["count"]
+    tracer = runtimes.trace_through(lab, program, "rush 50000", options=["--summary", *options])
+
+    count = program.account["count"] - before
+    assert pause_count(tracer.summary()) == count >= 50000
+    collections = histograms(tracer.summary(), "collection").values()
+    assert sum(each["count"] for each in collections) == (0 if "--pauses-only" in options else count)
+
+
+def test_a_build_with_neither_probes_nor_symbols_says_so(lab):
+    interpreter, *arguments = runtimes.python("no-probes")
+    (lab.directory / "bin").mkdir()
+    (lab.directory / "lib").symlink_to(interpreter.parents[1] / "lib")
+    stripped = shutil.copy(interpreter, lab.directory / "bin")
+    subprocess.run(["strip", stripped], check=True)
+    program = runtimes.start(lab, [stripped, *arguments])
+
+    assert "no USDT probes and no symbols" in lab.run("-p", program.popen.pid, status=1).stderr

@@ -1,0 +1,66 @@
+"""Node.js, against --trace-gc."""
+
+import re
+import statistics
+from collections import defaultdict
+
+from harness import runtimes
+from harness.tracer import histograms
+from harness.why import assert_adds_up
+
+LOGGED = re.compile(
+    r"\[\d+:(?P<isolate>\w+)[^]]*\] +[\d.]+ ms: (?P<kind>Scavenge|Mark-\w+)"
+    r".*?(?P<ms>[\d.]+) / [\d.]+ ms(?P<rest>.*)"
+)
+
+
+def logged_by_isolate(lines):
+    isolates = defaultdict(list)
+    for match in filter(None, map(LOGGED.match, lines)):
+        isolates[match["isolate"]].append(match)
+    return isolates
+
+
+def test_collections_match_the_log(lab):
+    program = runtimes.start(lab, runtimes.node())
+    program.send("keep 200000")
+    skipped = len(program.lines)
+    tracer = runtimes.trace_through(lab, program, "churn 2000", "keep 600000", "collect 5")
+    (logged,) = logged_by_isolate(program.lines[skipped:]).values()
+    collections, pauses = tracer.records("collection"), tracer.pauses()
+
+    attach = tracer.attach()
+    assert (attach["runtime"], attach["version"]) == ("node", program.account["version"])
+    assert len(collections) == len(pauses) > 20
+    # One may have come between the last answer and the attach.
+    assert len(logged) - len(collections) in (0, 1)
+    logged = logged[-len(collections):]
+    for line, collection, pause in zip(logged, collections, pauses):
+        assert collection["kind"] == ("scavenge" if line["kind"] == "Scavenge" else "mark-compact")
+        assert collection["cause"] in line["rest"]
+        assert pause["operation"].lower() == collection["kind"]
+        assert pause["gc_ids"] == [collection["gc_id"]] and "domain" not in pause
+    ratios = [
+        pause["duration_ns"] / 1e6 / float(line["ms"])
+        for line, pause in zip(logged, pauses)
+        if float(line["ms"]) >= 2
+    ]
+    assert 0.95 < statistics.median(ratios) < 1.05
+    assert_adds_up(pauses)
+
+
+def test_workers_are_kept_apart(lab):
+    program = runtimes.start(lab, runtimes.node())
+    program.send("collect 1")
+    (main,) = logged_by_isolate(program.lines)
+    tracer = runtimes.trace_through(lab, program, "workers 3", "collect 2")
+
+    counts = defaultdict(int)
+    for pause in tracer.pauses():
+        counts[pause.get("domain", 0)] += 1
+        assert pause["operation"].endswith("(worker)") == ("domain" in pause)
+    logged = logged_by_isolate(program.lines)
+    del logged[main]
+    assert sorted(counts) == [0, 1, 2, 3]
+    assert sorted(counts[domain] for domain in (1, 2, 3)) == sorted(map(len, logged.values()))
+    assert {"Mark-Compact", "Scavenge (worker)"} <= set(histograms(tracer.summary()))

@@ -1,0 +1,95 @@
+// Takes "COMMAND COUNT" lines, and answers each with the runtime's own account as JSON.
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+type node struct {
+	next    *node
+	payload [120]byte
+}
+
+var kept *node
+var sink atomic.Value
+
+func churn(megabytes int) {
+	for i := 0; i < megabytes*32; i++ {
+		sink.Store(make([]byte, 32<<10))
+	}
+}
+
+// Allocates and collects at every depth, so that the runtime's functions meet the stack's end.
+func descend(depth int, collectAt int) byte {
+	var frame [40]byte
+	frame[depth%len(frame)] = byte(depth)
+	sink.Store(make([]byte, 512))
+	if depth == collectAt {
+		runtime.GC()
+	}
+	if depth == 0 {
+		return 0
+	}
+	return descend(depth-1, collectAt) + frame[(depth+1)%len(frame)]
+}
+
+func deep(goroutines int) {
+	var group sync.WaitGroup
+	for i := 0; i < goroutines; i++ {
+		group.Add(1)
+		go func(i int) {
+			defer group.Done()
+			descend(5000, 5000-i)
+		}(i)
+		if i%4 == 3 {
+			group.Wait()
+		}
+	}
+	group.Wait()
+}
+
+func spin() {
+	for {
+	}
+}
+
+func report() {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	fmt.Printf(`{"count": %d, "version": "%s", "pause_ns": [0`, stats.NumGC, runtime.Version()[2:])
+	for back := uint32(len(stats.PauseNs)); back > 0; back-- {
+		fmt.Printf(", %d", stats.PauseNs[(stats.NumGC-back)%uint32(len(stats.PauseNs))])
+	}
+	fmt.Println("]}")
+}
+
+func main() {
+	var command string
+	var count int
+	for report(); ; report() {
+		if _, err := fmt.Scanln(&command, &count); err != nil || command == "exit" {
+			return
+		}
+		switch command {
+		case "churn":
+			churn(count)
+		case "deep":
+			deep(count)
+		case "keep":
+			for i := 0; i < count; i++ {
+				kept = &node{next: kept}
+			}
+		case "collect":
+			for i := 0; i < count; i++ {
+				runtime.GC()
+			}
+		case "dump":
+			runtime.Stack(make([]byte, 1<<16), true)
+		case "spin":
+			go spin()
+		}
+	}
+}

@@ -1,0 +1,86 @@
+"""Takes "COMMAND COUNT" lines, and answers each with the runtime's own account as JSON."""
+
+import ctypes
+import gc
+import json
+import os
+import platform
+import sys
+import threading
+import time
+
+kept: list = []
+go = ctypes.CDLL(sys.argv[1]) if sys.argv[1:] else None
+
+
+def churn(thousands: int) -> None:
+    for _ in range(thousands * 1000):
+        cycle: list = []
+        cycle.append(cycle)
+
+
+def keep(count: int) -> None:
+    kept.extend([] for _ in range(count))
+
+
+def collect(count: int) -> list:
+    """Gives each one's length. Automatic collections would come between them."""
+    lengths_ns = []
+    gc.disable()
+    for _ in range(count):
+        start_ns = time.monotonic_ns()
+        gc.collect()
+        lengths_ns.append(time.monotonic_ns() - start_ns)
+    gc.enable()
+    return lengths_ns
+
+
+def rush(count: int) -> float:
+    """Gives the time for one collection of an empty generation."""
+    start_ns = time.monotonic_ns()
+    for _ in range(count):
+        gc.collect(0)
+    return (time.monotonic_ns() - start_ns) / count
+
+
+def threads(count: int) -> None:
+    running = [threading.Thread(target=churn, args=(50,)) for _ in range(count)]
+    for thread in running:
+        thread.start()
+    for thread in running:
+        thread.join()
+
+
+def fork(count: int) -> list:
+    """Gives the children's exit statuses."""
+    statuses = []
+    for _ in range(count):
+        if not (child := os.fork()):
+            churn(50)
+            os._exit(0)
+        churn(10)
+        statuses.append(os.waitpid(child, 0)[1])
+    return statuses
+
+
+def collect_go(count: int) -> int:
+    assert go
+    return go.Collect(count)
+
+
+def report(result: object) -> None:
+    """Nothing is collected between the reading and the next command."""
+    gc.disable()
+    stats = gc.get_stats()
+    count = sum(generation["collections"] for generation in stats)
+    account = {"count": count, "version": platform.python_version(), "generations": stats}
+    print(json.dumps({**account, "result": result}), flush=True)
+
+
+report(None)
+for line in sys.stdin:
+    command, argument = line.split()
+    if command == "exit":
+        os._exit(0)
+    gc.enable()
+    report(globals()[command](int(argument)))

@@ -1,0 +1,199 @@
+/* The module for Go, in an executable or a shared library. It needs no symbols. */
+#include "printable.h"
+#include "runtime/go/module.h"
+#include "runtime/go/pclntab.h"
+#include "runtime/hosted.h"
+
+#include <gctrace/go.h>
+#include <stdio.h>
+
+#define BUILD_INFO_SECTION ".go.buildinfo"
+#define BUILD_INFO_IS_INLINE 2
+#define OLDEST_MINOR 18
+/* What the runtime passes to its own functions, by Go's minor version. */
+#define REASON_SINCE_MINOR 21
+#define TIMES_SINCE_MINOR 23
+#define NEWEST_KNOWN_MINOR 26
+#define MAX_CLOSURES 9
+
+static const struct image_search search = { "*", image_has_section, BUILD_INFO_SECTION };
+
+/* As the runtime's execution trace spells them. */
+static const char *const names[] = {
+	[GO_MARK_TERMINATION] = "GC mark termination",
+	[GO_SWEEP_TERMINATION] = "GC sweep termination",
+	[3] = "write heap dump",
+	[4] = "goroutine profile",
+	[5] = "goroutine profile cleanup",
+	[6] = "all goroutines stack trace",
+	[GO_READ_MEM_STATS] = "read mem stats",
+	[8] = "AllThreadsSyscall",
+	[9] = "GOMAXPROCS",
+	[10] = "start trace",
+	[GO_LAST_REASON] = "stop trace",
+	[GO_OTHER_REASON] = "stop the world",
+	[GO_CONCURRENT_MARK] = "GC concurrent mark",
+};
+
+struct build_info {
+	char magic[14];
+	uint8_t pointer_size;
+	uint8_t flags;
+	uint8_t unused[16];
+	uint8_t version_size; /* a varint, but no version needs a second byte */
+	char version[INT8_MAX];
+};
+
+/* "1.19.8", or NULL for a program from before Go 1.18. */
+static char *version_of(const struct image *image)
+{
+	struct build_info info = { 0 };
+	uint64_t address, size;
+
+	if (!image_section(image, BUILD_INFO_SECTION, &address, &size) ||
+	    !image_read(image, address, &info, MIN(size, sizeof(info))) ||
+	    !(info.flags & BUILD_INFO_IS_INLINE))
+		return NULL;
+
+	g_autofree char *text = valid_text(info.version, MIN(info.version_size, INT8_MAX));
+
+	return g_strdup(g_str_has_prefix(text, "go") ? text + 2 : text);
+}
+
+static enum presence go_recognise(struct instance *instance, const GPtrArray *mappings,
+				  struct error *err)
+{
+	enum presence presence = hosted_recognise(instance, mappings, &search, err);
+	struct go_module module;
+
+	if (presence != RUNTIME_READY)
+		return presence;
+
+	const struct image *image = hosted_image(instance);
+
+	instance->version = version_of(image);
+	instance->collector = g_strdup("mark-sweep");
+	if (!instance->version) {
+		fail(err, "%s was built with a Go older than 1.%d; rebuild it with a newer one",
+		     image_name(image), OLDEST_MINOR);
+		return RUNTIME_UNUSABLE;
+	}
+	if (go_module_find(instance->process, image, &module))
+		return RUNTIME_READY;
+	fail(err, "the table of Go functions in %s cannot be found", image_name(image));
+	return image_bias(image) ? RUNTIME_STARTING : RUNTIME_UNUSABLE;
+}
+
+struct listing {
+	struct pclntab table;
+	uint64_t text;
+	GArray *specs;
+};
+
+static bool add_probe(struct listing *listing, const char *function, uint32_t argument)
+{
+	struct probe_spec spec = { "go_world", .argument = argument };
+	uint32_t entry;
+
+	if (!pclntab_find(&listing->table, function, &entry))
+		return false;
+	spec.address = listing->text + entry;
+	g_array_append_val(listing->specs, spec);
+	return true;
+}
+
+/*
+ * Once the world has stopped, gcMarkDone() looks for work that is left, in one closure, and starts
+ * the world again if there is any, in its last. How many come before them depends on the version.
+ */
+static bool add_mark_termination(struct listing *listing)
+{
+	char name[] = "runtime.gcMarkDone.funcN", *digit = strchr(name, 'N');
+	uint32_t entry;
+
+	for (*digit = '0' + MAX_CLOSURES; *digit > '1'; --*digit) {
+		if (!pclntab_find(&listing->table, name, &entry))
+			continue;
+		--*digit;
+		return add_probe(listing, name, GO_MARK_TERMINATION);
+	}
+	return false;
+}
+
+static bool list_probes(struct listing *listing, const struct go_state *state, struct plan *plan)
+{
+	if (!add_probe(listing, "runtime.stopTheWorldWithSema", GO_STOP) ||
+	    !add_probe(listing, "runtime.startTheWorldWithSema", GO_START))
+		return false;
+	/* Those two then tell all that there is to a pause. */
+	if (state->passes_times && !state->collections) {
+		plan_provides(plan, "ttsp", "symbols");
+		return true;
+	}
+	if (!add_probe(listing, "runtime.finishsweep_m", GO_SWEEP_TERMINATION) ||
+	    !add_probe(listing, "runtime.gcMarkTermination", GO_CYCLE_ENDS))
+		return false;
+	add_probe(listing, "runtime.readmemstats_m", GO_READ_MEM_STATS);
+	if (add_mark_termination(listing) || state->passes_times)
+		plan_provides(plan, "ttsp", "symbols");
+	else
+		plan_unavailable(plan, "ttsp", "it is known only for sweep termination in this Go");
+	return true;
+}
+
+static void set_version(struct go_state *state, const char *version)
+{
+	unsigned int minor = 0;
+	bool is_known = sscanf(version, "1.%3u", &minor) == 1 && minor <= NEWEST_KNOWN_MINOR;
+
+	state->passes_reason = is_known && minor >= REASON_SINCE_MINOR;
+	state->passes_times = is_known && minor >= TIMES_SINCE_MINOR;
+}
+
+static bool go_plan(struct instance *instance, const struct trace_options *options,
+		    struct plan *plan, struct error *err)
+{
+	struct go_state *state = PLAN_ADAPTER_STATE(plan, struct go_state);
+	struct image *image = hosted_image(instance);
+	g_autoptr(GArray) specs = g_array_new(TRUE, FALSE, sizeof(struct probe_spec));
+	struct listing listing = { .specs = specs };
+	g_autofree void *bytes = NULL;
+	struct go_module module;
+
+	if (!go_module_find(instance->process, image, &module) ||
+	    module.table_size > PCLNTAB_MAX_BYTES || !(bytes = g_try_malloc(module.table_size)) ||
+	    !image_read(image, module.table, bytes, module.table_size))
+		return fail(err, "%s: its table of Go functions is unreadable, or over %d MiB",
+			    image_name(image), PCLNTAB_MAX_BYTES >> 20);
+	if (!pclntab_parse(bytes, module.table_size, &listing.table, err))
+		return fail_in(err, "%s", image_name(image));
+	listing.text = module.text;
+	set_version(state, instance->version);
+	state->collections = !options->pauses_only;
+	if (!list_probes(&listing, state, plan) ||
+	    !plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL,
+		      &g_array_index(specs, struct probe_spec, 0)))
+		return fail(err,
+			    "%s lacks the runtime's functions that gctrace knows from Go 1.%d to "
+			    "1.%d; it is Go %s, or its names are obfuscated",
+			    image_name(image), OLDEST_MINOR, NEWEST_KNOWN_MINOR, instance->version);
+	if (state->collections) {
+		plan_provides(plan, "collections", "symbols");
+		plan_provides(plan, "phases", "symbols");
+	}
+	hosted_plan_limits(instance, options, plan);
+	return true;
+}
+
+static char *go_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
+{
+	return HOSTED_NAME(names, name);
+}
+
+const struct runtime go_runtime = {
+	.name = "go",
+	.recognise = go_recognise,
+	.plan = go_plan,
+	.name_of = go_name_of,
+	.free_state = hosted_free,
+};

@@ -1,0 +1,132 @@
+/* The module for Node.js, in an executable or in libnode. */
+#include "runtime/hosted.h"
+
+#include <gctrace/node.h>
+
+#define MAX_VERSION_SIZE 64
+
+static const struct image_search search = { "*node*", image_exports, "_ZN4node5StartEiPPc" };
+
+/* Their further parameters differ between versions. */
+static const struct probe_spec probes[] = {
+	{ "node_gc", SYMBOL("_ZN2v88internal8GCTracer20StartObservablePauseE*"),
+	  .argument = NODE_PAUSE_BEGIN },
+	{ "node_gc",
+	  SYMBOL("_ZN2v88internal4Heap24PerformGarbageCollectionENS0_16GarbageCollectorE"
+		 "NS0_23GarbageCollectionReasonE*"),
+	  .argument = NODE_COLLECT },
+	{ "node_gc", SYMBOL("_ZN2v88internal8GCTracer19StopObservablePauseE*"),
+	  .argument = NODE_PAUSE_END },
+	{ 0 },
+};
+
+static const char *const collectors[] = {
+	[NODE_SCAVENGER] = "Scavenge",
+	[NODE_MARK_COMPACTOR] = "Mark-Compact",
+	[NODE_MINOR_MARKER] = "Minor Mark-Sweep",
+};
+
+/* As --trace-gc spells them. V8 reports the numbers in its metrics, and so never reuses one. */
+static const char *const reasons[] = {
+	[1] = "allocation failure",
+	[2] = "allocation limit",
+	[3] = "context disposal",
+	[4] = "counters extension",
+	[5] = "debugger",
+	[6] = "deserialize",
+	[7] = "external memory pressure",
+	[8] = "finalize incremental marking via stack guard",
+	[9] = "finalize incremental marking via task",
+	[10] = "full hash-table",
+	[11] = "heap profiler",
+	[12] = "task",
+	[13] = "last resort",
+	[14] = "low memory notification",
+	[15] = "make heap iterable",
+	[16] = "memory pressure",
+	[17] = "memory reducer",
+	[18] = "runtime",
+	[19] = "sampling profiler",
+	[20] = "snapshot creator",
+	[21] = "testing",
+	[22] = "external finalize",
+	[23] = "global allocation limit",
+	[24] = "measure memory",
+	[25] = "background allocation failure",
+};
+
+/* node::per_process::metadata begins with the version, as a std::string. */
+static enum presence read_version(struct instance *instance, struct error *err)
+{
+	uint64_t metadata = hosted_export(instance, "_ZN4node11per_process8metadataE"), text;
+
+	if (!metadata || !process_read(instance->process, metadata, &text, sizeof(text)))
+		return RUNTIME_READY;
+	if (!text) {
+		fail(err, "Node.js has not begun to run");
+		return RUNTIME_STARTING;
+	}
+	instance->version = process_read_text(instance->process, text, MAX_VERSION_SIZE);
+	if (instance->version && !g_ascii_isdigit(*instance->version))
+		g_clear_pointer(&instance->version, g_free);
+	return RUNTIME_READY;
+}
+
+static enum presence node_recognise(struct instance *instance, const GPtrArray *mappings,
+				    struct error *err)
+{
+	enum presence presence = hosted_recognise(instance, mappings, &search, err);
+
+	if (presence != RUNTIME_READY)
+		return presence;
+	instance->collector = g_strdup("V8");
+	return read_version(instance, err);
+}
+
+/* Takes over `symbols`, which may be NULL. */
+static bool plan_with(struct plan *plan, struct image *image, struct symbols *symbols)
+{
+	bool found = symbols && plan_try(plan, "pauses", PROBES_REQUIRED, image, symbols, probes);
+
+	symbols_free(symbols);
+	return found;
+}
+
+static bool node_plan(struct instance *instance, const struct trace_options *options,
+		      struct plan *plan, struct error *err)
+{
+	struct node_state *state = PLAN_ADAPTER_STATE(plan, struct node_state);
+	struct image *image = hosted_image(instance);
+
+	/* Newer builds do not export V8's insides. The full table is the larger by far. */
+	if (!plan_with(plan, image, symbols_load_exported(image, NULL)) &&
+	    !plan_with(plan, image, symbols_load(image, instance->process, NULL)))
+		return fail(err,
+			    "%s has no symbols for the pauses of V8's GCTracer; gctrace needs "
+			    "Node.js 18 or later, and its debug package if it is stripped",
+			    image_name(image));
+	state->collections = !options->pauses_only;
+	if (!options->pauses_only)
+		plan_provides(plan, "collections", "symbols");
+	hosted_plan_limits(instance, options, plan);
+	return true;
+}
+
+static char *node_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
+{
+	uint64_t number = name & NODE_NUMBER_MASK;
+
+	if (name - number == NODE_REASONS)
+		return HOSTED_NAME(reasons, number);
+	if (name - number == NODE_WORKER_PAUSES && number < NODE_COLLECTOR_COUNT)
+		return g_strconcat(collectors[number], " (worker)", NULL);
+	return HOSTED_NAME(collectors, number);
+}
+
+const struct runtime node_runtime = {
+	.name = "node",
+	.recognise = node_recognise,
+	.plan = node_plan,
+	.name_of = node_name_of,
+	.free_state = hosted_free,
+};

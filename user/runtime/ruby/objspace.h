@@ -1,0 +1,15 @@
+/*
+ * Where Ruby keeps its collector's state. No table in the file says so, but two exported functions
+ * do nothing else than fetch from it, and their few instructions hold the offsets.
+ */
+#ifndef GCTRACE_RUNTIME_RUBY_OBJSPACE_H
+#define GCTRACE_RUNTIME_RUBY_OBJSPACE_H
+
+#include "target/image.h"
+
+#include <gctrace/ruby.h>
+
+/* False, with `way` untouched, unless both are x86-64 code of the expected shape. */
+bool objspace_find(struct image *image, struct ruby_objspace *way);
+
+#endif
