@@ -63,7 +63,8 @@ def test_a_summary_is_exact_at_the_highest_rate(lab, options):
     count = program.account["count"] - before
     assert pause_count(tracer.summary()) == count >= 50000
     collections = histograms(tracer.summary(), "collection").values()
-    assert sum(each["count"] for each in collections) == (0 if "--pauses-only" in options else count)
+    expected = 0 if "--pauses-only" in options else count
+    assert sum(each["count"] for each in collections) == expected
 
 
 def test_a_build_with_neither_probes_nor_symbols_says_so(lab):

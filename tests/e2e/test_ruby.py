@@ -55,8 +55,8 @@ def test_a_pause_is_as_long_as_the_call_that_collects(lab):
 def test_collections_are_counted_where_the_collectors_state_is_not_found(lab):
     def hide_a_shift(library, copy):
         # shr $5,%al; and $1,%eax, as sar: the same result from other bytes
-        code = library.read_bytes().replace(b"\xc0\xe8\x05\x83\xe0\x01", b"\xc0\xf8\x05\x83\xe0\x01")
-        copy.write_bytes(code)
+        shr, sar = bytes.fromhex("c0e805 83e001"), bytes.fromhex("c0f805 83e001")
+        copy.write_bytes(library.read_bytes().replace(shr, sar))
 
     program = start_with_changed_library(lab, hide_a_shift)
     before = program.account["count"]
