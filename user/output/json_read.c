@@ -15,6 +15,7 @@
 
 /* The tables nest less deeply, and what they do not describe takes no frame. */
 #define MAX_FRAMES 8
+#define FIRST_LIST_ITEMS 16 /* a power of two, as record_grow() expects */
 #define MAX_LIST_ITEMS 16384
 
 enum token {
@@ -44,6 +45,7 @@ struct frame {
 struct reading {
 	struct error *err;
 	struct record *record;
+	char *texts; /* room for the strings, which are no longer than in the line */
 	struct frame frames[MAX_FRAMES];
 	size_t depth;
 	size_t skipping; /* open containers that no table describes */
@@ -66,7 +68,7 @@ static const struct field heading_fields[] = {
 
 static bool spells(const char *name, const char *text, size_t size)
 {
-	return strlen(name) == size && !memcmp(name, text, size);
+	return size && *name == *text && strlen(name) == size && !memcmp(name, text, size);
 }
 
 static bool parse_number(const char *text, size_t size, uint64_t *out)
@@ -143,7 +145,17 @@ static bool enter(struct reading *reading, enum container container, const struc
 
 static bool store_text(struct reading *reading, void *member, const char *text, size_t size)
 {
-	*(const char **)member = record_keep(reading->record, valid_text(text, size));
+	unsigned char bits = 0;
+
+	for (size_t i = 0; i < size; i++)
+		bits |= (unsigned char)text[i];
+	if (bits & 0x80 || !reading->texts) {
+		*(const char **)member = record_keep(reading->record, valid_text(text, size));
+		return true;
+	}
+	*(const char **)member = memcpy(reading->texts, text, size);
+	reading->texts[size] = '\0';
+	reading->texts += size + 1;
 	return true;
 }
 
@@ -179,9 +191,13 @@ static void *append(struct reading *reading, void *member, size_t item_size)
 	struct any_list list;
 
 	memcpy(&list, member, sizeof(list));
-	list.items = record_grow(reading->record, list.items, list.count++, item_size);
+	if (!list.count)
+		list.items = record_keep(reading->record, g_malloc_n(FIRST_LIST_ITEMS, item_size));
+	else if (list.count >= FIRST_LIST_ITEMS)
+		list.items = record_grow(reading->record, list.items, list.count, item_size);
+	list.count++;
 	memcpy(member, &list, sizeof(list));
-	return (char *)list.items + (list.count - 1) * item_size;
+	return memset((char *)list.items + (list.count - 1) * item_size, 0, item_size);
 }
 
 static bool store_item(struct reading *reading, const struct frame *frame, enum token token,
@@ -260,7 +276,7 @@ static const struct field *find_field(const struct field *fields, size_t *next, 
 	do {
 		if (!fields[i].key) {
 			i = 0;
-		} else if (size && *fields[i].key == *key && spells(fields[i].key, key, size)) {
+		} else if (spells(fields[i].key, key, size)) {
 			*next = i + 1;
 			return &fields[i];
 		} else {
@@ -274,6 +290,8 @@ static const struct field *find_field(const struct field *fields, size_t *next, 
 static const struct field *fields_of_map(const struct field *map)
 {
 	static GHashTable *tables;
+	static GMutex mutex;
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
 
 	if (!tables)
 		tables = g_hash_table_new(NULL, NULL);
@@ -305,12 +323,13 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
 		return true;
 	if (!frame->fields)
 		frame->fields = fields_of_map(frame->field);
-	reading->field = find_field(frame->fields, &frame->next, key, size);
-	if (!reading->field && base == (char *)reading->record + RECORD_BODY_OFFSET &&
-	    reading->depth == 1) {
+	reading->field = NULL;
+	if (reading->depth == 1 && base == (char *)reading->record + RECORD_BODY_OFFSET)
 		reading->field = find_field(common_fields, &first, key, size);
+	if (reading->field)
 		base = (char *)reading->record;
-	}
+	else
+		reading->field = find_field(frame->fields, &frame->next, key, size);
 	if (reading->field)
 		reading->member = base + reading->field->offset;
 	return true;
@@ -387,20 +406,27 @@ static enum json_outcome parse(const char *line, size_t size, struct record *rec
 	yajl_status status;
 
 	*err->text = '\0';
+	if (fields != heading_fields)
+		reading.texts = record_keep(record, g_malloc(size));
 	/* Strings are made valid as they are stored. */
 	yajl_config(parser, yajl_dont_validate_strings, 1);
 	status = yajl_parse(parser, (const unsigned char *)line, size);
-	if (status == yajl_status_ok)
+
+	bool cut = status == yajl_status_ok && reading.depth;
+
+	if (status == yajl_status_ok && !cut)
 		status = yajl_complete_parse(parser);
-	if (status == yajl_status_error) {
+	if (cut) {
+		fail(err, "the line ends in the middle of a record");
+	} else if (status == yajl_status_error) {
 		unsigned char *text = yajl_get_error(parser, 0, NULL, 0);
 
 		fail(err, "this is not JSON (%s)", g_strchomp((char *)text));
 		yajl_free_error(parser, text);
 	}
 	yajl_free(parser);
-	if (status == yajl_status_error)
-		return JSON_MALFORMED;
+	if (cut)
+		return JSON_CUT;
 	return *err->text ? JSON_REFUSED : JSON_RECORD;
 }
 

@@ -8,13 +8,13 @@
 enum json_outcome {
 	JSON_RECORD,
 	JSON_UNKNOWN_TYPE, /* from a later gctrace, and to be passed over */
-	JSON_MALFORMED,	   /* not JSON, or not all of it */
-	JSON_REFUSED,	   /* JSON, but no record of this schema */
+	JSON_CUT,	   /* the beginning of a JSON value */
+	JSON_REFUSED,
 };
 
 /*
  * Keys may come in any order. Unknown ones are passed over, and null is the same as absent.
- * Sets *out for JSON_RECORD, and `err` for the last two outcomes.
+ * Sets *out for JSON_RECORD, and `err` for the last two outcomes. It is thread-safe.
  */
 enum json_outcome json_read(const char *line, size_t size, struct record **out, struct error *err);
 

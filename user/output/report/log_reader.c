@@ -1,14 +1,19 @@
+/*
+ * Parsing is most of a report's time, so several threads each parse a batch of lines, and then take
+ * turns to hand their records on in order. A record so stays in one CPU's cache and one malloc
+ * arena. A batch with a bad line is read again in its turn, when the line's number is known.
+ */
 #include "output/report/log_reader.h"
 
 #include "output/json_read.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define CHUNK_BYTES (128 << 10)
+#define CHUNK_BYTES (64 << 10)
+#define MAX_THREADS 4
 #define BOM "\xef\xbb\xbf"
 
 static bool starts(const char *line, size_t size, const char *with)
@@ -40,6 +45,8 @@ static const char *diagnose(const struct log_reader *reader, const char *line, s
 			return signs[i].cause;
 	if (size > 1 && (!memcmp(line, "{\0", 2) || !memcmp(line, "\0{", 2)))
 		return "this is UTF-16 with no mark; convert it to UTF-8 with iconv";
+	if (memchr(line, '\r', size) && *line == '{')
+		return "these lines end in CR alone; pipe the log through `tr '\\r' '\\n'`";
 	if (size == 1 && *line == '{')
 		return "this record is spread over several lines; `jq -c .` puts each on one";
 	if (*line == '{' || (size > 1 && *line == '[' && line[1] == '{') || size == 1)
@@ -56,6 +63,8 @@ static bool take_line(struct log_reader *reader, const char *line, size_t size, 
 	struct record *record = NULL;
 
 	reader->line++;
+	if (size > LOG_MAX_LINE_BYTES)
+		return fail(err, "the line is longer than the limit of 1 MB");
 	/* On any line, since files are joined with cat. */
 	if (starts(line, size, BOM)) {
 		line += strlen(BOM);
@@ -63,10 +72,11 @@ static bool take_line(struct log_reader *reader, const char *line, size_t size, 
 	}
 	for (; size && g_ascii_isspace(*line); size--)
 		line++;
+	/* After a crash, a file may end in zeros where its last blocks should be. */
+	for (; !ended && reader->records && size && !line[size - 1]; size--)
+		reader->cut = true;
 	while (size && g_ascii_isspace(line[size - 1]))
 		size--;
-	if (size > LOG_MAX_LINE_BYTES)
-		return fail(err, "the line is longer than the limit of 1 MB");
 	if (!size)
 		return true;
 
@@ -78,8 +88,7 @@ static bool take_line(struct log_reader *reader, const char *line, size_t size, 
 	}
 	if (outcome == JSON_UNKNOWN_TYPE)
 		return true;
-	/* After a crash, a file may also end in zeros where its last blocks should be. */
-	if (outcome == JSON_MALFORMED && !ended && (*line == '{' || (!*line && reader->records))) {
+	if (outcome == JSON_CUT && !ended) {
 		reader->cut = true;
 		return true;
 	}
@@ -89,67 +98,158 @@ static bool take_line(struct log_reader *reader, const char *line, size_t size, 
 	return cause && fail(err, "%s", cause);
 }
 
-/* `pending` holds the start of a line whose end has not come yet. */
-static bool feed(struct log_reader *reader, GString *pending, const char *bytes, size_t size,
-		 struct error *err)
+bool log_read_bytes(struct log_reader *reader, const void *bytes, size_t size, struct error *err)
 {
-	for (const char *end; size && (end = memchr(bytes, '\n', size)); bytes = end + 1) {
-		size_t length = (size_t)(end - bytes);
+	for (const char *line = bytes; size;) {
+		const char *end = memchr(line, '\n', size);
+		size_t length = end ? (size_t)(end - line) + 1 : size;
 
-		size -= length + 1;
-		if (pending->len) {
-			g_string_append_len(pending, bytes, (gssize)length);
-			bytes = pending->str;
-			length = pending->len;
-		}
-		if (!take_line(reader, bytes, length, true, err))
-			return false;
-		g_string_truncate(pending, 0);
+		if (!take_line(reader, line, length, end != NULL, err))
+			return fail_in(err, "%s:%" PRIu64, reader->name, reader->line);
+		line += length;
+		size -= length;
 	}
-	if (pending->len + size > LOG_MAX_LINE_BYTES + strlen(BOM "\r")) {
-		reader->line++;
-		return fail(err, "the line is longer than the limit of 1 MB");
-	}
-	if (size)
-		g_string_append_len(pending, bytes, (gssize)size);
 	return true;
 }
 
-static bool finish(struct log_reader *reader, const GString *pending, struct error *err)
+struct parsed {
+	struct record *record;
+	uint64_t line;
+};
+
+/* What the threads that read one file share. */
+struct relay {
+	GMutex reading;
+	gzFile file;
+	GString *pending; /* the last line if it has no end, or the start of one that is too long */
+	uint64_t batches_read;
+	bool ended;
+
+	GMutex handing;
+	GCond turn_changed;
+	uint64_t batches_handed;
+	struct log_reader *reader;
+	struct error *err;
+	gint failed; /* atomic */
+};
+
+static bool keep(struct record *record, const struct log_reader *reader,
+		 struct error *err G_GNUC_UNUSED)
 {
-	return !pending->len || take_line(reader, pending->str, pending->len, false, err);
+	struct parsed parsed = { record, reader->line };
+
+	g_array_append_val((GArray *)reader->context, parsed);
+	return true;
 }
 
-static bool fail_here(const struct log_reader *reader, struct error *err)
+/* Gets some whole lines and their turn, or returns false at the end. */
+static bool next_batch(struct relay *relay, GString *text, uint64_t *turn)
 {
-	return fail_in(err, "%s:%" PRIu64, reader->name, reader->line);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&relay->reading);
+	GString *pending = relay->pending;
+
+	while (!relay->ended && pending->len <= LOG_MAX_LINE_BYTES &&
+	       !g_atomic_int_get(&relay->failed)) {
+		size_t had = pending->len;
+		int size = gzread(relay->file,
+				  g_string_set_size(pending, had + CHUNK_BYTES)->str + had,
+				  CHUNK_BYTES);
+
+		g_string_truncate(pending, had + (size_t)MAX(size, 0));
+		relay->ended = size <= 0;
+
+		const char *end = memrchr(pending->str + had, '\n', pending->len - had);
+
+		if (!end)
+			continue;
+		g_string_append_len(g_string_truncate(text, 0), pending->str,
+				    end + 1 - pending->str);
+		g_string_erase(pending, 0, (gssize)text->len);
+		*turn = relay->batches_read++;
+		return true;
+	}
+	return false;
 }
 
-bool log_read_bytes(struct log_reader *reader, const void *bytes, size_t size, struct error *err)
+static bool hand_on(struct log_reader *reader, GArray *all, uint64_t lines, struct error *err)
 {
-	g_autoptr(GString) pending = g_string_new(NULL);
+	uint64_t lines_before = reader->line;
 
-	return (feed(reader, pending, bytes, size, err) && finish(reader, pending, err)) ||
-	       fail_here(reader, err);
+	for (guint i = 0; i < all->len; i++) {
+		struct parsed *parsed = &g_array_index(all, struct parsed, i);
+
+		reader->line = lines_before + parsed->line;
+		reader->records++;
+		if (!reader->take(g_steal_pointer(&parsed->record), reader, err))
+			return fail_in(err, "%s:%" PRIu64, reader->name, reader->line);
+	}
+	reader->line = lines_before + lines;
+	return true;
+}
+
+static gpointer read_batches(gpointer data)
+{
+	struct relay *relay = data;
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct parsed));
+
+	for (uint64_t turn; next_batch(relay, text, &turn); g_array_set_size(all, 0)) {
+		struct log_reader own = { .name = "", .take = keep, .context = all };
+		bool clean = log_read_bytes(&own, text->str, text->len, NULL);
+
+		g_mutex_lock(&relay->handing);
+		while (relay->batches_handed != turn)
+			g_cond_wait(&relay->turn_changed, &relay->handing);
+		if (!g_atomic_int_get(&relay->failed) &&
+		    !(clean ? hand_on(relay->reader, all, own.line, relay->err)
+			    : log_read_bytes(relay->reader, text->str, text->len, relay->err)))
+			g_atomic_int_set(&relay->failed, true);
+		relay->batches_handed++;
+		g_cond_broadcast(&relay->turn_changed);
+		g_mutex_unlock(&relay->handing);
+		for (guint i = 0; i < all->len; i++)
+			record_free(g_array_index(all, struct parsed, i).record);
+	}
+	return NULL;
+}
+
+static bool read_lines(struct log_reader *reader, gzFile file, GString *pending, struct error *err)
+{
+	struct relay relay = { .file = file, .pending = pending, .reader = reader, .err = err };
+	GThread *others[MAX_THREADS] = { NULL };
+
+	g_mutex_init(&relay.reading);
+	g_mutex_init(&relay.handing);
+	g_cond_init(&relay.turn_changed);
+	for (guint i = 1; i < MIN(g_get_num_processors(), MAX_THREADS); i++)
+		others[i] = g_thread_try_new("report", read_batches, &relay, NULL);
+	read_batches(&relay);
+	for (guint i = 1; i < MAX_THREADS; i++)
+		if (others[i])
+			g_thread_join(others[i]);
+	g_cond_clear(&relay.turn_changed);
+	g_mutex_clear(&relay.handing);
+	g_mutex_clear(&relay.reading);
+	return !relay.failed;
 }
 
 static bool read_all(struct log_reader *reader, gzFile file, struct error *err)
 {
 	g_autoptr(GString) pending = g_string_new(NULL);
-	g_autofree char *chunk = g_malloc(CHUNK_BYTES);
-	int size, code;
+	int code;
 
-	while ((size = gzread(file, chunk, CHUNK_BYTES)) > 0)
-		if (!feed(reader, pending, chunk, (size_t)size, err))
-			return fail_here(reader, err);
-	gzerror(file, &code);
-	if (code == Z_ERRNO)
-		return fail(err, "%s: %s", reader->name, g_strerror(errno));
-	if (size < 0)
-		return fail(err, "%s:%" PRIu64 ": the gzip data is damaged", reader->name,
-			    reader->line + 1);
-	if (!finish(reader, pending, err))
-		return fail_here(reader, err);
+	if (!read_lines(reader, file, pending, err))
+		return false;
+
+	/* zlib puts its own name for the file, and ": ", in front. */
+	const char *cause = strstr(gzerror(file, &code), ": ");
+
+	if (code != Z_OK && code != Z_BUF_ERROR)
+		return fail(err, "%s: %s%s", reader->name,
+			    code == Z_ERRNO ? "" : "the gzip data is damaged: ",
+			    cause ? cause + 2 : "cannot be read");
+	if (!log_read_bytes(reader, pending->str, pending->len, err))
+		return false;
 	if (code == Z_BUF_ERROR && !reader->cut) {
 		reader->line++;
 		reader->cut = true;

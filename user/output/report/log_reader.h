@@ -21,7 +21,7 @@ struct log_reader {
 
 /* An error begins "NAME:LINE: ". */
 bool log_read_bytes(struct log_reader *reader, const void *bytes, size_t size, struct error *err);
-/* Plain or gzipped. Closes the descriptor. */
+/* Plain or gzipped. `take` is called in order, from any thread. Closes the descriptor. */
 bool log_read_fd(struct log_reader *reader, int fd, struct error *err);
 
 #endif
