@@ -433,6 +433,8 @@ static enum json_outcome parse(const char *line, size_t size, struct record *rec
 /* The key that a record makes no sense without, if it lacks one. */
 static const char *lacking(const struct record *record)
 {
+	if (!record_is_of_a_trace(record))
+		return NULL;
 	if (!record->pid.known)
 		return "pid";
 	if (!record->time_ns.known)

@@ -18,4 +18,10 @@ enum json_outcome {
  */
 enum json_outcome json_read(const char *line, size_t size, struct record **out, struct error *err);
 
+/* The later types are the answers of other commands, such as `list`. */
+static inline bool record_is_of_a_trace(const struct record *record)
+{
+	return record->type <= RECORD_SUMMARY;
+}
+
 #endif

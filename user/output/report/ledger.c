@@ -1,6 +1,7 @@
 #include "output/report/ledger.h"
 
 #include "output/join.h"
+#include "output/json_read.h"
 #include "output/report/evidence.h"
 #include "output/text.h"
 
@@ -204,7 +205,7 @@ static bool take(struct record *taken, const struct log_reader *reader, struct e
 	struct ledger *ledger = reader->context;
 	g_autoptr(record_t) record = taken;
 
-	if (record->type == RECORD_INFO || record->type == RECORD_PROCESS)
+	if (!record_is_of_a_trace(record))
 		return true;
 
 	struct evidence *evidence = evidence_for(ledger, record);

@@ -1,6 +1,6 @@
 /*
- * Slices on one track must nest. Pauses of one domain do, and so do collections of one kind.
- * Stalls and compilations overlap freely, so they are async events, which a viewer stacks.
+ * Slices on one track must nest. Pauses of one domain do, and so do the collections in them.
+ * Cycles, stalls and compilations overlap freely, so they are async events, which a viewer stacks.
  * A log has the lengths of phases and not their starts, so they are arguments and not slices.
  */
 #include "output/report/trace_events.h"
@@ -64,12 +64,10 @@ static void end_event(struct trace_events *trace, json_t *args)
 }
 
 static uint64_t track_of(struct trace_events *trace, const struct record *record, const char *what,
-			 const char *kind, struct maybe domain)
+			 struct maybe domain)
 {
 	g_autoptr(GString) name = g_string_new(what);
 
-	if (kind)
-		g_string_append_printf(name, ": %s", kind);
 	if (domain.known)
 		g_string_append_printf(name, " (domain %" PRIu64 ")", domain.value);
 
@@ -104,7 +102,7 @@ static void slice(struct trace_events *trace, const struct record *record, uint6
 static void mark(struct trace_events *trace, const struct record *record, const char *track,
 		 const char *name)
 {
-	slice(trace, record, track_of(trace, record, track, NULL, (struct maybe){ 0 }), name,
+	slice(trace, record, track_of(trace, record, track, (struct maybe){ 0 }), name,
 	      (struct maybe){ 0 }, json_body(record));
 }
 
@@ -135,7 +133,7 @@ static void write_attach(struct trace_events *trace, const struct record *record
 static void write_pause(struct trace_events *trace, const struct record *record)
 {
 	const struct pause *pause = &record->pause;
-	uint64_t track = track_of(trace, record, "Pauses", NULL, pause->domain);
+	uint64_t track = track_of(trace, record, "Pauses", pause->domain);
 
 	slice(trace, record, track, pause->operation, pause->duration_ns, json_body(record));
 	if (pause->ttsp_ns.value && pause->ttsp_ns.value <= pause->duration_ns.value)
@@ -157,12 +155,16 @@ static void heap_counter(struct trace_events *trace, const struct record *record
 static void write_collection(struct trace_events *trace, const struct record *record)
 {
 	const struct collection *collection = &record->collection;
+	const char *kind = collection->kind ? collection->kind : "GC";
+	g_autofree char *name = collection->cause
+					? g_strdup_printf("%s (%s)", kind, collection->cause)
+					: g_strdup(kind);
 
-	slice(trace, record,
-	      track_of(trace, record, collection->concurrent ? "Concurrent GC" : "GC",
-		       collection->kind, collection->domain),
-	      collection->cause ? collection->cause : collection->kind, collection->duration_ns,
-	      json_body(record));
+	if (collection->concurrent)
+		overlapping(trace, record, name, collection->duration_ns);
+	else
+		slice(trace, record, track_of(trace, record, "Collections", collection->domain),
+		      name, collection->duration_ns, json_body(record));
 	if (!collection->duration_ns.known)
 		return;
 	heap_counter(trace, record, FIGURE_HEAP_BEFORE, 0);

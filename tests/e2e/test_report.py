@@ -1,0 +1,286 @@
+"""`gctrace report`: the summary from saved logs, and what it makes of damaged ones."""
+
+import gzip
+import json
+import lzma
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from harness import BUILD, GCTRACE, jdks, logs, namespaces, saved_logs, wait_until
+from harness.process import status_field
+from harness.saved_logs import SCHEMA_1, load, report, save
+from harness.tracer import pause_count, time_ns
+
+CLEAN = SCHEMA_1.read_bytes()
+LINES = CLEAN.splitlines(keepends=True)
+
+
+def summaries(*arguments):
+    """Returns the summary records and the notes."""
+    out, notes = report("--json", *arguments)
+    return [r for r in map(json.loads, out.splitlines()) if r["type"] == "summary"], notes
+
+
+def without(record, *keys):
+    return {key: value for key, value in record.items() if key not in keys}
+
+
+def assert_rebuilds(path, live):
+    (rebuilt,), _ = summaries("--rebuild", path)
+    only_live = ("lost", "lost_by", "rankings", "time", "traced_ns")
+    assert without(rebuilt, *only_live) == without(live, *only_live)
+    assert rebuilt["traced_ns"] == pytest.approx(live["traced_ns"], abs=5e6)
+
+
+def test_the_kept_schema_1_log_still_reads_and_needs_no_root(lab):
+    for file in (GCTRACE, BUILD / "libgctranslate.so.1", SCHEMA_1):
+        shutil.copy(file, lab.directory)
+    run = lab.start(
+        *namespaces.as_user(), lab.directory / "gctrace", "report", lab.directory / SCHEMA_1.name
+    )
+    run.wait()
+
+    assert run.lines[:3] == [
+        "pid 22711  Troubled  hotspot 25.0.3+9-LTS  G1  heap 96.0M",
+        "",
+        "3.02s traced, stopped 523ms (17.3%), 25 pauses, 0 lost",
+    ]
+    assert "advice: 2 GC threads share a quota of 0.2 CPUs in cgroup /service" in run.stdout
+    assert summaries(SCHEMA_1) == ([load()[-1]], "")
+    assert_rebuilds(SCHEMA_1, load()[-1])
+
+
+@pytest.mark.parametrize("collector", ["G1", "ZGC"])
+def test_a_rebuilt_summary_equals_the_kernels(lab, collector):
+    jvm = lab.jvm(jdks.newest(), collector)
+    tracer = lab.trace(jvm, "--jit")
+    jvm.send("retain 8", "allocate 200", "gc 3", "dump 3")
+    jvm.exit()
+    tracer.wait()
+    log = save(lab.directory / "gc.jsonl", tracer.records())
+
+    assert pause_count(tracer.summary()) >= 6
+    assert summaries(log) == ([tracer.summary()], "")
+    assert_rebuilds(log, tracer.summary())
+
+
+def test_the_text_is_that_of_a_live_run(lab):
+    jvm = lab.jvm(flags=["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"])
+    text, saved = lab.trace(jvm, json=False), lab.trace(jvm)
+    jvm.send("dump 5")
+    text.stop()
+    saved.stop()
+    out, _ = report(stdin=saved.stdout.encode())
+
+    def tables(lines):
+        """The two runs time the pauses alike, but not their causes or their own length."""
+        first = next(i for i, line in enumerate(lines) if line.startswith("PAUSE "))
+        return lines[first:next(i for i, line in enumerate(lines) if line.startswith("WHY"))]
+
+    assert out.splitlines()[0] == text.lines[0]
+    assert tables(out.splitlines()) == tables(text.lines)
+
+
+def test_a_rotated_set_in_any_order_and_in_parts(lab, jvm):
+    name = lab.directory / "gc.jsonl"
+    tracer = lab.trace(jvm, "--log", name, "--log-files", 4, "--log-cycles", 5)
+    jvm.send("gc 28")
+    tracer.stop()
+    files = sorted(lab.directory.glob("gc.jsonl.*"))
+    by_age = sorted(files, key=lambda file: logs.read(file, "pause")[0]["time"])
+    kept = [pause for file in by_age for pause in logs.read(file, "pause")]
+    assert files != by_age
+
+    (whole,), notes = summaries(*files)
+    assert whole == tracer.summary()
+    assert f"all {pause_count(whole)} pauses since the attach" in notes
+    assert f"these files hold {len(kept)} of them" in notes
+    joined = b"".join(file.read_bytes() for file in files)
+    assert report(*files) == report(*by_age) == report(stdin=joined)
+
+    (rebuilt,), _ = summaries("--rebuild", *files)
+    assert rebuilt["stopped_ns"] == sum(pause["duration_ns"] for pause in kept)
+
+    (one,), notes = summaries(by_age[1])
+    assert pause_count(one) == 5
+    assert one["traced_ns"] == time_ns(kept[9]) + kept[9]["duration_ns"] - time_ns(kept[5])
+    assert "rebuilt from events" in notes and "GC ids" not in notes
+    assert "no record for" in summaries(by_age[0], by_age[2])[1]
+    assert f"give {name}.*" in report(name, status=1)[1]
+
+
+def test_each_target_has_its_own_summary(lab):
+    other = [{**record, "target": 7} for record in load() if record["type"] != "summary"]
+    mixed = [record for pair in zip(load(), other) for record in pair] + load()[len(other):]
+    found, _ = summaries(save(lab.directory / "two.jsonl", mixed))
+
+    assert sorted((s["target"], pause_count(s)) for s in found) == [(7, 25), (1677660160, 25)]
+
+
+def killed(records):
+    return [r for r in records if r["type"] != "detach" and not r.get("final")]
+
+
+def test_events_after_the_last_summary_are_counted(lab):
+    (summary,), notes = summaries(save(lab.directory / "gc.jsonl", killed(load())))
+
+    assert summary["stopped_ns"] == load()[-1]["stopped_ns"]
+    assert "lost" not in summary
+    assert "go on after the last summary record" in notes
+
+
+def test_filtered_events_do_not_stand_in_for_a_summary(lab, jvm):
+    records = killed(load())
+    records[0]["filters"]["slower_than_ns"] = 1000
+    (summary,), notes = summaries(save(lab.directory / "gc.jsonl", records))
+    assert summary in records
+    assert "are not counted" in notes and "--slower-than 1.00us" in notes
+
+    events = [record for record in records if record["type"] != "summary"]
+    assert "shorter events are in no figure" in report(save(lab.directory / "e.jsonl", events))[0]
+
+    tracer = lab.trace(jvm, "--summary")
+    out, _ = report(stdin=tracer.stdout.encode())
+    assert "ends before its first summary" in out and "0 pauses" not in out
+
+
+def reordered(value):
+    if isinstance(value, dict):
+        return {key: reordered(value[key]) for key in reversed(value)}
+    return [reordered(item) for item in value] if isinstance(value, list) else value
+
+
+def as_lines(records):
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
+
+
+SAME = {
+    "crlf": CLEAN.replace(b"\n", b"\r\n"),
+    "bom": b"\xef\xbb\xbf" + CLEAN,
+    "blank lines": CLEAN.replace(b"\n", b"\n\n \t\n"),
+    "no last newline": CLEAN.rstrip(),
+    "reordered keys": as_lines(reordered(load())),
+    "unknown fields": as_lines({"new": {"pid": [2**70, None]}, **r} for r in load()),
+    "unknown types": CLEAN.replace(b"\n", b'\n{"type":"later","pid":"x","schema":9}\n'),
+    "gzip": gzip.compress(b"".join(LINES[:9])) + gzip.compress(b"".join(LINES[9:])),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_log_saved_another_way_gives_the_same_report(form):
+    for options in ([], ["--rebuild", "--html", "-"]):
+        assert report(*options, stdin=SAME[form]) == report(*options, SCHEMA_1)
+
+
+@pytest.mark.parametrize(
+    "content", [CLEAN[:-99], CLEAN[:-99] + bytes(4096), gzip.compress(CLEAN)[:-40]], ids=len
+)
+def test_a_cut_last_line_is_a_warning(content):
+    out, messages = report(stdin=content)
+
+    assert messages == f"gctrace: warning: stdin:{len(LINES)}: the last line is cut, and left out\n"
+    assert "stopped 523ms" in out
+
+
+REFUSED = {
+    "1: this is UTF-16": CLEAN.decode().encode("utf-16"),
+    "1: this is UTF-16 with no mark": CLEAN.decode().encode("utf-16-le"),
+    "1: this is compressed, and not with gzip": lzma.compress(CLEAN),
+    "1: this is gctrace's text": b"pid 22711  Troubled  hotspot\nTIME  GC#\n",
+    "1: this is not a JSON object; report reads": b"[0.004s][info][gc] Using G1\n",
+    "1: these lines end in CR alone": CLEAN.replace(b"\n", b"\r"),
+    "1: this record is spread over several lines": json.dumps(load()[0], indent=2).encode(),
+    "1: the log has schema 2": CLEAN.replace(b'"schema":1', b'"schema":2'),
+    "3: the line ends in the middle": b"".join([*LINES[:2], LINES[2][:40], b"\n", *LINES[3:]]),
+    "3: this is not a JSON object; if a traced command": b"".join([*LINES[:2], b"ready\n"]),
+    "2: the line is longer than the limit of 1 MB": LINES[0] + b" " * 2**20 + LINES[1],
+    "300064: this is not JSON": CLEAN + b"\n" * 300_000 + b"{,}\n" + b"\n" * 300_000 + b"{,}\n",
+    " the gzip data is damaged": gzip.compress(CLEAN)[:-8] + bytes(8),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_anything_else_names_the_file_the_line_and_the_cause(lab, message):
+    log, page = lab.directory / "gc.jsonl", lab.directory / "gc.html"
+    log.write_bytes(REFUSED[message])
+    page.write_text("earlier")
+    out, messages = report(log, "--html", page, "--trace", lab.directory / "new", status=1)
+
+    assert messages.startswith(f"gctrace: {log}:{message}")
+    assert (out, page.read_text(), (lab.directory / "new").exists()) == ("", "earlier", False)
+
+
+def test_input_that_is_endless_empty_missing_or_repeated(lab):
+    assert "/dev/zero:1: the line is longer" in report("/dev/zero", status=1)[1]
+    assert "no trace to report" in report(status=1)[1]
+    assert "Is a directory" in report(lab.directory, status=1)[1]
+    assert "No such file" in report(lab.directory / "none", status=1)[1]
+    assert f"is also at {SCHEMA_1}:" in report(SCHEMA_1, "-", stdin=SAME["gzip"], status=1)[1]
+    assert "has no attach record" in report(stdin=b"".join(LINES[5:]))[0]
+
+
+def test_an_output_never_overwrites_a_log(lab):
+    log, other = (shutil.copy(SCHEMA_1, lab.directory / name) for name in ("a", "b"))
+    (lab.directory / "soft").symlink_to(log)
+    os.link(log, lab.directory / "hard")
+    for option in ("--html", "--trace"):
+        for name in ("a", "soft", "hard"):
+            assert "also an input" in report(log, option, lab.directory / name, status=2)[1]
+        assert "is a saved log" in report(log, option, other, status=2)[1]
+    with log.open() as stdin, log.open("a") as stdout:
+        assert subprocess.run([GCTRACE, "report", "--html", log], stdin=stdin).returncode == 2
+        assert subprocess.run([GCTRACE, "report", log], stdout=stdout).returncode == 2
+    both = ("--html", lab.directory / "out", "--trace", f"{lab.directory}/./out")
+
+    assert "the same file" in report(log, *both, status=2)[1]
+    assert "No space left" in report(log, "--html", "/dev/full", status=1)[1]
+    assert log.read_bytes() == other.read_bytes() == CLEAN
+
+
+def test_ctrl_c_on_a_pipeline_still_gives_the_report(lab):
+    run = lab.gctrace("report")
+    wait_until(lambda: int(status_field(run.pid, "SigCgt")[0], 16) & 2, "the handler")
+    os.kill(run.pid, signal.SIGINT)
+    run.popen.stdin.write(CLEAN)
+    run.popen.stdin.close()
+    run.wait()
+
+    assert "25 pauses" in run.stdout
+
+
+def test_the_trace_has_every_pause_to_the_nanosecond():
+    out, _ = report(SCHEMA_1, "--trace", "-")
+    events = json.loads(out, parse_float=lambda text: int(text.replace(".", "")))["traceEvents"]
+    tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+
+    def kind(wanted):
+        return [record for record in load() if record["type"] == wanted]
+
+    def on(track):
+        return [e for e in events if e["ph"] == "X" and tracks[e["tid"]] == track and "args" in e]
+
+    assert [(e["name"], e["ts"], e["dur"], e["args"]["why_ns"]) for e in on("Pauses")] == [
+        (p["operation"], time_ns(p), p["duration_ns"], p["why_ns"]) for p in kind("pause")
+    ]
+    assert [e["args"]["phases"] for e in on("Collections")] == [
+        collection["phases"] for collection in kind("collection")
+    ]
+    assert [e["args"]["bytes"] for e in events if e["ph"] == "C"] == [
+        c[key] for c in kind("collection") for key in ("heap_before", "heap_after")
+    ]
+    begins, ends = ([e for e in events if e["ph"] == phase] for phase in "be")
+    assert [(b["id2"], e["ts"] - b["ts"]) for b, e in zip(begins, ends)] == [
+        (e["id2"], c["duration_ns"]) for e, c in zip(ends, kind("compile"), strict=True)
+    ]
+
+
+def test_a_long_log_is_counted_exactly(lab):
+    log = lab.directory / "gc.jsonl"
+    pauses, stopped_ns = saved_logs.write_long_log(log, 20_000, targets=3)
+    found, _ = summaries(log)
+
+    assert sum(map(pause_count, found)) == pauses
+    assert sum(summary["stopped_ns"] for summary in found) == stopped_ns
