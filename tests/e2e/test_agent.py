@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, GCTRACE, Tracer, assert_matches_log, jdks, missing, namespaces
-from harness.agent import AGENT, bare_copy, loaded_agents
+from harness.agent import AGENT, CASES, bare_copy, loaded_agents
 from harness.jvm import java_command
 from harness.tracer import pause_count, sources, unavailable
 
@@ -57,7 +57,7 @@ def test_a_bare_jvm_needs_the_agent_once_and_can_be_traced_again(lab, bare_jdk):
     jvm.exit()
 
 
-@pytest.mark.parametrize("case", jdks.matrix(["G1", "ZGC", "Shenandoah"]), ids=str)
+@pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_agent_sees_each_gc_pause_of_the_log(lab, case):
     log = lab.directory / "gc.log"
     old = case.major == 8
@@ -157,6 +157,7 @@ def test_in_a_container_the_copy_is_the_users_and_is_removed(lab, bare_jdk):
     assert copy.st_mode & 0o777 == 0o500
     assert not list((root / outside.relative_to("/")).iterdir())
     assert lab.run("roots", "-p", jvm.pid, "--yes", "--json").records("roots")
+    assert len(loaded_agents(jvm.pid)) == 1
 
 
 def test_an_installed_gctrace_finds_the_agent_and_reports_a_refused_load(lab, jvm):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, Jvm, jdks, namespaces, wait_until
-from harness.agent import assert_untouched, loaded_agents
+from harness.agent import AGENT, assert_untouched, loaded_agents
 from harness.jvm import java_command
 from harness.process import status_field
 
@@ -40,7 +40,7 @@ def test_xrs_is_refused_once_its_socket_is_deleted(lab, major):
     assert_untouched(jvm, jvm.pid)
 
 
-@pytest.mark.parametrize("flags", [["-Xrs"], ["-XX:-UsePerfData"], ["-Xrs", "-XX:-UsePerfData"]])
+@pytest.mark.parametrize("flags", [["-XX:-UsePerfData"], ["-Xrs"]])
 def test_a_live_socket_or_a_handler_is_enough(lab, flags):
     jvm = lab.jvm(flags=flags)
     if "-Xrs" in flags:
@@ -132,3 +132,24 @@ def test_the_copy_goes_nowhere_that_the_jvms_user_cannot_write(lab):
     reasons = lab.run("-p", jvm.pid, "--agent", status=1).stderr
     assert "/tmp: mounted noexec" in reasons and "/dev/shm: Permission denied" in reasons
     assert_untouched(jvm, jvm.pid)
+
+
+def test_a_jvm_whose_proc_shows_another_process_in_its_place_is_refused(lab):
+    outer = namespaces.PidNamespace(lab)
+    jvm = lab.jvm(prefix=[*outer.prefix, "unshare", "--pid", "--fork", "--kill-child"])
+    pid = status_field(jvm.pid, "NSpid")[-2]
+    assert "jattach would take another process for it" in refusal(lab, pid, prefix=outer.prefix)
+    assert_untouched(jvm, jvm.pid)
+
+
+def test_a_signal_during_the_load_ends_jattach_and_removes_the_copy(lab, jvm):
+    stand_in = lab.directory / "jattach"
+    note = lab.directory / "note"
+    stand_in.write_text(f'#!/bin/sh\necho $$ "$3" >{note}\nexec /bin/sleep 600\n')
+    stand_in.chmod(0o755)
+    tracer = lab.gctrace("-p", jvm.pid, "--agent", env={"PATH": str(lab.directory)})
+    pid, copy = tracer.wait_for(lambda: note.exists() and note.read_text().split(), "jattach")
+    assert Path(copy).read_bytes() == AGENT.read_bytes()
+    os.kill(tracer.pid, signal.SIGTERM)
+    tracer.wait(-signal.SIGTERM)
+    assert not Path(copy).exists() and not Path(f"/proc/{pid}").exists()

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from harness import GCTRACE, jdks
-from harness.agent import assert_untouched, bare_copy, loaded_agents
+from harness.agent import CASES, assert_untouched, bare_copy, loaded_agents
 from harness.process import TIMEOUT_S
 
 LIMIT = 100_000
@@ -26,7 +26,7 @@ def counts(part):
     return by_kind
 
 
-@pytest.mark.parametrize("case", jdks.matrix(["G1", "ZGC"]), ids=str)
+@pytest.mark.parametrize("case", CASES, ids=str)
 def test_roots_follow_the_threads_and_references_stop_at_the_limit(lab, case):
     # Compiler threads are roots too, and would come and go.
     jvm = lab.jvm(case.jdk, case.collector, flags=["-Xmx256m", "-Xint"])

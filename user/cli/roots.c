@@ -11,7 +11,7 @@
 
 #define HARM                                                                                       \
 	"loads an agent that never unloads, and stops the JVM, "                                   \
-	"for 300ms or more on a large heap before JDK 21"
+	"for half a second or more on a large heap before JDK 21"
 
 static struct {
 	char **pids;

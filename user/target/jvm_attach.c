@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,15 +17,49 @@
 
 #define ANSWER_WITHIN_S 60
 #define MAX_REPLY_BYTES 2048
+#define LOOK_EVERY_MS 50
 
-/* jattach reads /proc/PID to learn whom to ask, and signals PID. */
-static bool proc_is_ours(const struct process *process)
+static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+
+static bool is_same_file(const struct process *process, const char *name, const char *path)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d", process_pid(process));
 	struct stat held, named;
 
-	return fstat(process_dirfd(process), &held) == 0 && stat(path, &named) == 0 &&
+	return fstatat(process_dirfd(process), name, &held, 0) == 0 && stat(path, &named) == 0 &&
 	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+/* The auxiliary vector holds addresses that the kernel chose at random. */
+static bool has_auxv(const struct process *process, int fd)
+{
+	size_t size = 0;
+	g_autofree char *own = process_read_file(process, "auxv", &size);
+	g_autofree char *other = g_malloc(size);
+
+	return size && file_read(fd, 0, other, size) && !memcmp(own, other, size);
+}
+
+/*
+ * jattach reads /proc/PID here, enters the JVM's mounts, and then works through /proc/N, with the
+ * pid that the JVM has for itself. Neither may be another process.
+ */
+static bool check_proc(const struct process *process, pid_t own_pid, struct error *err)
+{
+	g_autofree char *outer = g_strdup_printf("/proc/%d", process_pid(process));
+	g_autofree char *inner = g_strdup_printf("/proc/%d/auxv", own_pid);
+
+	if (!is_same_file(process, ".", outer))
+		return fail(err, "jattach needs the /proc of gctrace's own PID namespace; "
+				 "mount it with `mount -t proc proc /proc`");
+
+	scoped_fd auxv = is_same_file(process, "ns/mnt", "/proc/self/ns/mnt")
+				 ? file_open_at(AT_FDCWD, inner)
+				 : process_open_path(process, inner);
+
+	return (auxv < 0 ? errno == ENOENT : has_auxv(process, auxv)) ||
+	       fail(err,
+		    "its /proc is not that of its PID namespace, so jattach would take another "
+		    "process for it; restart it with -agentpath");
 }
 
 /* The pid that listens on a socket, 0 for one out of sight, or -1 with errno set. Sends nothing. */
@@ -70,11 +105,8 @@ bool jvm_attach_check(const struct process *process, bool signal_is_jvms, struct
 
 	if (!jattach)
 		return fail(err, "jattach is not installed; `apt install jattach` brings it");
-	if (!process_status(process, &status, err))
+	if (!process_status(process, &status, err) || !check_proc(process, status.own_pid, err))
 		return false;
-	if (!proc_is_ours(process))
-		return fail(err, "jattach needs the /proc of gctrace's own PID namespace; "
-				 "mount it with `mount -t proc proc /proc`");
 	if (status.stopped)
 		return fail(err, "the process is stopped and could not answer; continue it first");
 
@@ -105,6 +137,27 @@ static void limit_time(gpointer data G_GNUC_UNUSED)
 	alarm(ANSWER_WITHIN_S);
 }
 
+static bool is_interrupted(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+		if (sigismember(&pending, endings[i]))
+			return true;
+	return false;
+}
+
+static bool wait_readable(int fd)
+{
+	struct pollfd news = { .fd = fd, .events = POLLIN };
+
+	while (poll(&news, 1, LOOK_EVERY_MS) <= 0)
+		if (is_interrupted())
+			return false;
+	return true;
+}
+
 /* As one line, without jattach's own remarks on its progress. */
 static char *read_reply(int fd)
 {
@@ -112,7 +165,7 @@ static char *read_reply(int fd)
 	size_t size = 0;
 	ssize_t got;
 
-	while ((got = TEMP_FAILURE_RETRY(read(fd, bytes + size, sizeof(bytes) - size))) > 0)
+	while (wait_readable(fd) && (got = read(fd, bytes + size, sizeof(bytes) - size)) > 0)
 		size += (size_t)got;
 
 	g_autofree char *text = valid_text(bytes, size);
@@ -124,7 +177,20 @@ static char *read_reply(int fd)
 	return g_strdelimit(g_strstrip(reply), "\n", ' ');
 }
 
-char *jvm_attach_load(const struct process *process, const char *path, const char *options)
+void jvm_attach_defer_signals(sigset_t *before)
+{
+	struct sigaction action;
+	sigset_t deferred;
+
+	sigemptyset(&deferred);
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+		if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&deferred, endings[i]);
+	sigprocmask(SIG_BLOCK, &deferred, before);
+}
+
+char *jvm_attach_load(const struct process *process, const char *path, const char *options,
+		      struct error *err)
 {
 	g_autofree char *pid = g_strdup_printf("%d", process_pid(process));
 	const char *const argv[] = { "jattach", pid, "load", path, "true", options, NULL };
@@ -134,8 +200,10 @@ char *jvm_attach_load(const struct process *process, const char *path, const cha
 	int ends[2], status = 0;
 	GPid child;
 
-	if (!g_unix_open_pipe(ends, FD_CLOEXEC, &error))
-		return g_strdup(error->message);
+	if (!g_unix_open_pipe(ends, FD_CLOEXEC, &error)) {
+		fail(err, "cannot run jattach: %s", error->message);
+		return NULL;
+	}
 
 	scoped_fd reading = ends[0];
 	scoped_fd writing = ends[1];
@@ -143,15 +211,24 @@ char *jvm_attach_load(const struct process *process, const char *path, const cha
 	if (!g_spawn_async_with_pipes_and_fds(NULL, argv, environment,
 					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
 					      limit_time, NULL, -1, writing, writing, NULL, NULL, 0,
-					      &child, NULL, NULL, NULL, &error))
-		return g_strdup(error->message);
+					      &child, NULL, NULL, NULL, &error)) {
+		fail(err, "cannot run jattach: %s", error->message);
+		return NULL;
+	}
 	file_close(&writing);
 
 	g_autofree char *reply = read_reply(reading);
 
 	file_close(&reading);
+	if (is_interrupted())
+		kill(child, SIGTERM);
 	TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-		return g_strdup("no answer in " G_STRINGIFY(ANSWER_WITHIN_S) " seconds");
-	return g_strdup(*reply ? reply : "it gave no reason");
+	if (!WIFSIGNALED(status))
+		return g_strdup(*reply ? reply : "it gave no reason");
+	if (WTERMSIG(status) == SIGALRM)
+		fail(err, "the JVM gave no answer in %d seconds, and may still act on the request",
+		     ANSWER_WITHIN_S);
+	else
+		fail(err, "jattach was ended: %s", g_strsignal(WTERMSIG(status)));
+	return NULL;
 }

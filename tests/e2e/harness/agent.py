@@ -3,10 +3,17 @@
 from pathlib import Path
 
 from . import elf, jdks
-from .environment import BUILD
+from .environment import BUILD, FULL_MATRIX
 from .process import Process
 
 AGENT = BUILD / "libgctrace-jvmti.so"
+
+# Attaching and walking the heap changed after JDK 8 and after 17.
+CASES = [
+    case
+    for case in jdks.matrix(["G1", "ZGC", "Shenandoah"] if FULL_MATRIX else ["G1", "ZGC"])
+    if FULL_MATRIX or case.major not in (11, 21)
+]
 
 
 def bare_copy(jdk: jdks.Jdk, home: Path) -> jdks.Jdk:

@@ -21,6 +21,7 @@ struct request {
 	uint64_t ticket; /* of a census; 0 starts the events */
 	uint64_t error;	 /* a jvmtiError */
 	struct agent_census census;
+	bool abandoned; /* the JVM may yet act on it, so it is not made again */
 };
 
 /* Beside gctrace in the build directory, or where it is installed. Free with g_free(). */
@@ -108,10 +109,13 @@ static bool ask_at(struct process *process, const char *path, struct request *re
 	g_autofree char *options =
 		request->ticket ? g_strdup_printf(AGENT_CENSUS_OPTION "%" PRIu64, request->ticket)
 				: g_strdup("");
-	g_autofree char *reply = jvm_attach_load(process, path, options);
+	g_autofree char *reply = jvm_attach_load(process, path, options, err);
 	g_autoptr(GArray) agents = agents_read(process);
 	bool answered = false;
 
+	request->abandoned = !reply;
+	if (!reply)
+		return false;
 	for (guint i = 0; i < agents->len && (!answered || request->error); i++)
 		answered |= take_answer(&g_array_index(agents, struct agent, i).state, request);
 	if (!answered && process_exited(process))
@@ -146,7 +150,7 @@ static bool ask_any_copy(const struct instance *host, struct request *request, s
 
 		if (ask_at(host->process, path, request, err))
 			return true;
-		if (!agent_can_load(host, err))
+		if (request->abandoned || !agent_can_load(host, err))
 			return false;
 	}
 	return ask_new_copy(host->process, request, err);
@@ -155,19 +159,13 @@ static bool ask_any_copy(const struct instance *host, struct request *request, s
 static bool ask(const struct instance *host, struct request *request, struct error *err)
 {
 	char name[GCTRANSLATE_MAX];
-	sigset_t endings, before;
+	sigset_t before;
 
 	if (!agent_can_load(host, err))
 		return false;
-	say("pid %d: loading the JVMTI agent, which stays until the JVM exits%s",
-	    process_pid(host->process), request->ticket ? ", and stopping the JVM to count" : "");
-
-	/* Ctrl-C ends jattach at once, and gctrace when it has removed its copy of the agent. */
-	sigemptyset(&endings);
-	sigaddset(&endings, SIGINT);
-	sigaddset(&endings, SIGTERM);
-	sigaddset(&endings, SIGHUP);
-	sigprocmask(SIG_BLOCK, &endings, &before);
+	say("pid %d: loading the JVMTI agent, which never unloads%s", process_pid(host->process),
+	    request->ticket ? "; the JVM stops while it counts" : "");
+	jvm_attach_defer_signals(&before);
 
 	bool answered = ask_any_copy(host, request, err);
 
