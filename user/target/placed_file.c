@@ -93,6 +93,18 @@ static const char *create_in(int directory_fd, const struct placed_file *file, c
 	return reason;
 }
 
+/* Without symbolic links where possible: the name in its maps is then the one that it loaded. */
+static char *path_in(const struct process *process, const struct placed_file *file,
+		     const char *directory)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", file->directory_fd);
+	g_autofree char *real = g_file_read_link(link, NULL);
+	g_autofree char *path = real ? g_build_filename(real, file->name, NULL) : NULL;
+	scoped_fd found = path ? process_locate(process, path, O_NOFOLLOW) : -1;
+
+	return found >= 0 ? g_steal_pointer(&path) : g_build_filename(directory, file->name, NULL);
+}
+
 struct placed_file *placed_file_new(const struct process *process, const char *suffix,
 				    const void *bytes, size_t size, struct error *err)
 {
@@ -109,7 +121,7 @@ struct placed_file *placed_file_new(const struct process *process, const char *s
 
 		if (!reason) {
 			file->directory_fd = directory_fd;
-			file->path = g_build_filename(directories[i], file->name, NULL);
+			file->path = path_in(process, file, directories[i]);
 			return g_steal_pointer(&file);
 		}
 		file_close(&directory_fd);
