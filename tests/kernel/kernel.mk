@@ -29,5 +29,5 @@ $(GUEST)/initramfs.cpio: $(GUEST)/vmlinuz tests/kernel/init.sh
 test-kernel: need-root
 	$(call install-debs,$(DEBS) $(TEST_DEBS) $(KERNEL_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products $(GUEST)/initramfs.cpio
-	tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
-		$(PYTHON) -m pytest -p e2e.conftest -p no:cacheprovider --color=no tests/kernel $(PYTEST_ARGS)
+	tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
+		$(PYTHON) -m pytest -p no:cacheprovider --color=no tests/kernel $(PYTEST_ARGS)
