@@ -24,6 +24,25 @@ static __always_inline int on_start(struct target_slot *target, __u64 generation
 			   generation < CPYTHON_GENERATIONS ? CPYTHON_NAME(generation) : 0, true);
 }
 
+static __always_inline enum gctrace_kind kind_of(__u64 name)
+{
+	if (!name)
+		return 0;
+	return name == CPYTHON_NAME(CPYTHON_GENERATIONS - 1) ? GCTRACE_KIND_FULL
+							     : GCTRACE_KIND_YOUNG;
+}
+
+/* Opening a collection takes longer than many of these do, so one that is not sent has none. */
+static __always_inline int count_collection(struct target_slot *target, enum gctrace_kind kind,
+					    __u64 duration_ns, __u64 unreachable)
+{
+	if (unreachable != UNKNOWN_COUNT) {
+		__sync_fetch_and_add(&target->sums.values[FIGURE_OBJECTS_COLLECTED], unreachable);
+		target->sums.known |= 1ULL << FIGURE_OBJECTS_COLLECTED;
+	}
+	return histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, kind), duration_ns);
+}
+
 static __always_inline int add_collection(struct target_slot *target, __u64 domain, __u64 now_ns,
 					  __u64 unreachable)
 {
@@ -36,17 +55,17 @@ static __always_inline int add_collection(struct target_slot *target, __u64 doma
 		return 0;
 	name = pause->event.operation;
 	gc_id = __sync_fetch_and_add(&state->last_gc_id, 1) + 1;
+	if (!event_wanted(target, now_ns - pause->begin_ns))
+		return count_collection(target, kind_of(name), now_ns - pause->begin_ns,
+					unreachable);
 	collection_begin(target, domain, gc_id, pause->begin_ns);
 	collection = collection_find(target, domain, gc_id);
 	if (!collection)
 		return 0;
-	if (name) {
-		collection->event.kind = name == CPYTHON_NAME(CPYTHON_GENERATIONS - 1)
-						 ? GCTRACE_KIND_FULL
-						 : GCTRACE_KIND_YOUNG;
-		collection->event.cause = name;
+	collection->event.kind = kind_of(name);
+	collection->event.cause = name;
+	if (name)
 		collection_set(collection, FIGURE_GENERATION, name - CPYTHON_NAME(0));
-	}
 	if (unreachable != UNKNOWN_COUNT)
 		collection_set(collection, FIGURE_OBJECTS_COLLECTED, unreachable);
 	pause_works_for(target, domain, gc_id);
@@ -72,11 +91,12 @@ int cpython_usdt(struct pt_regs *ctx)
 {
 	__u64 cookie = bpf_usdt_cookie(ctx);
 	struct target_slot *target = target_hit(cookie);
-	__u64 value = usdt_value(ctx, 0);
 
 	if (!target)
 		return 0;
-	return cookie >> 32 == CPYTHON_START ? on_start(target, value) : on_done(target, value);
+	if (cookie >> 32 == CPYTHON_START)
+		return on_start(target, usdt_value(ctx, 0));
+	return on_done(target, usdt_value(ctx, 0));
 }
 
 int cpython_word_at(struct target_slot *target, __u64 address);

@@ -67,6 +67,17 @@ def test_a_summary_is_exact_at_the_highest_rate(lab, options):
     assert sum(each["count"] for each in collections) == expected
 
 
+@pytest.mark.parametrize("option", ["--summary", "--slower-than=100us"])
+def test_objects_are_summed_whether_or_not_their_collection_is_shown(lab, option):
+    program = runtimes.start(lab, runtimes.python())
+    before = program.account["generations"]
+    tracer = runtimes.trace_through(lab, program, "churn 50", "collect 1", options=[option])
+
+    both = zip(before, program.account["generations"])
+    collected = sum(new["collected"] - old["collected"] for old, new in both)
+    assert tracer.summary()["objects_collected"] == collected >= 50000
+
+
 def test_a_build_with_neither_probes_nor_symbols_says_so(lab):
     interpreter, *arguments = runtimes.python("no-probes")
     (lab.directory / "bin").mkdir()
