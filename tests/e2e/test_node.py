@@ -64,3 +64,11 @@ def test_workers_are_kept_apart(lab):
     assert sorted(counts) == [0, 1, 2, 3]
     assert sorted(counts[domain] for domain in (1, 2, 3)) == sorted(map(len, logged.values()))
     assert {"Mark-Compact", "Scavenge (worker)"} <= set(histograms(tracer.summary()))
+
+
+def test_text_numbers_the_workers(lab):
+    program = runtimes.start(lab, runtimes.node())
+    tracer = lab.trace(program.popen.pid, json=False)
+    program.send("workers 2")
+    tracer.stop()
+    assert set(re.findall(r"\[(\d+)\] Scavenge", tracer.stdout)) == {"1", "2"}

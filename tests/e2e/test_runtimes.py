@@ -1,6 +1,7 @@
 """What holds for Go, CPython, Ruby and Node.js alike."""
 
 import json
+import re
 
 import pytest
 from harness import GCTRACE, runtimes
@@ -92,3 +93,16 @@ def test_two_runtimes_in_one_process_are_both_traced(lab, toolchain):
     assert seen.count(targets["go"]) == after["result"] - before["result"] == 7
     assert seen.count(targets["cpython"]) == after["count"] - before["count"] > 0
     assert all("verdict" in pause for pause in tracer.pauses())
+
+
+def test_text_names_the_runtime_where_a_process_has_two(lab):
+    program = runtimes.start(lab, [*runtimes.python(), *runtimes.go(form="library.so")])
+    tracer = lab.trace(program.popen.pid, "--phases", json=False)
+    tracer.wait_for(lambda: tracer.stdout.count("STOPPED") == 2, "both headers")
+    program.send("collect 1", "collect_go 1")
+    program.exit()
+    tracer.wait()
+
+    for text in ("cpython: Full (generation 2)", "objects collected: ", "go: GC mark termination"):
+        assert text in tracer.stdout
+    assert sorted(re.findall(r"(\w+): \S+ traced", tracer.stdout)) == ["cpython", "go"]

@@ -18,8 +18,9 @@ struct output {
 struct format {
 	bool json;
 	bool colour;
-	bool phases; /* phases and evacuation under each line */
-	bool pids;   /* a column for the pid, as there may be several */
+	bool phases;	     /* phases and evacuation under each line */
+	bool pids;	     /* a column for the pid, as there may be several */
+	const char *runtime; /* a label for the record at hand, or NULL */
 };
 
 /* Appends a record's lines, of which there may be none. */

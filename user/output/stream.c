@@ -1,5 +1,6 @@
 /* Lines on a terminal, a pipe or a file that someone else opened. */
 #include "output/json.h"
+#include "output/labels.h"
 #include "output/output.h"
 #include "output/text.h"
 
@@ -16,6 +17,7 @@ struct stream {
 	int fd;
 	int failure; /* an errno */
 	GString *pending;
+	struct labels *labels;
 };
 
 void format_record(const struct format *format, const struct record *record, GString *out)
@@ -55,6 +57,7 @@ static void stream_write(struct output *output, const struct record *record)
 {
 	struct stream *stream = (struct stream *)output;
 
+	stream->format.runtime = labels_follow(stream->labels, record);
 	format_record(&stream->format, record, stream->pending);
 	if (stream->pending->len >= FLUSH_AT_BYTES)
 		stream_flush(output);
@@ -65,6 +68,7 @@ static void stream_free(struct output *output)
 	struct stream *stream = (struct stream *)output;
 
 	g_string_free(stream->pending, TRUE);
+	labels_free(stream->labels);
 	g_free(stream);
 }
 
@@ -76,6 +80,7 @@ struct output *stream_output_new(int fd, const struct format *format)
 	stream->format = *format;
 	stream->fd = fd;
 	stream->pending = g_string_new(NULL);
+	stream->labels = labels_new();
 	return &stream->output;
 }
 

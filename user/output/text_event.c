@@ -13,6 +13,7 @@
 struct row {
 	const char *gc_ids;
 	const char *event;
+	struct maybe domain;
 	struct maybe stopped_ns;
 	struct maybe ttsp_ns;
 	const struct collection *first; /* for the heap before */
@@ -42,13 +43,19 @@ static void put_time(const struct page *page, uint64_t ns)
 /* Everything up to the last column, which the caller fills. */
 static void put_row(const struct page *page, const struct record *record, const struct row *row)
 {
+	g_autoptr(GString) event = g_string_new(NULL);
 	g_autofree char *heap = NULL;
 
+	if (page->format->runtime)
+		g_string_append_printf(event, "%s: ", page->format->runtime);
+	if (row->domain.known)
+		g_string_append_printf(event, "[%" PRIu64 "] ", row->domain.value);
+	g_string_append(event, row->event ? row->event : "");
 	put_time(page, record->time_ns.value);
 	if (page->format->pids)
 		put(page, "%7" PRIu64 "  ", record->pid.value);
 	put(page, "%6s  ", row->gc_ids ? row->gc_ids : "-");
-	put_column(page, row->event, EVENT_WIDTH);
+	put_column(page, event->str, EVENT_WIDTH);
 	if (row->stopped_ns.value >= NOTABLE_NS)
 		set_ink(page, row->stopped_ns.value >= ALARMING_NS ? INK_RED : INK_YELLOW);
 	put(page, "%7s", DURATION(row->stopped_ns));
@@ -101,6 +108,11 @@ static void put_details(const struct page *page, const struct collection *collec
 	put_trigger(page, collection);
 	if (!page->format->phases)
 		return;
+	if (collection->figures[FIGURE_OBJECTS_COLLECTED].known) {
+		put(page, DETAIL_INDENT "objects collected: %" PRIu64,
+		    collection->figures[FIGURE_OBJECTS_COLLECTED].value);
+		end_line(page);
+	}
 	for (size_t i = 0; i < collection->phases.count; i++) {
 		const struct timed_phase *phase = &collection->phases.items[i];
 
@@ -120,6 +132,7 @@ static void put_pause(const struct page *page, const struct record *record)
 	g_autoptr(GString) ids = g_string_new(NULL);
 	struct row row = {
 		.event = title ? title : pause->operation,
+		.domain = pause->domain,
 		.stopped_ns = pause->duration_ns,
 		.ttsp_ns = pause->ttsp_ns,
 		.first = count ? pause->collections.items[0] : NULL,
@@ -144,6 +157,7 @@ static void put_collection(const struct page *page, const struct record *record)
 	struct row row = {
 		.gc_ids = id,
 		.event = title ? title : "Collection",
+		.domain = collection->domain,
 		.first = collection,
 		.last = collection,
 	};

@@ -29,6 +29,8 @@ static void put_totals(const struct page *page, const struct record *record, uin
 	set_ink(page, INK_BOLD);
 	if (page->format->pids)
 		put(page, "pid %" PRIu64 ": ", record->pid.value);
+	if (page->format->runtime)
+		put(page, "%s: ", page->format->runtime);
 	put(page, "%s traced, stopped %s (%.3g%%), %" PRIu64 " pause%s",
 	    DURATION(summary->traced_ns), DURATION(summary->stopped_ns),
 	    100.0 * (double)summary->stopped_ns.value / (double)MAX(summary->traced_ns.value, 1),
