@@ -87,3 +87,12 @@ def test_a_build_with_neither_probes_nor_symbols_says_so(lab):
     program = runtimes.start(lab, [stripped, *arguments])
 
     assert "no USDT probes and no symbols" in lab.run("-p", program.popen.pid, status=1).stderr
+
+
+def test_a_second_mapping_of_part_of_the_code_does_not_mislead(lab):
+    """V8 makes one. Go's module reads the process's memory, so it shows a wrong load address."""
+    (library,) = runtimes.go(form="library.so")
+    program = runtimes.start(lab, [*runtimes.python(), library])
+    program.send("map_go_again 1")
+    infos = lab.run("info", "--json", "-p", program.popen.pid).records("info")
+    assert sorted(info["runtime"] for info in infos) == ["cpython", "go"]

@@ -4,11 +4,20 @@ enum presence hosted_recognise(struct instance *instance, const GPtrArray *mappi
 			       const struct image_search *search, struct error *err)
 {
 	GPtrArray *images = images_search(instance->process, mappings, search, err);
+	uint64_t needs;
 
 	instance->state = images;
 	if (!images)
 		return RUNTIME_UNUSABLE;
-	return images->len ? RUNTIME_READY : RUNTIME_ABSENT;
+	if (!images->len)
+		return RUNTIME_ABSENT;
+	/* Just after an exec, only the program and its loader are there. */
+	if (mappings->len <= 2 && image_section(images->pdata[0], ".gnu.version_r", NULL, &needs) &&
+	    needs) {
+		fail(err, "it has not loaded its libraries, which may hold another runtime");
+		return RUNTIME_STARTING;
+	}
+	return RUNTIME_READY;
 }
 
 void hosted_free(void *state)

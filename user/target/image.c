@@ -57,23 +57,50 @@ struct image *image_from_fd(int fd, const char *path, struct error *err)
 }
 
 /*
+ * A process may map part of the code once more, as V8 does with its builtins. The loader's mapping
+ * is the one that begins with the segment. Returns its start, or 0.
+ */
+static uint64_t start_of_whole(const struct process *process, const struct mapping *part,
+			       uint64_t file_offset)
+{
+	g_autofree char *maps = process_read_file(process, "maps", NULL);
+	char *rest = maps;
+
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		g_autoptr(GPtrArray) parsed = mappings_parse(line, strlen(line));
+		const struct mapping *each = parsed->len ? parsed->pdata[0] : NULL;
+
+		if (each && each->inode == part->inode && each->file_offset == file_offset &&
+		    !strcmp(each->path, part->path))
+			return each->start;
+	}
+	return 0;
+}
+
+/*
  * lld packs segments into shared file pages, so one file offset is mapped at several addresses.
  * The mapping is executable, and that tells which segment it is.
  */
-static bool find_bias(struct image *image, const struct mapping *mapping)
+static bool find_bias(struct image *image, const struct process *process,
+		      const struct mapping *mapping)
 {
 	uint64_t page_mask = ~((uint64_t)sysconf(_SC_PAGESIZE) - 1);
 
 	for (size_t i = 0; i < image->file->segment_count; i++) {
 		const GElf_Phdr *segment = &image->file->segments[i];
+		uint64_t first_page = segment->p_offset & page_mask;
 
-		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
-		    mapping->file_offset >= (segment->p_offset & page_mask) &&
-		    mapping->file_offset < segment->p_offset + segment->p_filesz) {
-			image->bias = (mapping->start - mapping->file_offset) -
-				      (segment->p_vaddr - segment->p_offset);
-			return true;
-		}
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+		    mapping->file_offset < first_page ||
+		    mapping->file_offset >= segment->p_offset + segment->p_filesz)
+			continue;
+
+		uint64_t skipped = mapping->file_offset - first_page;
+		uint64_t start = skipped ? start_of_whole(process, mapping, first_page) : 0;
+
+		image->bias = (start ? start : mapping->start - skipped) - first_page -
+			      (segment->p_vaddr - segment->p_offset);
+		return true;
 	}
 	return false;
 }
@@ -90,7 +117,7 @@ struct image *image_open(struct process *process, const struct mapping *mapping,
 		return NULL;
 	}
 	image = image_from_fd(fd, mapping->path, err);
-	if (image && !find_bias(image, mapping)) {
+	if (image && !find_bias(image, process, mapping)) {
 		fail(err, "%s: corrupt ELF file (no code segment fits its mapping)" ELF_WAY_OUT,
 		     image->path);
 		return NULL;

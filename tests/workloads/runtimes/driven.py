@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import json
+import mmap
 import os
 import platform
 import sys
@@ -66,6 +67,20 @@ def fork(count: int) -> list:
 def collect_go(count: int) -> int:
     assert go
     return go.Collect(count)
+
+
+def map_go_again(pages: int) -> None:
+    """Maps code from the middle of the library, below the loader's mapping."""
+    with open("/proc/self/maps") as maps:
+        code = next(line for line in maps if sys.argv[1] in line and " r-xp " in line)
+    offset = int(code.split()[2], 16) + 8 * mmap.PAGESIZE
+    call = ctypes.CDLL(None).mmap
+    call.argtypes = [ctypes.c_long] * 6
+    protection = mmap.PROT_READ | mmap.PROT_EXEC
+    descriptor = os.open(sys.argv[1], os.O_RDONLY)
+    call.restype = ctypes.c_long
+    low = 1 << 32
+    assert call(low, pages * mmap.PAGESIZE, protection, mmap.MAP_PRIVATE, descriptor, offset) == low
 
 
 def report(result: object) -> None:
