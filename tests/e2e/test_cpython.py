@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from harness import runtimes
-from harness.tracer import histograms, pause_count, sources
+from harness.tracer import histograms, pause_count, sources, unavailable
 from harness.why import assert_adds_up
 
 BUILDS = {"debian": "usdt", "libpython": "usdt", "no-probes": "symbols"}
@@ -96,3 +96,4 @@ def test_a_second_mapping_of_part_of_the_code_does_not_mislead(lab):
     program.send("map_go_again 1")
     infos = lab.run("info", "--json", "-p", program.popen.pid).records("info")
     assert sorted(info["runtime"] for info in infos) == ["cpython", "go"]
+    assert not any("other_copies" in unavailable(info) for info in infos)

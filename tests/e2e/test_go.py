@@ -44,16 +44,19 @@ def test_cycles_match_numgc(lab, toolchain, form):
 
 @pytest.mark.parametrize("toolchain", TOOLCHAINS)
 def test_pauses_are_as_long_as_the_runtime_says(lab, toolchain):
-    program = runtimes.start(lab, ["env", "GOMAXPROCS=1", *runtimes.go(toolchain)])
-    tracer = runtimes.trace_through(lab, program, "collect 100")
+    settings = ["env", "GOMAXPROCS=2", "GODEBUG=asyncpreemptoff=1"]
+    program = runtimes.start(lab, [*settings, *runtimes.go(toolchain)])
+    tracer = runtimes.trace_through(lab, program, "spin 100", "collect 7")
 
-    stopped_ns = Counter()
-    for pause in tracer.pauses():
-        stopped_ns.update({gc_id: pause["duration_ns"] for gc_id in pause.get("gc_ids", [])})
-    own_ns = program.account["pause_ns"][-100:]
+    stopped_ns, stopping_ns = Counter(), 0
+    for pause in filter(lambda pause: pause["gc"], tracer.pauses()):
+        stopped_ns[pause["gc_ids"][0]] += pause["duration_ns"]
+        stopping_ns += pause["ttsp_ns"]
+    own_ns = program.account["pause_ns"][-7:]
     ratios = [ours / own for ours, own in zip(stopped_ns.values(), own_ns, strict=True)]
-    # The runtime's clock also takes in the probes at both ends of these very short pauses.
-    assert 0.5 < statistics.median(ratios) < 1.2
+    # The runtime's clock runs on while it wakes its threads, and on a busy machine waits for a CPU.
+    assert 0.8 < statistics.median(ratios) < 1.02
+    assert stopping_ns > 0.8 * stopped_ns.total()
 
 
 @pytest.mark.parametrize("toolchain", TOOLCHAINS)

@@ -44,6 +44,7 @@ def test_info_says_what_can_be_traced(lab, name):
     assert (info["runtime"], info["version"]) == (name, program.account["version"])
     assert {"pauses", "collections", "why"} <= set(sources(info))
     assert {"jit", "stacks"} <= set(unavailable(info))
+    assert "other_copies" not in unavailable(info)
 
 
 @pytest.mark.parametrize("name", LAUNCHED)

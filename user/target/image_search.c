@@ -60,6 +60,19 @@ bool image_has_section(struct image *image, const char *name)
 	return image_section(image, name, NULL, NULL);
 }
 
+static bool is_listed_before(const GPtrArray *mappings, guint index)
+{
+	const struct mapping *mapping = mappings->pdata[index];
+
+	for (guint i = 0; i < index; i++) {
+		const struct mapping *earlier = mappings->pdata[i];
+
+		if (earlier->inode == mapping->inode && !strcmp(earlier->path, mapping->path))
+			return true;
+	}
+	return false;
+}
+
 GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 			 const struct image_search *search, struct error *err)
 {
@@ -86,10 +99,11 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 			continue;
 
 		g_autoptr(image_t) image = image_open(process, mapping, NULL);
+		bool has = image && search->has(image, search->mark);
 
-		if (image && search->has(image, search->mark))
+		if (has && !is_listed_before(mappings, i))
 			g_ptr_array_add(images, g_steal_pointer(&image));
-		else if (image && key)
+		else if (!has && image && key)
 			remember_without(g_steal_pointer(&key));
 	}
 	return g_steal_pointer(&images);

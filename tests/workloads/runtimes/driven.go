@@ -51,8 +51,12 @@ func deep(goroutines int) {
 	group.Wait()
 }
 
-func spin() {
+// Without asynchronous preemption, a stop of the world waits for the end of a round.
+func spin(millions int) {
 	for {
+		for i := 0; i < millions*1000000; i++ {
+		}
+		runtime.Gosched()
 	}
 }
 
@@ -89,7 +93,7 @@ func main() {
 		case "dump":
 			runtime.Stack(make([]byte, 1<<16), true)
 		case "spin":
-			go spin()
+			go spin(count)
 		}
 	}
 }
