@@ -6,9 +6,12 @@
 PYTHON ?= /usr/bin/python3
 JAVA   ?= java
 JAVAC  ?= javac
+# Tests spend much of their time waiting for the kernel to remove probes.
+TEST_WORKERS ?= 3
 
 JDK_DEBS    = $(if $(shell command -v $(JAVAC)),,default-jdk-headless)
-TEST_DEBS  += $(JDK_DEBS) binutils e2fsprogs mount python3-pytest util-linux
+TEST_DEBS  += $(JDK_DEBS) binutils e2fsprogs mount python3-pytest python3-pytest-xdist \
+	util-linux
 BENCH_DEBS += $(JDK_DEBS) binutils bpftrace libbpf-tools python3
 
 WORKLOADS     := $(BUILD)/workloads
@@ -44,7 +47,8 @@ test: need-root
 	$(call install-debs,$(DEBS) $(TEST_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products
 	@$(MAKE) $(SUBMAKE_FLAGS) test-unit
-	@$(MAKE) $(SUBMAKE_FLAGS) test-e2e
+	@$(MAKE) $(SUBMAKE_FLAGS) test-e2e PYTEST_ARGS='-m "not undisturbed" -n $(TEST_WORKERS)'
+	@$(MAKE) $(SUBMAKE_FLAGS) test-e2e PYTEST_ARGS='-m undisturbed'
 
 test-full:
 	@GCTRACE_MATRIX=full $(MAKE) $(SUBMAKE_FLAGS) test

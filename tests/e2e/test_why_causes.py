@@ -16,6 +16,8 @@ from harness.cgroups import UNIFIED, Cgroup
 from harness.disk import Disk
 from harness.why import MS, assert_adds_up, assert_verdict, slow, thread_states
 
+pytestmark = pytest.mark.undisturbed
+
 # A full collection of this takes tens of milliseconds, in two workers.
 BIG_HEAP = ["-Xms400m", "-Xmx400m", "-XX:ParallelGCThreads=2"]
 ONE_CPU = ["taskset", "-c", min(os.sched_getaffinity(0))]

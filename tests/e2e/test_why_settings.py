@@ -12,6 +12,8 @@ from harness.cgroups import Cgroup
 from harness.tracer import sources, unavailable
 from harness.why import assert_adds_up, assert_verdict
 
+pytestmark = pytest.mark.undisturbed
+
 KERNEL_BTF = Path("/sys/kernel/btf/vmlinux")
 HEAP = ["-Xms200m", "-Xmx200m"]
 
