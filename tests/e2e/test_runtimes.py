@@ -64,6 +64,7 @@ def test_a_command_is_traced_from_its_first_collection(lab, name):
     assert not tracer.stderr
 
 
+@pytest.mark.undisturbed
 def test_a_cpu_quota_is_named_as_the_cause(lab):
     cgroup = Cgroup(lab, "cpu")
     program = runtimes.start(lab, [*cgroup.prefix, *runtimes.python()])
