@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import sys
 
 import pytest
 from harness import BUILD
@@ -21,6 +20,13 @@ GUILE_LOOP = """
       (simple-format #t "[~a, ~a]\n" (get 'gc-times) (- (get 'heap-size) (get 'heap-free-size))))
     (force-output)
     (loop (read))))
+"""
+HOST = """
+#include <dlfcn.h>
+int main(int argc, char **argv)
+{
+    return ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW), "main"))();
+}
 """
 LINKED = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-Wl,--as-needed", "-lgctrace-bdwgc", "-lgc"]
 
@@ -119,8 +125,9 @@ def test_incremental_collections_are_concurrent(lab, client_path):
 
 def test_a_libgc_that_comes_with_a_plug_in_is_found(lab):
     plug_in = build_client(lab.directory / "client.so", "-shared", "-fPIC", "-lgc")
-    host = f"import ctypes; ctypes.CDLL('{plug_in}').main()"
-    client = lab.start(sys.executable, "-c", host, env=PRELOAD)
+    host = lab.directory / "host"
+    subprocess.run([program("gcc"), "-x", "c", "-", "-o", host], input=HOST, text=True, check=True)
+    client = lab.start(host, plug_in, env=PRELOAD)
     tracer, _, last = traced(lab, client, "listen", "collect")
     assert tracer.attach()["collector"] == "mark-sweep"
     assert (ids(tracer), last["marks"]) == ([last["gc_no"]], 1)

@@ -112,7 +112,8 @@ if FULL_MATRIX:
 
 @pytest.mark.parametrize("case, flags", Z_CASES, ids=str)
 def test_zgc_relocation_set_equals_the_log(lab, case, flags):
-    jvm = gc_run.start(lab, case.jdk, "ZGC", ["-Xmx128m", *flags])
+    # JDK 11 takes 32 MB pages for the large arrays, and can run out of a smaller heap.
+    jvm = gc_run.start(lab, case.jdk, "ZGC", ["-Xmx256m", *flags])
 
     run = gc_run.trace(lab, jvm, "churn 300 24", "large 20 3072", "gc", "churn 100 24")
 
