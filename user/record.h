@@ -70,6 +70,8 @@ struct description {
 	const char *version;
 	const char *collector;
 	const char *command; /* the main class or the program's name, never its arguments */
+	const char *container_id;
+	const char *pod_uid;
 	bool experimental;
 	struct maybe heap_max_bytes;
 	struct maybe gc_threads;

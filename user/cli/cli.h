@@ -9,6 +9,8 @@ int list_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int roots_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int serve_command(int argc, char **argv);
+int ctl_command(int argc, char **argv);
 int translate_command(int argc, char **argv);
 
 /* For `gctrace --help`: a line for each command. Free with g_free(). */

@@ -8,6 +8,8 @@ static const struct {
 	int (*run)(int argc, char **argv);
 	const char *purpose;
 } commands[] = {
+	{ "serve", serve_command, "trace many processes, and serve their metrics to Prometheus" },
+	{ "ctl", ctl_command, "show the state of `gctrace serve`, or change its log" },
 	{ "list", list_command, "show the processes that can be traced" },
 	{ "info", info_command, "describe a process: sizes, limits, and what can be traced" },
 	{ "roots", roots_command, "count a JVM's GC roots by kind; it stops the JVM" },

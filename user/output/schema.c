@@ -80,7 +80,8 @@ static const struct field limit_fields[] = {
 #define OWNER struct description
 #define IDENTITY TEXT(runtime), TEXT(version), TEXT(collector), TEXT(command), MARK(experimental)
 #define CAPABILITIES                                                                               \
-	NUMBER(heap_max_bytes), NUMBER(gc_threads), OBJECT(limits, limit_fields),                  \
+	TEXT(container_id), TEXT(pod_uid), NUMBER(heap_max_bytes), NUMBER(gc_threads),             \
+		OBJECT(limits, limit_fields),                                                      \
 		{ OBJECTS(sources, source_fields), .even_if_empty = true },                        \
 	{                                                                                          \
 		OBJECTS(unavailable, unavailable_fields), .even_if_empty = true                    \

@@ -2,6 +2,7 @@
 
 #include "runtime/plan_why.h"
 #include "target/cgroup.h"
+#include "target/container.h"
 
 GPtrArray *instances_new(void)
 {
@@ -101,6 +102,9 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 	about->command = record_text(record, instance->command);
 	about->experimental = instance->experimental;
 	if (type != RECORD_PROCESS) {
+		g_autofree char *cgroups = process_read_file(instance->process, "cgroup", NULL);
+
+		container_describe(cgroups, record);
 		plan_describe(instance->plan, record);
 		cgroup_limits(instance->process, record, &about->limits);
 		instance_amend(instance, record);

@@ -1,5 +1,6 @@
 #include "trace/links.h"
 
+#include "thread.h"
 #include "trace/uprobe.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #define MAX_CLOSING_THREADS 32
+#define MAX_USDT_BACKLOG 128
 
 struct link {
 	int fd;			 /* a uprobe_multi link, */
@@ -18,35 +20,92 @@ struct links {
 	GPtrArray *all;
 };
 
-static GThreadPool *closers;
-/* libbpf's USDT links share a table that has no lock of its own. */
-static GMutex usdt_lock;
+/* One pool for each kind, so that links which must go one at a time hold up no others. */
+static GThreadPool *closers[2];
+static GMutex closers_lock;
+
+/*
+ * libbpf's USDT links share a table that has no lock of its own, and a removal takes a tenth of a
+ * second for each site. So an attach goes first, until too many removals are waiting.
+ */
+static struct {
+	GMutex lock;
+	GCond changed;
+	bool taken;
+	unsigned int attaches_waiting;
+	unsigned int removals_waiting;
+} usdt;
+
+static void usdt_take(bool to_attach)
+{
+	HOLD(&usdt.lock);
+
+	usdt.attaches_waiting += to_attach;
+	while (usdt.taken ||
+	       to_attach != (usdt.attaches_waiting && usdt.removals_waiting <= MAX_USDT_BACKLOG))
+		g_cond_wait(&usdt.changed, &usdt.lock);
+	usdt.taken = true;
+	usdt.attaches_waiting -= to_attach;
+	usdt.removals_waiting -= !to_attach;
+}
+
+static void usdt_release(void)
+{
+	HOLD(&usdt.lock);
+
+	usdt.taken = false;
+	g_cond_broadcast(&usdt.changed);
+}
+
+static void usdt_expect_removal(void)
+{
+	HOLD(&usdt.lock);
+
+	usdt.removals_waiting++;
+	g_cond_broadcast(&usdt.changed);
+}
 
 static void close_link(gpointer data, gpointer unused G_GNUC_UNUSED)
 {
 	g_autofree struct link *link = data;
-	g_autoptr(GMutexLocker) locker = link->usdt ? g_mutex_locker_new(&usdt_lock) : NULL;
 
+	if (link->usdt)
+		usdt_take(false);
 	if (link->libbpf)
 		bpf_link__destroy(link->libbpf);
 	else
 		close(link->fd);
+	if (link->usdt)
+		usdt_release();
 }
 
 void links_close(struct links *links)
 {
-	if (!closers)
-		closers = g_thread_pool_new(close_link, NULL, MAX_CLOSING_THREADS, FALSE, NULL);
-	for (guint i = 0; i < links->all->len; i++)
-		g_thread_pool_push(closers, links->all->pdata[i], NULL);
+	HOLD(&closers_lock);
+
+	for (guint i = 0; i < links->all->len; i++) {
+		struct link *link = links->all->pdata[i];
+		GThreadPool **pool = &closers[link->usdt];
+
+		if (!*pool)
+			*pool = g_thread_pool_new(close_link, NULL,
+						  link->usdt ? 1 : MAX_CLOSING_THREADS, FALSE,
+						  NULL);
+		if (link->usdt)
+			usdt_expect_removal();
+		g_thread_pool_push(*pool, link, NULL);
+	}
 	g_ptr_array_unref(links->all);
 	g_free(links);
 }
 
 void links_wait(void)
 {
-	if (closers)
-		g_thread_pool_free(g_steal_pointer(&closers), FALSE, TRUE);
+	HOLD(&closers_lock);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(closers); i++)
+		if (closers[i])
+			g_thread_pool_free(g_steal_pointer(&closers[i]), FALSE, TRUE);
 }
 
 struct attaching {
@@ -100,7 +159,6 @@ static bool attach_probe(const struct attaching *job, guint index, struct links 
 	g_assert(program);
 	if (link.usdt) {
 		LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = cookie);
-		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&usdt_lock);
 
 		link.libbpf = bpf_program__attach_usdt(program, job->pid, path, probe->provider,
 						       probe->usdt, &options);
@@ -120,6 +178,23 @@ static bool attach_probe(const struct attaching *job, guint index, struct links 
 	return true;
 }
 
+/* 0 or an errno. */
+static int attach_probes(const struct attaching *job, struct links *links)
+{
+	bool has_usdt = false;
+	int failure = 0;
+
+	for (guint i = 0; i < job->set->probes->len; i++)
+		has_usdt |= probe_at(job, i)->provider != NULL;
+	if (has_usdt)
+		usdt_take(true);
+	for (guint i = 0; !failure && i < job->set->probes->len; i++)
+		failure = attach_probe(job, i, links) ? 0 : errno;
+	if (has_usdt)
+		usdt_release();
+	return failure;
+}
+
 struct links *links_attach(const struct kernel *kernel, const struct probe_set *set, pid_t pid,
 			   uint32_t target, struct error *err)
 {
@@ -127,17 +202,14 @@ struct links *links_attach(const struct kernel *kernel, const struct probe_set *
 	struct links *links = g_new(struct links, 1);
 
 	links->all = g_ptr_array_new();
-	for (guint i = 0; i < set->probes->len; i++) {
-		if (attach_probe(&job, i, links))
-			continue;
 
-		bool denied = errno == EPERM || errno == EACCES;
+	int failure = attach_probes(&job, links);
 
-		fail(err, "the kernel refused a probe for %s in %s: %s%s", set->feature,
-		     image_name(set->image), g_strerror(errno),
-		     denied ? "; run as root, with sudo" : "");
-		links_close(links);
-		return NULL;
-	}
-	return links;
+	if (!failure)
+		return links;
+	fail(err, "the kernel refused a probe for %s in %s: %s%s", set->feature,
+	     image_name(set->image), g_strerror(failure),
+	     failure == EPERM || failure == EACCES ? "; run as root, with sudo" : "");
+	links_close(links);
+	return NULL;
 }

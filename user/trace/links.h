@@ -1,6 +1,6 @@
 /*
  * The attached probes of one probe set. The kernel takes tens of milliseconds to remove each link,
- * so they are closed side by side, in the background.
+ * so they are closed side by side, in the background. Any thread may attach and close.
  */
 #ifndef GCTRACE_TRACE_LINKS_H
 #define GCTRACE_TRACE_LINKS_H

@@ -90,12 +90,15 @@ static bool attach_sets(struct target *target, struct error *err)
 	return true;
 }
 
-struct target *target_attach(struct kernel *kernel, struct instance *instance,
-			     const struct trace_options *options, const struct target *sibling,
-			     struct error *err)
+static GMutex slots_lock;
+
+struct target *target_attach(struct kernel *kernel, struct instance *instance, struct error *err)
 {
+	g_mutex_lock(&slots_lock);
+
 	struct target_slot *slot = kernel_take_slot(kernel);
 
+	g_mutex_unlock(&slots_lock);
 	if (!slot) {
 		fail(err, "the limit on targets traced at once is reached");
 		instance_free(instance);
@@ -111,18 +114,27 @@ struct target *target_attach(struct kernel *kernel, struct instance *instance,
 	target->optional_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
 	target->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	target->auxv = read_auxv(target);
-	slot->send_events = !options->summary_only;
-	slot->slower_than_ns = options->slower_than_ns;
 	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
-	if (!attach_sets(target, err) ||
-	    (options->why &&
-	     !scheduler_follow(kernel, slot, instance, sibling ? sibling->slot : NULL, err))) {
+	if (!attach_sets(target, err)) {
 		target_free(target);
 		return NULL;
 	}
+	return target;
+}
+
+bool target_start(struct target *target, const struct trace_options *options,
+		  const struct target *sibling, struct error *err)
+{
+	struct target_slot *slot = target->slot;
+
+	slot->send_events = !options->summary_only;
+	slot->slower_than_ns = options->slower_than_ns;
+	if (options->why && !scheduler_follow(target->kernel, slot, target->instance,
+					      sibling ? sibling->slot : NULL, err))
+		return false;
 	slot->live_since_ns = kernel_clock_ns();
 	__atomic_store_n(&slot->live, true, __ATOMIC_SEQ_CST);
-	return target;
+	return true;
 }
 
 void target_stop(struct target *target)
@@ -144,7 +156,9 @@ void target_free(struct target *target)
 {
 	g_ptr_array_unref(target->optional_links);
 	g_ptr_array_unref(target->required_links);
+	g_mutex_lock(&slots_lock);
 	kernel_release_slot(target->kernel, target->slot);
+	g_mutex_unlock(&slots_lock);
 	g_hash_table_unref(target->names);
 	g_bytes_unref(target->auxv);
 	instance_free(target->instance);

@@ -16,13 +16,11 @@ struct target {
 	struct maybe gc_threads;
 };
 
-/*
- * Takes the planned instance over, also when it fails. On return the probes are live. `sibling` is
- * another target in the same process, or NULL.
- */
-struct target *target_attach(struct kernel *kernel, struct instance *instance,
-			     const struct trace_options *options, const struct target *sibling,
-			     struct error *err);
+/* Takes the planned instance over, also when it fails. It may block, and any thread may call it. */
+struct target *target_attach(struct kernel *kernel, struct instance *instance, struct error *err);
+/* Makes the probes live. `sibling` is another target in the same process, or NULL. */
+bool target_start(struct target *target, const struct trace_options *options,
+		  const struct target *sibling, struct error *err);
 /* Its probes do nothing from here on, but its maps can still be read. */
 void target_stop(struct target *target);
 /* Removes its probes and map entries. */

@@ -21,6 +21,12 @@ struct traced {
 	guint exit_watch;
 	uint64_t checked_hits;
 	uint64_t checked_at_ns;
+	bool dropped_probes;
+};
+
+struct prepared {
+	struct target *target;
+	struct record *attach;
 };
 
 struct tracer {
@@ -28,6 +34,7 @@ struct tracer {
 	struct kernel *kernel;
 	struct ring_buffer *ring;
 	unsigned int batch_events;
+	bool events_unwanted;
 	struct traced *by_slot[MAX_TARGETS];
 	GPtrArray *all;
 	guint sources[3];
@@ -120,10 +127,12 @@ static void check_hit_rate(struct traced *traced)
 		return;
 	traced->checked_hits = hits;
 	traced->checked_at_ns = now_ns;
-	if (limit && rate > limit && target_drop_optional_probes(traced->target))
-		say("pid %d: probes fired %" PRIu64 " times a second, above the limit of %" PRIu64
-		    "; its optional probes are detached, and its pauses are still traced",
-		    pid_of(traced), rate, limit);
+	if (!limit || rate <= limit || !target_drop_optional_probes(traced->target))
+		return;
+	traced->dropped_probes = true;
+	say("pid %d: probes fired %" PRIu64 " times a second, above the limit of %" PRIu64
+	    "; its optional probes are detached, and its pauses are still traced",
+	    pid_of(traced), rate, limit);
 }
 
 static gboolean on_check_timer(gpointer data)
@@ -182,21 +191,6 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 	return g_steal_pointer(&tracer);
 }
 
-static struct record *attach_record(const struct tracer *tracer, struct target *target)
-{
-	const struct trace_options *options = &tracer->config.options;
-	struct record *record = instance_describe(target->instance, RECORD_ATTACH);
-
-	target_stamp(target, record, target->slot->live_since_ns);
-	target->gc_threads = record->description.gc_threads;
-	record->description.filters = (struct filters){
-		options->summary_only,
-		options->pauses_only,
-		{ options->slower_than_ns != 0, options->slower_than_ns },
-	};
-	return record;
-}
-
 /* Of that runtime or, with NULL, of any. */
 static const struct target *target_in(const struct tracer *tracer, pid_t pid,
 				      const struct runtime *runtime)
@@ -211,31 +205,68 @@ static const struct target *target_in(const struct tracer *tracer, pid_t pid,
 	return NULL;
 }
 
-bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err)
+struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *instance,
+				struct error *err)
 {
 	const struct trace_options *options = &tracer->config.options;
 
 	if (!instance->plan && !instance_plan(instance, options, err)) {
 		instance_free(instance);
+		return NULL;
+	}
+
+	struct prepared prepared = { .target = target_attach(tracer->kernel, instance, err) };
+
+	if (!prepared.target)
+		return NULL;
+	prepared.attach = instance_describe(instance, RECORD_ATTACH);
+	prepared.attach->description.filters = (struct filters){
+		options->summary_only,
+		options->pauses_only,
+		{ options->slower_than_ns != 0, options->slower_than_ns },
+	};
+	prepared.target->gc_threads = prepared.attach->description.gc_threads;
+	return g_memdup2(&prepared, sizeof(prepared));
+}
+
+void tracer_discard(struct prepared *prepared)
+{
+	target_free(prepared->target);
+	record_free(prepared->attach);
+	g_free(prepared);
+}
+
+bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error *err)
+{
+	struct target *target = prepared->target;
+	const struct process *process = target->instance->process;
+	struct trace_options options = tracer->config.options;
+
+	options.summary_only |= tracer->events_unwanted;
+	if (!target_start(target, &options, target_in(tracer, process_pid(process), NULL), err)) {
+		tracer_discard(prepared);
 		return false;
 	}
 
-	const struct target *sibling = target_in(tracer, process_pid(instance->process), NULL);
-	struct target *target = target_attach(tracer->kernel, instance, options, sibling, err);
-
-	if (!target)
-		return false;
-
 	struct traced *traced = g_new(struct traced, 1);
 
-	*traced = (struct traced){ tracer, target, 0, 0, monotonic_ns() };
+	*traced = (struct traced){ tracer, target, .checked_at_ns = monotonic_ns() };
 	traced->exit_watch =
-		g_unix_fd_add(process_pidfd(instance->process), G_IO_IN, on_exit_of_target, traced);
+		g_unix_fd_add(process_pidfd(process), G_IO_IN, on_exit_of_target, traced);
 	tracer->by_slot[TARGET_SLOT(target->slot->id)] = traced;
 	g_ptr_array_add(tracer->all, traced);
-	emit(tracer, attach_record(tracer, target));
+	target_stamp(target, prepared->attach, target->slot->live_since_ns);
+	emit(tracer, prepared->attach);
 	flush(tracer);
+	g_free(prepared);
 	return true;
+}
+
+bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err)
+{
+	struct prepared *prepared = tracer_prepare(tracer, instance, err);
+
+	return prepared && tracer_adopt(tracer, prepared, err);
 }
 
 /* Those of one process or, with 0, all. */
@@ -267,11 +298,16 @@ void tracer_remove(struct tracer *tracer, pid_t pid)
 		stop_targets(tracer, pid);
 }
 
+void tracer_remove_all(struct tracer *tracer)
+{
+	stop_targets(tracer, 0);
+}
+
 void tracer_free(struct tracer *tracer)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(tracer->sources); i++)
 		g_source_remove(tracer->sources[i]);
-	stop_targets(tracer, 0);
+	tracer_remove_all(tracer);
 	links_wait();
 	ring_buffer__free(tracer->ring);
 	kernel_unload(tracer->kernel);
@@ -282,6 +318,26 @@ void tracer_free(struct tracer *tracer)
 unsigned int tracer_target_count(const struct tracer *tracer)
 {
 	return tracer->all->len;
+}
+
+bool tracer_has_room(const struct tracer *tracer)
+{
+	return tracer->all->len < tracer->config.max_targets;
+}
+
+bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target)
+{
+	const struct traced *traced = tracer->by_slot[TARGET_SLOT(target)];
+
+	return traced && traced->dropped_probes;
+}
+
+void tracer_send_events(struct tracer *tracer, bool wanted)
+{
+	tracer->events_unwanted = !wanted;
+	for (guint i = 0; i < tracer->all->len; i++)
+		((struct traced *)tracer->all->pdata[i])->target->slot->send_events =
+			wanted && !tracer->config.options.summary_only;
 }
 
 bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime)

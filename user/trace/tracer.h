@@ -8,6 +8,7 @@
 #include "runtime/runtime.h"
 
 struct tracer;
+struct prepared;
 
 struct tracer_sink {
 	/* Takes the record over. A target's first is its `attach`, and its last a final summary. */
@@ -33,12 +34,29 @@ void tracer_free(struct tracer *tracer);
 
 /* Takes the instance over, also when it fails, and plans it if need be. */
 bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err);
+
+/*
+ * The same in two steps. The first reads the process and its files and places the probes, which
+ * may block; it and tracer_discard() are for any thread. Each takes its argument over.
+ */
+struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *instance,
+				struct error *err);
+bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error *err);
+void tracer_discard(struct prepared *prepared);
+
 /* Stops tracing a process. */
 void tracer_remove(struct tracer *tracer, pid_t pid);
+void tracer_remove_all(struct tracer *tracer);
+bool tracer_has_room(const struct tracer *tracer);
 unsigned int tracer_target_count(const struct tracer *tracer);
 /* Whether that runtime, or with NULL any, is traced in the process. */
 bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime);
 
+/* Whether a target went over `max_hits_per_s`, and lost probes for it. */
+bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target);
+
+/* Events are sent at first, unless the options say otherwise. Summaries do not depend on them. */
+void tracer_send_events(struct tracer *tracer, bool wanted);
 /* Hands all waiting events to the sink. */
 void tracer_drain(struct tracer *tracer);
 /* Hands a summary of each target, read from the maps, to `take`, which takes it over. */
