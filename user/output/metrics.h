@@ -23,7 +23,8 @@ void metrics_free(struct metrics *metrics);
 void metrics_observe(struct metrics *metrics, const struct record *record);
 
 struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_state *state);
-void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *summary,
+/* From a summary. */
+void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record,
 		bool probes_detached);
 /* Appends the next few lines. False if there were none left. */
 bool scrape_next(struct scrape *scrape, GString *out);
