@@ -1,6 +1,8 @@
 """Time added to each collection of a CPython that does nothing but collect."""
 
+import os
 import re
+import signal
 
 from harness import GCTRACE, Lab, runtimes
 
@@ -39,6 +41,9 @@ def run(lab: Lab) -> None:
             # Its summary comes when it stops, after which the file has no name.
             output = lab.enter_context(tracer.output.open()) if tracer else None
             account = python.send(f"rush {COLLECTIONS}")
+            # It misses a SIGINT that comes between two of its polls.
+            if tracer and contender is BPFTRACE:
+                os.kill(tracer.pid, signal.SIGKILL)
         if output and contender in miscounts:
             (count,) = re.findall(r"(\d+) pauses", output.read())
             miscounts[contender] += abs(int(count) - (account["count"] - before))

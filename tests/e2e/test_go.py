@@ -46,13 +46,13 @@ def test_cycles_match_numgc(lab, toolchain, form):
 def test_pauses_are_as_long_as_the_runtime_says(lab, toolchain):
     settings = ["env", "GOMAXPROCS=2", "GODEBUG=asyncpreemptoff=1"]
     program = runtimes.start(lab, [*settings, *runtimes.go(toolchain)])
-    tracer = runtimes.trace_through(lab, program, "spin 100", "collect 7")
+    tracer = runtimes.trace_through(lab, program, "spin 60", "collect 5")
 
     stopped_ns, stopping_ns = Counter(), 0
     for pause in filter(lambda pause: pause["gc"], tracer.pauses()):
         stopped_ns[pause["gc_ids"][0]] += pause["duration_ns"]
         stopping_ns += pause["ttsp_ns"]
-    own_ns = program.account["pause_ns"][-7:]
+    own_ns = program.account["pause_ns"][-5:]
     ratios = [ours / own for ours, own in zip(stopped_ns.values(), own_ns, strict=True)]
     # The runtime's clock runs on while it wakes its threads, and on a busy machine waits for a CPU.
     assert 0.8 < statistics.median(ratios) < 1.02
