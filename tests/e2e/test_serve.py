@@ -1,7 +1,10 @@
 """`gctrace serve` and `gctrace ctl`. Each server sees only the test's own processes."""
 
+import ctypes
 import os
 import re
+import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -198,6 +201,32 @@ def test_a_flood_and_a_frozen_filesystem_leave_a_third_target_exact(lab, driver_
     server.ctl("log", "off")
     pauses = [p for p in logs.read(lab.directory / "log", "pause") if p["pid"] == jvm.pid]
     assert sum(pause["operation"] == "ThreadDump" for pause in pauses) == 20
+
+
+def hang_opens_of(lab, path):
+    """Returns a fanotify descriptor, which is asked to permit each open and never answers."""
+    libc = ctypes.CDLL(None)
+    class_content, mark_add, open_perm = 4, 1, ctypes.c_uint64(0x10000)
+    guard = libc.fanotify_init(class_content, os.O_RDONLY)
+    if guard < 0 or libc.fanotify_mark(guard, mark_add, open_perm, -1, bytes(path)) < 0:
+        pytest.skip("needs fanotify's permission events")
+    return lab.enter_context(os.fdopen(guard, "rb"))
+
+
+def test_a_file_that_hangs_its_reader_holds_up_no_other_target(lab):
+    group, file = Cgroup(lab, UNIFIED), shutil.copy(program("cat"), lab.directory / "cat")
+    holder = lab.start(*group.prefix, file)
+    holder.write_line("ready")
+    holder.wait_for_line("ready")
+    guard = hang_opens_of(lab, file)
+    server = Server(lab, "--cgroup", group.path, "--json", "--log", lab.directory / "log")
+    server.process.wait_for(lambda: select.select([guard], [], [], 0)[0], "the open")
+    jvm = lab.jvm(prefix=group.prefix)
+    server.wait_until_tracing(jvm)
+    assert_exact(server, jvm, 5)
+    server.wait_for_message(f"pid {holder.popen.pid}: not traced: reading it hangs")
+    server.process.stop(signal.SIGTERM)
+    assert logs.read(lab.directory / "log")[-1]["final"]
 
 
 def test_a_target_over_the_limit_is_named(lab):
