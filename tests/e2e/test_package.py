@@ -59,7 +59,7 @@ def test_an_install_works_without_its_sources_and_uninstalls(lab, jvm):
     assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
     assert_works(lab, jvm, prefix)
     make("uninstall", f"PREFIX={prefix}")
-    assert [path for path in prefix.rglob("*") if not path.is_dir() or "gc" in path.name] == [
+    assert [path for path in prefix.rglob("*") if not path.is_dir() or "gctr" in path.name] == [
         prefix / "bin/other"
     ]
 
