@@ -131,19 +131,17 @@ static json_t *worst_pauses(const GPtrArray *all)
 
 	for (guint i = 0; i < all->len; i++) {
 		const struct worst_pause *worst = all->pdata[i];
-		struct why why = { 0 };
+		const struct pause *pause = &worst->record->pause;
 
-		for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
-			why.ns[cause] = known(worst->why_ns[cause]);
 		json_array_append_new(
-			list,
-			json_pack("{so so si ss so so so so}", "time",
-				  milliseconds(worst->point.time_ns), "duration",
-				  amount(gctranslate_duration, worst->point.value), "group",
-				  worst->point.group, "ttsp", DURATION(worst->ttsp_ns), "event",
-				  text_within(worst->event, MAX_TEXT), "explanation",
-				  text_within(worst->explanation, 2 * MAX_TEXT), "details",
-				  text_within(worst->details, MAX_DETAILS), "split", split(&why)));
+			list, json_pack("{so so si ss so so so so}", "time",
+					milliseconds(worst->point.time_ns), "duration",
+					amount(gctranslate_duration, worst->point.value), "group",
+					worst->point.group, "ttsp", DURATION(pause->ttsp_ns),
+					"event", text_within(worst->event, MAX_TEXT), "explanation",
+					text_within(worst->explanation, 2 * MAX_TEXT), "details",
+					text_within(worst->details, MAX_DETAILS), "split",
+					split(&pause->why)));
 	}
 	return list;
 }

@@ -1,5 +1,6 @@
 #include "output/report/timeline.h"
 
+#include "output/report/rebuild.h"
 #include "output/text.h"
 #include "why.h"
 
@@ -17,6 +18,8 @@ static void worst_free(gpointer data)
 {
 	struct worst_pause *worst = data;
 
+	record_free(worst->record);
+	g_ptr_array_unref(worst->collections);
 	g_free(worst->event);
 	g_free(worst->explanation);
 	g_free(worst->details);
@@ -53,7 +56,6 @@ static void keep_largest(struct series *series)
 	struct point *points = (struct point *)series->points->data;
 	guint kept = 0, slot_start = 0;
 
-	g_array_sort(series->points, time_order);
 	for (guint i = 0; i < series->points->len; i++) {
 		struct point point = points[i];
 		guint rival;
@@ -75,6 +77,7 @@ static void thin(struct series *series, size_t limit)
 {
 	if (!series->slot_ns)
 		series->slot_ns = 1000;
+	g_array_sort(series->points, time_order);
 	for (keep_largest(series); series->points->len > limit; keep_largest(series))
 		series->slot_ns *= 2;
 }
@@ -113,24 +116,39 @@ static char *event_of(const struct pause *pause)
 	return g_string_free(page.out, FALSE);
 }
 
-static struct worst_pause *describe(const struct record *record, struct point point)
+static struct worst_pause *worst_new(const struct record *lent, struct point point)
 {
-	const struct format format = { .phases = true };
-	g_autoptr(GString) why = g_string_new(NULL);
-	g_autoptr(GString) lines = g_string_new(NULL);
 	struct worst_pause *worst = g_new0(struct worst_pause, 1);
 
 	worst->point = point;
-	worst->ttsp_ns = record->pause.ttsp_ns;
-	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
-		worst->why_ns[cause] = record->pause.why.ns[cause].value;
+	worst->record = record_share(lent);
+	worst->collections = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+	worst->record->pause.collections.count = 0;
+	for (size_t i = 0; i < lent->pause.collections.count; i++) {
+		const char *body = (const char *)lent->pause.collections.items[i];
+		struct record *collection = record_share(
+			(const struct record *)(body - offsetof(struct record, collection)));
+
+		g_ptr_array_add(worst->collections, collection);
+		*RECORD_APPEND(worst->record, worst->record->pause.collections) =
+			&collection->collection;
+	}
+	return worst;
+}
+
+static void describe(struct worst_pause *worst)
+{
+	const struct record *record = worst->record;
+	const struct format format = { .phases = true };
+	g_autoptr(GString) why = g_string_new(NULL);
+	g_autoptr(GString) lines = g_string_new(NULL);
+
 	worst->event = event_of(&record->pause);
 	put_why(&(struct page){ &format, why }, &record->pause);
 	worst->explanation = g_strndup(why->str, strcspn(why->str, "\n"));
 	text_lines(&format, record, lines);
 	g_string_replace(lines, "\n" DETAIL_INDENT, "\n", 0);
 	worst->details = g_strdup(strchr(lines->str, '\n') + 1);
-	return worst;
 }
 
 static void add_pause(struct timeline *timeline, const struct record *record, size_t targets)
@@ -150,7 +168,7 @@ static void add_pause(struct timeline *timeline, const struct record *record, si
 		place--;
 	if (place >= limit)
 		return;
-	g_ptr_array_insert(timeline->worst, (gint)place, describe(record, point));
+	g_ptr_array_insert(timeline->worst, (gint)place, worst_new(record, point));
 	if (timeline->worst->len > limit)
 		g_ptr_array_set_size(timeline->worst, (gint)limit);
 }
@@ -180,4 +198,6 @@ void timeline_close(struct timeline *timeline, size_t targets)
 			thin(both[i], share_of_points(targets));
 		g_array_sort(both[i]->points, time_order);
 	}
+	for (guint i = 0; i < timeline->worst->len; i++)
+		describe(timeline->worst->pdata[i]);
 }

@@ -23,9 +23,9 @@ struct series {
 
 struct worst_pause {
 	struct point point;
-	uint64_t why_ns[GCTRACE_DELAY_COUNT];
-	struct maybe ttsp_ns;
-	/* In the words of a live run, and printable. */
+	struct record *record;
+	GPtrArray *collections; /* the records that its `collections` point into */
+	/* Set at the close, in the words of a live run, and printable. */
 	char *event;
 	char *explanation;
 	char *details;
@@ -42,7 +42,7 @@ void timeline_free(struct timeline *timeline);
 
 /* The more `targets` there are to share a page, the less each keeps. */
 void timeline_add(struct timeline *timeline, const struct record *event, size_t targets);
-/* Leaves each series in order of time, and within its share. */
+/* Leaves each series in order of time and within its share, and describes the worst pauses. */
 void timeline_close(struct timeline *timeline, size_t targets);
 
 #endif
