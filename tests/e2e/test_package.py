@@ -89,7 +89,7 @@ def test_a_program_builds_against_a_staged_install(lab):
 def test_the_deb_passes_lintian_and_works(lab, jvm):
     make("deb", f"DEB_DIR={lab.directory}")
     (deb,) = lab.directory.glob("gctrace_*.deb")
-    lintian = lab.start(program("lintian"), "--allow-root", "--fail-on", "error", deb)
+    run(program("lintian"), "--allow-root", "--fail-on", "error", deb)
     run("dpkg-deb", "--extract", deb, lab.directory / "root")
     usr = lab.directory / "root/usr"
 
@@ -97,7 +97,6 @@ def test_the_deb_passes_lintian_and_works(lab, jvm):
     for library in ("libgctrace-bdwgc.so", "gctrace/libgctrace-jvmti.so"):
         assert "Provider: gctrace" in run("readelf", "--notes", usr / "lib" / library)
     assert not re.search("clang|llvm|bpftool|headers|-dev", run("dpkg-deb", "-f", deb, "Depends"))
-    lintian.wait()
 
 
 def help_of(command):

@@ -92,12 +92,12 @@ def test_a_targets_names_stay_text(lab):
 
 def test_a_long_log_is_thinned_and_keeps_its_worst_pause(lab):
     log, path = lab.directory / "gc.jsonl", lab.directory / "gc.html"
-    saved_logs.write_long_log(log, 24_000, targets=2)
+    saved_logs.write_long_log(log, 50_000, targets=40)
     report(log, "--html", path)
     page = Page(lab, path)
 
-    assert page.tags["option"] == 2
-    assert 1000 < len(page.dots["timeline"]) <= 6020
+    assert page.tags["option"] == 40
+    assert 100 < len(page.dots["timeline"]) <= 610
     assert "7.77s" in page.text["worst"]
     assert any("7.77s" in text for text in page.text["timeline"])
     assert any("The percentiles count them all" in text for text in page.text["timeline"])
