@@ -92,7 +92,7 @@ def test_a_jvm_with_2000_threads_is_traced_and_explained(lab):
     pauses = [pause for pause, _ in assert_matches_log(tracer, jvm)]
     assert all(sum(pause["why_ns"].values()) == pause["duration_ns"] for pause in pauses)
     kinds = Counter(collection["kind"] for collection in tracer.records("collection"))
-    assert kinds["Young"] > 0 and kinds["Full"] == 2
+    assert kinds["young"] > 0 and kinds["full"] == 2
 
 
 def drive(driver, lines):
