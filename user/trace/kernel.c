@@ -16,6 +16,8 @@
 #define TARGETS_WITH_OWN_ROOM 4
 #define TARGETS_SHARING_ROOM 8
 #define BATCH_ENTRIES 64
+#define EVERY_TARGET UINT32_MAX
+#define PADDED(size) (((size_t)(size) + 7) / 8 * 8)
 
 struct kernel {
 	struct bpf_object *object;
@@ -26,6 +28,7 @@ struct kernel {
 	struct target_slot *slots;
 	struct target_slot quotas;
 	uint32_t generation;
+	GHashTable *copies; /* by map: a GByteArray of its keys and values in turn; or NULL */
 };
 
 static int libbpf_said(enum libbpf_print_level level, const char *format, va_list args)
@@ -239,15 +242,59 @@ static void each_entry(const struct bpf_map *map, uint32_t target, entry_fn visi
 		result = bpf_map_lookup_batch(bpf_map__fd(map), from, &position, keys, values,
 					      &count, NULL);
 		for (size_t i = 0; (result == 0 || result == -ENOENT) && i < count; i++)
-			if (!memcmp(keys + i * key_size, &target, sizeof(target)))
+			if (target == EVERY_TARGET ||
+			    !memcmp(keys + i * key_size, &target, sizeof(target)))
 				visit(keys + i * key_size, values + i * value_size, context);
 	}
+}
+
+struct copying {
+	const struct bpf_map *map;
+	GByteArray *bytes;
+};
+
+static void copy_entry(const void *key, const void *value, void *context)
+{
+	const struct copying *job = context;
+
+	g_byte_array_append(job->bytes, key, bpf_map__key_size(job->map));
+	g_byte_array_set_size(job->bytes, PADDED(job->bytes->len));
+	g_byte_array_append(job->bytes, value, bpf_map__value_size(job->map));
+	g_byte_array_set_size(job->bytes, PADDED(job->bytes->len));
+}
+
+static void each_copied_entry(GHashTable *copies, struct bpf_map *map, uint32_t target,
+			      entry_fn visit, void *context)
+{
+	size_t key_size = PADDED(bpf_map__key_size(map));
+	size_t entry_size = key_size + PADDED(bpf_map__value_size(map));
+	GByteArray *bytes = g_hash_table_lookup(copies, map);
+
+	if (!bytes) {
+		bytes = g_byte_array_new();
+		each_entry(map, EVERY_TARGET, copy_entry, &(struct copying){ map, bytes });
+		g_hash_table_insert(copies, map, bytes);
+	}
+	for (size_t at = 0; at < bytes->len; at += entry_size)
+		if (!memcmp(bytes->data + at, &target, sizeof(target)))
+			visit(bytes->data + at, bytes->data + at + key_size, context);
+}
+
+void kernel_read_maps_once(struct kernel *kernel, bool on)
+{
+	g_clear_pointer(&kernel->copies, g_hash_table_unref);
+	if (on)
+		kernel->copies =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
 }
 
 void kernel_each_entry(const struct kernel *kernel, const char *map, uint32_t target,
 		       entry_fn visit, void *context)
 {
-	each_entry(map_named(kernel, map), target, visit, context);
+	if (kernel->copies)
+		each_copied_entry(kernel->copies, map_named(kernel, map), target, visit, context);
+	else
+		each_entry(map_named(kernel, map), target, visit, context);
 }
 
 static void delete_entry(const void *key, const void *value G_GNUC_UNUSED, void *map)

@@ -35,5 +35,7 @@ void kernel_wait_for_programs(void);
 /* Visits one target's entries in a hash map. */
 void kernel_each_entry(const struct kernel *kernel, const char *map, uint32_t target,
 		       entry_fn visit, void *context);
+/* While on, that reads a copy of each map, so that many targets cost one walk of it. */
+void kernel_read_maps_once(struct kernel *kernel, bool on);
 
 #endif

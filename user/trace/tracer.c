@@ -348,6 +348,8 @@ bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *ru
 void tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
 		      void *context)
 {
+	kernel_read_maps_once(tracer->kernel, tracer->all->len > 1);
 	for (guint i = 0; i < tracer->all->len; i++)
 		take(decode_summary(((struct traced *)tracer->all->pdata[i])->target), context);
+	kernel_read_maps_once(tracer->kernel, false);
 }
