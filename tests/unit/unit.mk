@@ -7,12 +7,13 @@ UNIT           := $(BUILD)/tests/unit
 UNIT_FIXTURES  := $(UNIT)/fixtures
 UNIT_TESTS     := $(sort $(wildcard tests/unit/test_*.c))
 UNIT_HELPERS   := $(filter-out $(UNIT_TESTS),$(wildcard tests/unit/*.c))
-UNIT_SOURCES   := $(filter-out user/cli/main.c,$(USER_SOURCES)) $(TRANSLATE_SOURCES) $(UNIT_HELPERS)
+UNIT_MODULES   := $(filter-out user/cli/main.c,$(USER_SOURCES)) $(TRANSLATE_SOURCES)
 UNIT_CFLAGS     = $(USER_CFLAGS) -DFIXTURES='"$(abspath $(UNIT_FIXTURES))"'
 UNIT_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_PROGRAMS  :=
 
-# $(call unit-variant,NAME,FLAGS). From an archive, a test links only the modules that it uses.
+# $(call unit-variant,NAME,FLAGS,WHERE THE MODULES' OBJECTS ARE). From an archive, a test links only
+# the modules that it uses.
 define unit-variant
 UNIT_PROGRAMS += $(UNIT_TESTS:tests/unit/%.c=$(UNIT)/$(1)/%)
 
@@ -22,7 +23,7 @@ $(UNIT)/$(1)/%.o: %.c
 
 $(UNIT)/$(1)/user/trace/kernel.o: $(SKELETON)
 
-$(UNIT)/$(1)/modules.a: $(UNIT_SOURCES:%.c=$(UNIT)/$(1)/%.o)
+$(UNIT)/$(1)/modules.a: $(UNIT_MODULES:%.c=$(3)/%.o) $(UNIT_HELPERS:%.c=$(UNIT)/$(1)/%.o)
 	rm -f $$@
 	$$(AR) qcs $$@ $$^
 
@@ -30,11 +31,11 @@ $(UNIT_TESTS:tests/unit/%.c=$(UNIT)/$(1)/%): $(UNIT)/$(1)/%: $(UNIT)/$(1)/tests/
 		$(UNIT)/$(1)/modules.a
 	$$(CC) $$(LDFLAGS) $(2) $$^ -lcmocka $$(USER_LIBS) -o $$@
 
--include $(patsubst %.c,$(UNIT)/$(1)/%.d,$(UNIT_SOURCES) $(UNIT_TESTS))
+-include $(patsubst %.c,$(UNIT)/$(1)/%.d,$(UNIT_MODULES) $(UNIT_HELPERS) $(UNIT_TESTS))
 endef
 
-$(eval $(call unit-variant,plain,))
-$(eval $(call unit-variant,sanitized,$$(UNIT_SANITIZERS)))
+$(eval $(call unit-variant,plain,,$(BUILD)))
+$(eval $(call unit-variant,sanitized,$$(UNIT_SANITIZERS),$(UNIT)/sanitized))
 
 # One small library in the forms that linkers and packagers produce.
 UNIT_SAMPLES := $(addprefix $(UNIT_FIXTURES)/,bfd.so lld.so other.so no-id.so)

@@ -69,7 +69,9 @@ static bool parse_request(int argc, char **argv, struct request *request)
 	g_autofree char *closing = g_strconcat(commands, "\n", examples, NULL);
 	struct usage usage = {
 		.arguments = "-p PID | -- COMMAND...",
-		.summary = "Shows every pause of a running JVM, with no restart, flag or agent.",
+		.summary =
+			"Shows every pause of a running JVM or other collected runtime, and why it\n"
+			"was long, with no restart, flag or agent.",
 		.examples = closing,
 		.entries = { entries, trace_option_entries, log_option_entries },
 	};

@@ -1,7 +1,6 @@
 #include "target/cgroup.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* A cgroup, from which one can walk up to the top of its mount. */
 struct place {
@@ -164,20 +163,4 @@ void cgroup_limits(const struct process *process, struct record *owner, struct l
 		find_cpu_limit(&cpu, owner, limits);
 	if (find_place(process, "memory", &memory))
 		find_memory_limit(&memory, owner, limits);
-}
-
-char *cgroup_cpu_name(const struct process *process, uint64_t id)
-{
-	g_auto(place_t) place = { 0 };
-
-	if (!find_place(process, "cpu", &place))
-		return NULL;
-	do {
-		g_autofree char *path = path_of(&place, NULL);
-		struct stat status;
-
-		if (stat(path, &status) == 0 && status.st_ino == id)
-			return g_utf8_make_valid(place.name, -1);
-	} while (go_up(&place));
-	return NULL;
 }

@@ -8,7 +8,4 @@
 /* The tightest limits of its cgroups and their parents. The names are kept by `owner`. */
 void cgroup_limits(const struct process *process, struct record *owner, struct limits *limits);
 
-/* The name of its CPU cgroup, or of the parent, that has this kernel id; or NULL. Use g_free(). */
-char *cgroup_cpu_name(const struct process *process, uint64_t id);
-
 #endif
