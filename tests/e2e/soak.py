@@ -10,6 +10,8 @@ SECONDS = int(os.environ.get("SOAK_SECONDS", "600"))
 SAMPLES = 20
 # A rare operation or stack that comes late takes a few pages. A leak of 64 bytes a pause is more.
 ALLOWED_GROWTH = {"private_kib": 256, "descriptors": 0, "map_entries": 16}
+# These gain an entry for a new length or method, up to their quota.
+LEARNING = ("histograms", "jit_seen", "jit_troubled")
 
 
 def holdings(pid):
@@ -18,7 +20,7 @@ def holdings(pid):
         "rss_kib": int(status_field(pid, "VmRSS")[0]),
         "private_kib": int(status_field(pid, "RssAnon")[0]),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
-        "map_entries": sum(len(table.dump()) for table in tables if table.name != "histograms"),
+        "map_entries": sum(len(table.dump()) for table in tables if table.name not in LEARNING),
     }
 
 
