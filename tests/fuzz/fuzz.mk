@@ -72,7 +72,9 @@ $(FUZZ)/seeds/pclntab: tests/fuzz/seeds/pclntab.s
 
 $(FUZZ)/seeds/hotspot: tests/fuzz/seeds/jvm.c $(wildcard include/gctrace/*.h)
 	@mkdir -p $@
-	$(CC) -Iinclude -fno-pie -no-pie -rdynamic -fno-zero-initialized-in-bss $< -o $(FUZZ)/jvm
-	objcopy -O binary --only-section=.data $(FUZZ)/jvm $@/memory
+	for form in WRAPPING SOUND; do \
+		$(CC) -D$$form -Iinclude -fno-pie -no-pie -rdynamic -fno-zero-initialized-in-bss $< \
+			-o $(FUZZ)/jvm && \
+		objcopy -O binary --only-section=.data $(FUZZ)/jvm $@/$$form || exit; done
 
 -include $(patsubst %.c,$(FUZZ)/%.d,$(FUZZ_SOURCES) $(wildcard tests/fuzz/fuzz_*.c))

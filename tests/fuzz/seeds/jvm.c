@@ -54,6 +54,15 @@ static struct {
 	uint64_t value;
 } counter = { { 56, 20, 0, 0, 48 }, "sun.rt.createVmEndTime", 1 };
 
+/* A second seed has an empty range where adding to an address wraps around. */
+#ifdef WRAPPING
+#define COUNTERS_START UINT64_MAX
+#define COUNTERS_BYTES 0
+#else
+#define COUNTERS_START AT(counter)
+#define COUNTERS_BYTES sizeof(counter)
+#endif
+
 static struct field {
 	const char *type, *name;
 	uint64_t value;
@@ -68,8 +77,8 @@ static struct field {
 	{ "Abstract_VM_Version", "_vm_major_version", WORDS(17) },
 	{ "Abstract_VM_Version", "_s_vm_release", WORDS((uint64_t)(char[]){ "17.0.1" }) },
 	{ "Arguments", "_java_command", WORDS((uint64_t)(char[]){ "a/b.jar c" }) },
-	{ "PerfMemory", "_start", WORDS(AT(counter)) },
-	{ "PerfMemory", "_top", WORDS(AT(counter) + sizeof(counter)) },
+	{ "PerfMemory", "_start", WORDS(COUNTERS_START) },
+	{ "PerfMemory", "_top", WORDS(COUNTERS_START + COUNTERS_BYTES) },
 	{ "Universe", "_collectedHeap", WORDS(WORDS(WORDS(WORDS(8, 16)))) },
 	{ "SerialHeap", "_old_gen", 0 },
 	{ "TenuredGeneration", "_the_space", 0 },

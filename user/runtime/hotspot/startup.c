@@ -22,7 +22,7 @@ static bool counter_says_so(const struct jvm *jvm)
 
 	vmstructs_static(jvm->structs, "PerfMemory::_start", &start, sizeof(start));
 	vmstructs_static(jvm->structs, "PerfMemory::_top", &top, sizeof(top));
-	if (top <= start + sizeof(head))
+	if (top <= start || top - start <= sizeof(head))
 		return false;
 
 	size_t size = MIN(top - start, MAX_COUNTER_BYTES);
