@@ -49,6 +49,7 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 	for (__u32 cause = 0; cause < WAIT_COUNT; cause++)
 		watch->event.why.waits[cause].duration_ns = 0;
 	watch->index = number - 1;
+	watch->has_only_run = true;
 	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
 
 	thread->watch = owner->newest_watch = watch->index;
@@ -210,10 +211,16 @@ static __always_inline bool explain(struct target_slot *target, struct watch *wa
 	int has_waits = 0;
 
 	watch_catch_up(watch, now_ns);
-	explain_stopping(watch);
-	explain_work(watch, greatest(pause->start_ns + pause->duration_ns, watch->work_ns), now_ns);
-	FOR_EACH_CAUSE (cause)
-		has_waits |= settle_cause(target, why, cause, &left_ns);
+	/* The usual case for the short pauses that come by the thousand. */
+	if (watch->has_only_run && !watch->arrived_ns) {
+		why->spent.ns[GCTRACE_DELAY_RUNNING] = left_ns;
+		__sync_fetch_and_add(&target->why.spent.ns[GCTRACE_DELAY_RUNNING], left_ns);
+	} else {
+		explain_stopping(watch);
+		explain_work(watch, greatest(pause->start_ns + left_ns, watch->work_ns), now_ns);
+		FOR_EACH_CAUSE (cause)
+			has_waits |= settle_cause(target, why, cause, &left_ns);
+	}
 	target->why.spent.minor_faults += why->spent.minor_faults;
 	target->why.spent.major_faults += why->spent.major_faults;
 	return has_waits;

@@ -11,6 +11,7 @@ int coordinator_spent(struct watch *watch, __u32 state, __u64 to_ns)
 	if (!watch || state >= GCTRACE_DELAY_COUNT || to_ns <= watch->since_ns)
 		return 0;
 	watch->own.ns[state] += to_ns - watch->since_ns;
+	watch->has_only_run &= state == GCTRACE_DELAY_RUNNING;
 	if (!watch->has_waited && state != GCTRACE_DELAY_RUNNING)
 		watch->head.ns[state] += to_ns - watch->since_ns;
 	span = &watch->history[watch->span_count++ % HISTORY_SPANS];

@@ -69,7 +69,8 @@ struct watch {
 	/* The coordinator. */
 	__u64 since_ns;
 	__u32 state;
-	__u32 has_waited;
+	__u16 has_waited;
+	__u16 has_only_run;
 	__u64 wait_clock; /* see waited_ns() */
 	__u64 span_count;
 	struct spent own;

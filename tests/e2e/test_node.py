@@ -25,15 +25,21 @@ def test_collections_match_the_log(lab):
     program = runtimes.start(lab, runtimes.node())
     program.send("keep 200000")
     skipped = len(program.lines)
-    tracer = runtimes.trace_through(lab, program, "churn 2000", "keep 600000", "collect 5")
+    tracer = lab.trace(program.popen.pid)
+    program.send("churn 0")
+    during_attach = sum(map(len, logged_by_isolate(program.lines[skipped:]).values()))
+    program.send("churn 2000", "keep 600000", "collect 5")
+    program.exit()
+    tracer.wait()
+    assert tracer.summary()["lost"] == 0
     (logged,) = logged_by_isolate(program.lines[skipped:]).values()
     collections, pauses = tracer.records("collection"), tracer.pauses()
 
     attach = tracer.attach()
     assert (attach["runtime"], attach["version"]) == ("node", program.account["version"])
     assert len(collections) == len(pauses) > 20
-    # One may have come between the last answer and the attach.
-    assert len(logged) - len(collections) in (0, 1)
+    # V8 finishes work in idle tasks, so some may have come before the probes were live.
+    assert 0 <= len(logged) - len(collections) <= during_attach
     logged = logged[-len(collections):]
     for line, collection, pause in zip(logged, collections, pauses):
         assert collection["kind"] == ("scavenge" if line["kind"] == "Scavenge" else "mark-compact")

@@ -4,7 +4,7 @@
  */
 #include "output/json_read.h"
 
-#include "clock.h"
+#include "output/json_scalar.h"
 #include "output/schema.h"
 #include "printable.h"
 
@@ -71,50 +71,6 @@ static bool spells(const char *name, const char *text, size_t size)
 	return size && *name == *text && strlen(name) == size && !memcmp(name, text, size);
 }
 
-static bool parse_number(const char *text, size_t size, uint64_t *out)
-{
-	size_t i = 0;
-
-	for (*out = 0; i < size && i < 19 && g_ascii_isdigit(text[i]); i++)
-		*out = *out * 10 + (uint64_t)(text[i] - '0');
-	if (i == size)
-		return *out <= INT64_MAX;
-
-	/* Tools that hold every number as a double write 1e+17 or 12.0. */
-	g_autofree char *copy = g_strndup(text, size);
-	double real = g_ascii_strtod(copy, NULL);
-
-	if (real < 0 || real >= 0x1p63)
-		return false;
-	*out = (uint64_t)real;
-	return (double)*out == real;
-}
-
-/* GLib keeps only microseconds, so the fraction is taken out first. */
-static bool parse_rfc3339(const char *text, size_t size, uint64_t *out)
-{
-	char whole[48];
-	size_t used = 0;
-	uint64_t fraction_ns = 0, digit_ns = NS_PER_S;
-
-	if (size >= sizeof(whole))
-		return false;
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] != '.')
-			whole[used++] = text[i];
-		else
-			for (; i + 1 < size && g_ascii_isdigit(text[i + 1]); i++)
-				fraction_ns += (uint64_t)(text[i + 1] - '0') * (digit_ns /= 10);
-	}
-	whole[used] = '\0';
-
-	g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, NULL);
-	int64_t seconds = time ? g_date_time_to_unix(time) : -1;
-
-	*out = (uint64_t)seconds * NS_PER_S + fraction_ns;
-	return seconds >= 0 && seconds < INT64_MAX / (int64_t)NS_PER_S;
-}
-
 static bool refuse(struct reading *reading, const struct field *field)
 {
 	static const char *const wanted[] = {
@@ -168,11 +124,11 @@ static bool store_member(struct reading *reading, enum token token, const char *
 	case FIELD_TEXT:
 		return token == TOKEN_TEXT && store_text(reading, reading->member, text, size);
 	case FIELD_NUMBER:
-		return maybe->known =
-			       token == TOKEN_NUMBER && parse_number(text, size, &maybe->value);
+		return maybe->known = token == TOKEN_NUMBER &&
+				      json_whole_number(text, size, &maybe->value);
 	case FIELD_TIME:
 		return maybe->known =
-			       token == TOKEN_TEXT && parse_rfc3339(text, size, &maybe->value);
+			       token == TOKEN_TEXT && json_time_ns(text, size, &maybe->value);
 	case FIELD_BOOL:
 	case FIELD_MARK:
 		*(bool *)reading->member = size != 0;
@@ -208,7 +164,8 @@ static bool store_item(struct reading *reading, const struct frame *frame, enum 
 	switch (field->type) {
 	case FIELD_NUMBER_LIST:
 		return token == TOKEN_NUMBER &&
-		       parse_number(text, size, append(reading, frame->base, sizeof(uint64_t)));
+		       json_whole_number(text, size,
+					 append(reading, frame->base, sizeof(uint64_t)));
 	case FIELD_TEXT_LIST:
 		return token == TOKEN_TEXT &&
 		       store_text(reading, append(reading, frame->base, sizeof(char *)), text,
@@ -228,7 +185,7 @@ static bool store_half(struct frame *frame, enum token token, const char *text, 
 	struct bucket *bucket = (struct bucket *)frame->base;
 
 	return token == TOKEN_NUMBER && frame->next < 2 &&
-	       parse_number(text, size, frame->next++ ? &bucket->count : &bucket->upper_ns);
+	       json_whole_number(text, size, frame->next++ ? &bucket->count : &bucket->upper_ns);
 }
 
 /* A boolean's value is `size`. */
@@ -254,7 +211,8 @@ static int on_value(struct reading *reading, enum token token, const char *text,
 	case IN_OBJECT:
 		return store_member(reading, token, text, size) || refuse(reading, reading->field);
 	case IN_MAP:
-		maybe->known = token == TOKEN_NUMBER && parse_number(text, size, &maybe->value);
+		maybe->known =
+			token == TOKEN_NUMBER && json_whole_number(text, size, &maybe->value);
 		return maybe->known || refuse(reading, frame->field);
 	case IN_LIST:
 		if (++frame->next > MAX_LIST_ITEMS)

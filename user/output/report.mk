@@ -6,5 +6,5 @@ TEST_DEBS += chromium
 BENCH_DEBS += time
 
 # page.c embeds these, which the compiler's own dependency lists do not show.
-$(addsuffix /user/output/report/page.o,$(BUILD) $(addprefix $(BUILD)/tests/unit/,plain sanitized)): \
+$(addsuffix /user/output/report/page.o,$(BUILD) $(BUILD)/tests/unit/sanitized): \
 	$(addprefix user/output/report/page.,html css js)
