@@ -88,13 +88,16 @@ def test_all_follows_a_late_exec_and_a_reused_pid(lab):
     pid = innermost_pid(first.pid)
     server.wait_until_tracing(pid)
     assert_exact(server, first, 9, pid)
-    first.exit()
 
+    # Stopped, serve cannot see the pid free, nor take the number for a thread of its own.
+    os.killpg(server.process.popen.pid, signal.SIGSTOP)
+    first.exit()
     script = f'echo {pid - 1} > /proc/sys/kernel/ns_last_pid; "$@"; exit'
     second = lab.jvm(collector="Serial", prefix=[*space.prefix, "sh", "-c", script, "sh"])
-    reused = innermost_pid(second.pid)  # a thread of gctrace may have taken the number first
-    server.wait_for_total(1, "target_info", pid=reused, collector="Serial")
-    assert_exact(server, second, 2, reused)
+    os.killpg(server.process.popen.pid, signal.SIGCONT)
+    assert innermost_pid(second.pid) == pid
+    server.wait_for_total(1, "target_info", pid=pid, collector="Serial")
+    assert_exact(server, second, 2, pid)
 
     late = ["sh", "-c", 'echo $$; read line; exec "$@"', "sh", *java_command(jdks.newest())]
     shell = start(lab, *space.prefix, *late)

@@ -36,5 +36,6 @@ def missing(what: str) -> NoReturn:
 
 
 def program(name: str) -> str:
-    """The path of an installed program, also if it is in sbin and that is not on PATH."""
-    return shutil.which(name) or shutil.which(name, path="/usr/sbin:/sbin") or missing(name)
+    """The path of a program that the build unpacked, or that is on PATH or in sbin."""
+    places = [f"{BUILD}/prometheus/usr/bin", os.environ["PATH"], "/usr/sbin:/sbin"]
+    return shutil.which(name, path=":".join(places)) or missing(name)
