@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -53,7 +52,7 @@ class Contender:
                 if process.returncode is not None:
                     raise RuntimeError(f"{self.name} failed: {output.read_text()}")
                 yield Attached(process.pid, output)
-                process.send_signal(signal.SIGINT)
+                process.terminate()
                 process.wait(TIMEOUT_S)
             finally:
                 process.kill()
