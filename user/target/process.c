@@ -21,6 +21,7 @@ struct process {
 	pid_t pid;
 	int pidfd;
 	int dirfd;
+	int memory; /* -1, unless this is from process_for_many_reads() */
 };
 
 /* The number in the line "KEY: NUMBER" of a file in /proc, or 0. */
@@ -117,7 +118,7 @@ struct process *process_open(pid_t pid, struct error *err)
 {
 	g_autoptr(process_t) process = g_atomic_rc_box_new(struct process);
 
-	*process = (struct process){ .pid = pid, .pidfd = -1, .dirfd = -1 };
+	*process = (struct process){ .pid = pid, .pidfd = -1, .dirfd = -1, .memory = -1 };
 	if (!open_pidfd(process, err) || !open_directory(process, err) ||
 	    !check_traceable(process, err))
 		return NULL;
@@ -135,6 +136,7 @@ static void close_descriptors(void *data)
 
 	file_close(&process->pidfd);
 	file_close(&process->dirfd);
+	file_close(&process->memory);
 }
 
 void process_unref(struct process *process)
@@ -210,8 +212,19 @@ static int open_memory(const struct process *process)
 	return openat(process->dirfd, "mem", O_RDONLY | O_CLOEXEC);
 }
 
+struct process *process_for_many_reads(const struct process *process)
+{
+	struct process *reader = g_atomic_rc_box_new(struct process);
+
+	*reader = (struct process){ process->pid, -1, -1, open_memory(process) };
+	return reader;
+}
+
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size)
 {
+	if (process->memory >= 0)
+		return file_read(process->memory, address, out, size);
+
 	scoped_fd memory = open_memory(process);
 
 	return memory >= 0 && file_read(memory, address, out, size);
@@ -219,6 +232,9 @@ bool process_read(const struct process *process, uint64_t address, void *out, si
 
 char *process_read_text(const struct process *process, uint64_t address, size_t limit)
 {
+	if (process->memory >= 0)
+		return file_read_text(process->memory, address, limit);
+
 	scoped_fd memory = open_memory(process);
 
 	return memory >= 0 ? file_read_text(memory, address, limit) : NULL;

@@ -36,6 +36,8 @@ int64_t process_clock_offset_ns(const struct process *process);
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size);
 /* A NUL-terminated string shorter than `limit`, as valid UTF-8, or NULL. Free with g_free(). */
 char *process_read_text(const struct process *process, uint64_t address, size_t limit);
+/* A second handle, good only for those two. It is quicker, and its reads fail after an exec. */
+struct process *process_for_many_reads(const struct process *process);
 
 /* A regular file, read-only, by its path inside the process's own root; -1 with errno set. */
 int process_open_path(const struct process *process, const char *path);

@@ -226,7 +226,7 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 	g_autoptr(vmstructs_t) structs = g_new0(struct vmstructs, 1);
 	struct table table = { .structs = structs, .exported = exported };
 
-	structs->process = process_ref(process);
+	structs->process = process_for_many_reads(process);
 	structs->keys = g_string_chunk_new(PAGE_BYTES);
 	structs->fields = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->sizes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -246,6 +246,9 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 		fail(err, "the JVM's VMStructs tables cannot be read");
 		return NULL;
 	}
+	/* So that a target costs no descriptor for its memory while it is traced. */
+	process_unref(structs->process);
+	structs->process = process_ref(process);
 	return g_steal_pointer(&structs);
 }
 
