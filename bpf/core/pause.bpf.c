@@ -8,12 +8,30 @@ static const struct open_pause empty_pause;
 static __always_inline struct open_pause *pause_open(struct target_slot *target, __u64 domain)
 {
 	struct pause_key key = { .target = target->id, .domain = domain };
-	struct open_pause *pause = entry_within_quota(&open_pauses, &key, &empty_pause,
-						      &target->open_used, target->open_quota);
+	struct open_pause *pause;
 
+	if (!domain) {
+		target->main_pause_is_open = true;
+		return main_pause_of(target);
+	}
+	pause = entry_within_quota(&open_pauses, &key, &empty_pause, &target->open_used,
+				   target->open_quota);
 	if (!pause)
 		lose(target, LOSS_MAP_FULL);
 	return pause;
+}
+
+static __always_inline void pause_forget(struct target_slot *target, __u64 domain)
+{
+	struct pause_key key = { .target = target->id, .domain = domain };
+
+	if (domain) {
+		entry_remove(&open_pauses, &key, &target->open_used);
+		return;
+	}
+	*main_pause_of(target) = (struct open_pause){ 0 };
+	/* Atomic, so that the thread which begins the next one finds it cleared. */
+	__sync_lock_test_and_set(&target->main_pause_is_open, false);
 }
 
 int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc)
@@ -69,7 +87,6 @@ int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
 static __always_inline int pause_close(struct target_slot *target, struct open_pause *pause,
 				       __u64 domain, __u64 end_ns)
 {
-	struct pause_key key = { .target = target->id, .domain = domain };
 	struct pause_event *event = &pause->event;
 	bool whole = pause->begin_ns >= target->live_since_ns && pause->begin_ns <= end_ns;
 	bool reached = pause->reached_ns >= pause->begin_ns && pause->reached_ns <= end_ns;
@@ -92,7 +109,7 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 		why_end(target, pause->watch, whole ? event : NULL, slow);
 	else if (slow)
 		event_send(target, EVENT_PAUSE, event, sizeof(*event));
-	entry_remove(&open_pauses, &key, &target->open_used);
+	pause_forget(target, domain);
 	return 0;
 }
 

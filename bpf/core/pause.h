@@ -23,11 +23,20 @@ struct open_pause {
 
 HASH_MAP(open_pauses, struct pause_key, struct open_pause, 128);
 
+/* Domain 0 has its pause in the slot. A hash entry would take half of a short pause's BPF time. */
+static __always_inline struct open_pause *main_pause_of(struct target_slot *target)
+{
+	_Static_assert(sizeof(struct open_pause) == MAIN_PAUSE_SIZE, "the slot's room differs");
+	return (struct open_pause *)target->main_pause;
+}
+
 /* NULL outside a pause. */
 static __always_inline struct open_pause *pause_find(struct target_slot *target, __u64 domain)
 {
 	struct pause_key key = { .target = target->id, .domain = domain };
 
+	if (!domain)
+		return target->main_pause_is_open ? main_pause_of(target) : NULL;
 	return bpf_map_lookup_elem(&open_pauses, &key);
 }
 

@@ -77,6 +77,7 @@ struct figures {
 	__u64 values[FIGURE_COUNT];
 };
 
+#define MAIN_PAUSE_SIZE 144
 #define ADAPTER_STATE_SIZE 1024
 
 /* A value of the `targets` array, which user space maps into its own memory. */
@@ -106,6 +107,8 @@ struct target_slot {
 	__u64 lost[LOSS_COUNT];
 	struct figures sums;
 	__u32 newest_watch;
+	__u32 main_pause_is_open;
+	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
 	struct explanation why; /* of all pauses together */
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
