@@ -128,7 +128,7 @@ static __always_inline void running_close(struct task_struct *task, struct threa
 	/* The counters cannot say how much of a longer span lay within the pause. */
 	span_close(thread, watch, GCTRACE_DELAY_STOLEN,
 		   within ? excess(stolen_ns(task), thread->stolen_mark_ns) : 0, now_ns);
-	if (!within)
+	if (!within || !(minor | major))
 		return;
 	if (thread->role)
 		spent = &watch->event.why.spent;
