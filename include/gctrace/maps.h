@@ -109,7 +109,7 @@ struct target_slot {
 	__u32 newest_watch;
 	__u32 main_pause_is_open;
 	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
-	struct explanation why; /* of all pauses together */
+	struct explanation why;		       /* of all pauses together */
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];
