@@ -110,9 +110,10 @@ def test_full_maps_count_what_they_refuse_and_spare_pauses_and_other_targets(lab
     # Each name at three lengths that are far apart, so that it takes three entries.
     drive(driver, [f"stall name{i} {ns}" for i in range(500) for ns in (10**3, 10**5, 10**7)])
     drive(driver, [f"begin Endless {gc_id}" for gc_id in range(1, 301)])
-    drive(driver, [f"pause Wide {domain}" for domain in range(300)])
-    drive(driver, [f"resume - {domain}" for domain in range(300)])
-    drive(driver, ["pause Later 0", "resume - 0"])
+    drive(driver, [f"pause Wide {domain}" for domain in range(1, 301)])
+    drive(driver, ["pause Main 0", "resume - 0"])  # domain 0 needs no entry
+    drive(driver, [f"resume - {domain}" for domain in range(1, 301)])
+    drive(driver, ["pause Later 1", "resume - 1"])
     exercise(jvm)
     tracer.stop()
 
@@ -121,6 +122,6 @@ def test_full_maps_count_what_they_refuse_and_spare_pauses_and_other_targets(lab
     summary = tracer.summary(pid)
     stalls = sum(histogram["count"] for histogram in histograms(summary, "stall").values())
     pauses = Counter(pause["operation"] for pause in tracer.pauses(pid))
-    assert (stalls, pauses) == (768, {"Wide": 64, "Later": 1})
+    assert (stalls, pauses) == (768, {"Wide": 64, "Main": 1, "Later": 1})
     assert pause_count(summary) == pauses.total() and len(tracer.records("stall", pid)) == 1500
     assert summary["lost_by"] == {"map_full": (1500 - stalls) + (300 - 64) + (300 - 64)}
