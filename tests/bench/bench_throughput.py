@@ -1,4 +1,4 @@
-"""Work lost by a JVM that collects about ten times a second, and the tracer's own CPU time."""
+"""Work lost by a JVM that collects ten times a second, and the tracer's own CPU time."""
 
 import dataclasses
 import os
@@ -8,76 +8,83 @@ from harness import Jvm, Lab, jdks
 
 from . import peers
 from .contenders import DEFAULT, UNTRACED, Contender
-from .method import alternate, print_goal, print_table, spread
+from .method import added, alternate, print_goal, print_table, spread
 
-ROUNDS = 5
-COLLECTORS = ("Serial", "G1", "Shenandoah", "ZGC")
-GCS_PER_S = 10
-WINDOW_S = 1.0
-TRIAL_MB = 4000
+ROUNDS = 15
+SETTLE_MS = 200
+WINDOW_MS = 600
+GARBAGE_MB_PER_S = 80
+# Serial and G1 collect when eden's 8 MB are full, and the others by the clock.
+FLAGS = {
+    "Serial": ["-Xmn10m"],
+    "G1": ["-Xmn9m"],
+    "Shenandoah": ["-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahGuaranteedGCInterval=100"],
+    "ZGC": ["-XX:ZCollectionInterval=0.1", "-XX:-ZProactive"],
+}
 
 
 @dataclasses.dataclass(frozen=True)
 class Window:
-    took_s: float
-    pauses: int
-    tracer_cpu_s: float
+    turns: int
+    held_up_percent: float
+    pauses_per_s: float
+    tracer_cpu_percent: float
 
 
-def cpu_s(pid: int) -> float:
+def cpu_ns(pid: int) -> int:
     threads = Path(f"/proc/{pid}/task").iterdir()
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
 
 
-def allocate_s(jvm: Jvm, megabytes: int) -> float:
-    return int(jvm.send(f"allocate {megabytes}")) / 1e9
+def percent(ns: int) -> float:
+    return ns / WINDOW_MS / 1e4
 
 
-def start(lab: Lab, collector: str, young_mb: int) -> Jvm:
-    """Only Serial and G1 take a young size. The others collect when the heap begins to fill."""
-    heap_mb = young_mb * 5 // 4
-    flags = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m", "-XX:+AlwaysPreTouch"]
-    if collector in ("Serial", "G1"):
-        flags.append(f"-Xmn{young_mb}m")
-    jvm = lab.jvm(jdks.with_usdt(), collector, flags=flags)
-    allocate_s(jvm, TRIAL_MB)
-    return jvm
-
-
-def measure(jvm: Jvm, megabytes: int, contender: Contender) -> Window:
+def measure(jvm: Jvm, contender: Contender) -> Window:
     with contender.attached(jvm.pid) as tracer:
+        jvm.send(str(SETTLE_MS))
         outside = tracer.pid if tracer and tracer.pid != jvm.pid else None
-        pauses, before_s = len(jvm.safepoints()), cpu_s(outside) if outside else 0
-        took_s = allocate_s(jvm, megabytes)
-        used_s = cpu_s(outside) - before_s if outside else 0
-        return Window(took_s, len(jvm.safepoints()) - pauses, used_s)
+        pauses, before_ns = len(jvm.safepoints()), cpu_ns(outside) if outside else 0
+        turns, held_up_ns = map(int, jvm.send(str(WINDOW_MS)).split())
+        used_ns = cpu_ns(outside) - before_ns if outside else 0
+        pauses = len(jvm.safepoints()) - pauses
+    return Window(turns, percent(held_up_ns), pauses * 1000 / WINDOW_MS, percent(used_ns))
 
 
-def compare(lab: Lab, collector: str) -> None:
-    trial = start(lab, collector, 400)
-    mb_per_s = TRIAL_MB / allocate_s(trial, TRIAL_MB)
-    trial.exit()
-    jvm = start(lab, collector, int(mb_per_s / GCS_PER_S))
+def compare(jvm: Jvm) -> None:
+    jvm.send(*[str(WINDOW_MS)] * 5)
     tracers = peers.everyone()
-    windows = alternate(
-        [UNTRACED, *tracers], lambda c: measure(jvm, int(mb_per_s * WINDOW_S), c), ROUNDS
-    )
+    windows = alternate([UNTRACED, *tracers], lambda contender: measure(jvm, contender), ROUNDS)
     jvm.exit()
 
     plain = windows[UNTRACED]
+    held_up = {c: [window.held_up_percent for window in windows[c]] for c in windows}
     lost = {
-        c: spread(100 * (1 - base.took_s / each.took_s) for base, each in zip(plain, windows[c]))
+        c: spread(100 * (1 - each.turns / base.turns) for base, each in zip(plain, windows[c]))
         for c in tracers
     }
-    cpu = {c: spread(100 * w.tracer_cpu_s / w.took_s for w in windows[c]) for c in tracers}
-    print(f"\n{collector}: {spread(w.pauses / w.took_s for w in plain):.0f} pauses a second.")
-    print_table(
-        ["", "throughput lost, %", "tracer's CPU, % of a core"],
-        [[c.name, f"{lost[c]:.1f}", f"{cpu[c].median:.2f}"] for c in tracers],
+    print(
+        f"\n{jvm.collector}, {ROUNDS} rounds. Untraced, it pauses "
+        f"{spread(window.pauses_per_s for window in plain):.0f} times a second, "
+        f"and is held up for {spread(held_up[UNTRACED]):.2f}% of the time."
     )
-    print_goal("the percentage that gctrace loses", lost[DEFAULT].median, 0.5)
+    print_table(
+        ["", "work lost, %", "added time held up, %", "tracer's CPU, % of a core"],
+        [
+            [
+                c.name,
+                f"{lost[c]:.2f}",
+                f"{added(held_up[c], held_up[UNTRACED]):.2f}",
+                f"{spread(window.tracer_cpu_percent for window in windows[c]).median:.2f}",
+            ]
+            for c in tracers
+        ],
+    )
+    print_goal("the percentage of work that gctrace loses", lost[DEFAULT].median, 0.5)
 
 
 def run(lab: Lab) -> None:
-    for collector in os.environ.get("COLLECTORS", " ".join(COLLECTORS)).split():
-        compare(lab, collector)
+    for collector in os.environ.get("COLLECTORS", " ".join(FLAGS)).split():
+        flags = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", *FLAGS[collector]]
+        jdk, pace = jdks.with_usdt(), [str(GARBAGE_MB_PER_S)]
+        compare(lab.jvm(jdk, collector, workload="Busy", arguments=pace, flags=flags))
