@@ -9,7 +9,7 @@ from harness import GCTRACE, Lab, runtimes
 from .contenders import UNTRACED, Contender
 from .method import added, alternate, print_goal, print_table, spread
 
-ROUNDS = 11
+ROUNDS = 21
 COLLECTIONS = 20_000
 
 SCRIPT = """

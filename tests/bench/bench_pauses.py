@@ -8,7 +8,7 @@ from . import pause_windows, peers
 from .contenders import DEFAULT, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED
 from .method import added, alternate, print_goal, print_table, spread
 
-ROUNDS = 9
+ROUNDS = 15
 
 # G1 has one worker, whose wake-up varies less than that of several.
 FLAGS: dict[str, list[str]] = {

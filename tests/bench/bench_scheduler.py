@@ -14,7 +14,7 @@ SWITCHES = BUILD / "tests/bench/switches"
 EMPTY_HOOKS = Contender("empty hooks", (str(SWITCHES), "hooks"), ready="ready")
 TIMING = Contender("BPF statistics", (str(SWITCHES), "stats"), ready="ready")
 
-ROUNDS = 15
+ROUNDS = 31
 TARGETS = 8
 THREADS = (20, 2000)
 PAUSES = 100
