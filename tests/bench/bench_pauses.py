@@ -1,6 +1,7 @@
 """Time added to each pause of a JVM that only makes garbage, by gctrace and by its peers."""
 
 import os
+import subprocess
 
 from harness import Jvm, Lab
 
@@ -10,7 +11,6 @@ from .method import added, alternate, print_goal, print_table, spread
 
 ROUNDS = 15
 
-# G1 has one worker, whose wake-up varies less than that of several.
 FLAGS: dict[str, list[str]] = {
     "Serial": ["-Xmn2m"],
     "G1": ["-Xmn4m", "-XX:ParallelGCThreads=1"],
@@ -48,4 +48,10 @@ def compare(jvm: Jvm) -> None:
 
 def run(lab: Lab) -> None:
     for collector in os.environ.get("COLLECTORS", " ".join(FLAGS)).split():
-        compare(pause_windows.start_jvm(lab, collector, FLAGS[collector]))
+        jvm = pause_windows.start_jvm(lab, collector, FLAGS[collector])
+        # G1 hands over to its worker many times in a pause. Waking another CPU for that varies
+        # by more than any tracer adds.
+        if collector == "G1":
+            cpu = str(max(os.sched_getaffinity(0)))
+            subprocess.run(["taskset", "-apc", cpu, str(jvm.pid)], check=True, capture_output=True)
+        compare(jvm)

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import BUILD, Jvm, Lab
 
 from .contenders import DEFAULT, UNTRACED, Contender, gctrace
-from .method import added, alternate, print_goal, print_table, spread
+from .method import alternate, print_goal, print_table, spread
 
 SWITCHES = BUILD / "tests/bench/switches"
 EMPTY_HOOKS = Contender("empty hooks", (str(SWITCHES), "hooks"), ready="ready")
@@ -31,12 +31,17 @@ def switches_elsewhere(jvms: list[Jvm]) -> None:
     many = Contender(f"gctrace, {TARGETS} targets", gctrace("-p", others).command, DEFAULT.ready)
     hooks = [EMPTY_HOOKS, DEFAULT, many]
     ns = alternate([UNTRACED, *hooks], lambda c: switch_ns(c, jvms[0].pid), ROUNDS)
-    added_ns = {c: added(ns[c], ns[UNTRACED]) for c in hooks}
+    # A shared host has slow spells that add more than a hook does. The lower quartile avoids them.
+    plain_ns = spread(ns[UNTRACED]).low
+    added_ns = {c: spread(ns[c]).low - plain_ns for c in hooks}
 
     print(f"A context switch with its wake-up takes {spread(ns[UNTRACED]):.0f} ns with no hooks.")
-    print_table(["", "added, ns"], [[c.name, f"{added_ns[c]:.0f}"] for c in hooks])
+    print_table(
+        ["", "a switch, ns", "added to the lower quartile, ns"],
+        [[c.name, f"{spread(ns[c]):.0f}", f"{added_ns[c]:.0f}"] for c in hooks],
+    )
     for contender in (DEFAULT, many):
-        ratio = added_ns[contender].median / added_ns[EMPTY_HOOKS].median
+        ratio = added_ns[contender] / added_ns[EMPTY_HOOKS]
         print_goal(f"{contender.name} over empty hooks", ratio, 1.5)
 
 
