@@ -2,6 +2,7 @@
 
 import os
 import re
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -26,18 +27,21 @@ def switch_ns(contender: Contender, pid: int) -> float:
         return float(subprocess.check_output(["taskset", "-c", cpu, SWITCHES]))
 
 
+def quiet_ns(windows: list[float]) -> float:
+    """A shared host has slow spells that add more than a hook does. This leaves them out."""
+    return statistics.mean(sorted(windows)[: len(windows) // 4])
+
+
 def switches_elsewhere(jvms: list[Jvm]) -> None:
     others = ",".join(str(jvm.pid) for jvm in jvms[1:])
     many = Contender(f"gctrace, {TARGETS} targets", gctrace("-p", others).command, DEFAULT.ready)
     hooks = [EMPTY_HOOKS, DEFAULT, many]
     ns = alternate([UNTRACED, *hooks], lambda c: switch_ns(c, jvms[0].pid), ROUNDS)
-    # A shared host has slow spells that add more than a hook does. The lower quartile avoids them.
-    plain_ns = spread(ns[UNTRACED]).low
-    added_ns = {c: spread(ns[c]).low - plain_ns for c in hooks}
+    added_ns = {c: quiet_ns(ns[c]) - quiet_ns(ns[UNTRACED]) for c in hooks}
 
     print(f"A context switch with its wake-up takes {spread(ns[UNTRACED]):.0f} ns with no hooks.")
     print_table(
-        ["", "a switch, ns", "added to the lower quartile, ns"],
+        ["", "a switch, ns", "added in the quickest quarter, ns"],
         [[c.name, f"{spread(ns[c]):.0f}", f"{added_ns[c]:.0f}"] for c in hooks],
     )
     for contender in (DEFAULT, many):

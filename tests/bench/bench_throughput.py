@@ -2,17 +2,21 @@
 
 import dataclasses
 import os
+import time
 from pathlib import Path
 
 from harness import Jvm, Lab, jdks
 
 from . import peers
 from .contenders import DEFAULT, UNTRACED, Contender
-from .method import added, alternate, print_goal, print_table, spread
+from .method import alternate, print_goal, print_table, spread
 
-ROUNDS = 15
+ROUNDS = 21
+WARM_UP_MS = 3000
 SETTLE_MS = 200
-WINDOW_MS = 600
+# A slice holds one collection. The median slice is one that the host left alone.
+SLICE_MS = 100
+SLICES = 6
 GARBAGE_MB_PER_S = 80
 # Serial and G1 collect when eden's 8 MB are full, and the others by the clock.
 FLAGS = {
@@ -21,12 +25,14 @@ FLAGS = {
     "Shenandoah": ["-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahGuaranteedGCInterval=100"],
     "ZGC": ["-XX:ZCollectionInterval=0.1", "-XX:-ZProactive"],
 }
+# What it seems to lose is the noise of the method.
+CONTROL = Contender("no tracer, again")
 
 
 @dataclasses.dataclass(frozen=True)
 class Window:
-    turns: int
-    held_up_percent: float
+    turns: list[int]  # by slice
+    held_up_percent: list[float]
     pauses_per_s: float
     tracer_cpu_percent: float
 
@@ -36,51 +42,49 @@ def cpu_ns(pid: int) -> int:
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
 
 
-def percent(ns: int) -> float:
-    return ns / WINDOW_MS / 1e4
-
-
 def measure(jvm: Jvm, contender: Contender) -> Window:
     with contender.attached(jvm.pid) as tracer:
         jvm.send(str(SETTLE_MS))
         outside = tracer.pid if tracer and tracer.pid != jvm.pid else None
         pauses, before_ns = len(jvm.safepoints()), cpu_ns(outside) if outside else 0
-        turns, held_up_ns = map(int, jvm.send(str(WINDOW_MS)).split())
+        start_ns = time.monotonic_ns()
+        slices = [jvm.send(str(SLICE_MS)).split() for _ in range(SLICES)]
+        took_ns = time.monotonic_ns() - start_ns
         used_ns = cpu_ns(outside) - before_ns if outside else 0
         pauses = len(jvm.safepoints()) - pauses
-    return Window(turns, percent(held_up_ns), pauses * 1000 / WINDOW_MS, percent(used_ns))
+    return Window(
+        turns=[int(turns) for turns, _ in slices],
+        held_up_percent=[int(ns) / SLICE_MS / 1e4 for _, ns in slices],
+        pauses_per_s=pauses * 1e9 / took_ns,
+        tracer_cpu_percent=100 * used_ns / took_ns,
+    )
 
 
 def compare(jvm: Jvm) -> None:
-    jvm.send(*[str(WINDOW_MS)] * 5)
-    tracers = peers.everyone()
-    windows = alternate([UNTRACED, *tracers], lambda contender: measure(jvm, contender), ROUNDS)
+    jvm.send(str(WARM_UP_MS))
+    contenders = [UNTRACED, CONTROL, *peers.everyone()]
+    windows = alternate(contenders, lambda contender: measure(jvm, contender), ROUNDS)
     jvm.exit()
 
-    plain = windows[UNTRACED]
-    held_up = {c: [window.held_up_percent for window in windows[c]] for c in windows}
-    lost = {
-        c: spread(100 * (1 - each.turns / base.turns) for base, each in zip(plain, windows[c]))
-        for c in tracers
-    }
+    turns = {c: spread(n for each in windows[c] for n in each.turns).median for c in windows}
+    lost = {c: 100 * (1 - turns[c] / turns[UNTRACED]) for c in windows}
     print(
-        f"\n{jvm.collector}, {ROUNDS} rounds. Untraced, it pauses "
-        f"{spread(window.pauses_per_s for window in plain):.0f} times a second, "
-        f"and is held up for {spread(held_up[UNTRACED]):.2f}% of the time."
+        f"\n{jvm.collector}, {ROUNDS} rounds of {SLICES} slices. Untraced, it pauses "
+        f"{spread(each.pauses_per_s for each in windows[UNTRACED]):.0f} times a second."
     )
     print_table(
-        ["", "work lost, %", "added time held up, %", "tracer's CPU, % of a core"],
+        ["", "work lost, %", "time held up, %", "tracer's CPU, % of a core"],
         [
             [
                 c.name,
                 f"{lost[c]:.2f}",
-                f"{added(held_up[c], held_up[UNTRACED]):.2f}",
-                f"{spread(window.tracer_cpu_percent for window in windows[c]).median:.2f}",
+                f"{spread(part for each in windows[c] for part in each.held_up_percent):.2f}",
+                f"{spread(each.tracer_cpu_percent for each in windows[c]).median:.2f}",
             ]
-            for c in tracers
+            for c in contenders
         ],
     )
-    print_goal("the percentage of work that gctrace loses", lost[DEFAULT].median, 0.5)
+    print_goal("the percentage of work that gctrace loses", lost[DEFAULT], 0.5)
 
 
 def run(lab: Lab) -> None:
