@@ -130,8 +130,7 @@ static struct number {
 	const char *name;
 	uint64_t value;
 } sizes[] = { { "JVMFlag", 32 },  { "ConstantPool", 8 }, { "ConstMethod", 32 },
-	      { "HeapBlock", 8 }, { "PcDesc", 8 },	 { 0 } },
-  constants[] = { { "oopSize", 8 }, { 0 } };
+	      { "HeapBlock", 8 }, { "PcDesc", 8 },	 { 0 } };
 
 /* A field's offset and address share a column, so it does not matter whether it is static. */
 uint64_t gHotSpotVMStructs = AT(fields), gHotSpotVMStructEntryArrayStride = sizeof(struct field),
@@ -139,15 +138,8 @@ uint64_t gHotSpotVMStructs = AT(fields), gHotSpotVMStructEntryArrayStride = size
 	 gHotSpotVMStructEntryIsStaticOffset = 16, gHotSpotVMStructEntryOffsetOffset = 16,
 	 gHotSpotVMStructEntryAddressOffset = 16;
 
-#define EXPORT(stem, table, name, value)                                                           \
-	uint64_t gHotSpotVM##stem##s = AT(table),                                                  \
-		 gHotSpotVM##stem##EntryArrayStride = sizeof(struct number),                       \
-		 gHotSpotVM##stem##Entry##name##Offset = 0,                                        \
-		 gHotSpotVM##stem##Entry##value##Offset = 8
-
-EXPORT(Type, sizes, TypeName, Size);
-EXPORT(IntConstant, constants, Name, Value);
-EXPORT(LongConstant, constants, Name, Value);
+uint64_t gHotSpotVMTypes = AT(sizes), gHotSpotVMTypeEntryArrayStride = sizeof(struct number),
+	 gHotSpotVMTypeEntryTypeNameOffset = 0, gHotSpotVMTypeEntrySizeOffset = 8;
 
 int main(void)
 {

@@ -17,7 +17,6 @@ struct vmstructs {
 	GStringChunk *keys;
 	GHashTable *fields; /* each maps a key to a 64-bit value, held in the pointer */
 	GHashTable *sizes;
-	GHashTable *constants;
 	GHashTable *flag_addresses;
 	GHashTable *flag_sizes;
 	GHashTable *flag_origins;
@@ -131,26 +130,17 @@ static void read_fields(struct table *table)
 	}
 }
 
-struct simple_table {
-	const char *stem;
-	const char *name_member;
-	const char *value_member;
-	size_t value_size;
-};
-
-static void read_simple(struct table *table, const struct simple_table *shape, GHashTable *into)
+static void read_sizes(struct table *table)
 {
-	uint64_t first = table_open(table, shape->stem);
-	size_t name_at = column(table, shape->name_member, 8);
-	size_t value_at = column(table, shape->value_member, shape->value_size);
+	struct vmstructs *structs = table->structs;
+	uint64_t first = table_open(table, "Type");
+	size_t name_at = column(table, "TypeName", 8), size_at = column(table, "Size", 8);
 
 	for (size_t i = 0; table_load(table, first, i, name_at); i++) {
-		g_autofree char *name = cell_text(table->structs, table->entry, name_at);
-		uint64_t value = cell(table->entry, value_at, shape->value_size);
+		g_autofree char *name = cell_text(structs, table->entry, name_at);
 
 		if (name)
-			store(table->structs, into, name,
-			      shape->value_size == 4 ? (uint64_t)(int64_t)(int32_t)value : value);
+			store(structs, structs->sizes, name, cell(table->entry, size_at, 8));
 	}
 }
 
@@ -230,18 +220,12 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 	structs->keys = g_string_chunk_new(PAGE_BYTES);
 	structs->fields = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->sizes = g_hash_table_new(g_str_hash, g_str_equal);
-	structs->constants = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_addresses = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_sizes = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_origins = g_hash_table_new(g_str_hash, g_str_equal);
 
 	read_fields(&table);
-	read_simple(&table, &(struct simple_table){ "Type", "TypeName", "Size", 8 },
-		    structs->sizes);
-	read_simple(&table, &(struct simple_table){ "IntConstant", "Name", "Value", 4 },
-		    structs->constants);
-	read_simple(&table, &(struct simple_table){ "LongConstant", "Name", "Value", 8 },
-		    structs->constants);
+	read_sizes(&table);
 	if (table.broken || !read_flags(structs)) {
 		fail(err, "the JVM's VMStructs tables cannot be read");
 		return NULL;
@@ -258,7 +242,6 @@ void vmstructs_free(struct vmstructs *structs)
 		return;
 	g_hash_table_unref(structs->fields);
 	g_hash_table_unref(structs->sizes);
-	g_hash_table_unref(structs->constants);
 	g_hash_table_unref(structs->flag_addresses);
 	g_hash_table_unref(structs->flag_sizes);
 	g_hash_table_unref(structs->flag_origins);
@@ -275,11 +258,6 @@ bool vmstructs_field(const struct vmstructs *structs, const char *key, uint64_t 
 bool vmstructs_sizeof(const struct vmstructs *structs, const char *type, uint64_t *out)
 {
 	return fetch(structs->sizes, type, out);
-}
-
-bool vmstructs_constant(const struct vmstructs *structs, const char *name, int64_t *out)
-{
-	return fetch(structs->constants, name, (uint64_t *)out);
 }
 
 bool vmstructs_static(const struct vmstructs *structs, const char *key, void *out, size_t size)

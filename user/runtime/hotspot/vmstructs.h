@@ -19,7 +19,6 @@ void vmstructs_free(struct vmstructs *structs);
 /* A field's offset in its type or, for a static field, its address. */
 bool vmstructs_field(const struct vmstructs *structs, const char *key, uint64_t *out);
 bool vmstructs_sizeof(const struct vmstructs *structs, const char *type, uint64_t *out);
-bool vmstructs_constant(const struct vmstructs *structs, const char *name, int64_t *out);
 /* The present value of a static field. */
 bool vmstructs_static(const struct vmstructs *structs, const char *key, void *out, size_t size);
 /* The string that a static field points to, cut to `limit` - 1 bytes, or NULL. Use g_free(). */
