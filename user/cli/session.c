@@ -3,6 +3,7 @@
 #include "cli/print.h"
 #include "clock.h"
 
+#include <malloc.h>
 #include <errno.h>
 #include <signal.h>
 
@@ -142,6 +143,8 @@ static gboolean on_interval(gpointer data)
 	tracer_drain(session->tracer);
 	tracer_summarise(session->tracer, take_record, session);
 	flush_records(session);
+	/* A summary's tallies would stay resident in each place that the allocator has put them. */
+	malloc_trim(0);
 	return G_SOURCE_CONTINUE;
 }
 
