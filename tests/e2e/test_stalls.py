@@ -63,8 +63,8 @@ def test_trigger_is_the_racing_thread_with_its_own_size(lab, case):
     arrays = [record for record in young if record["trigger_bytes"] >> 20 == 1]
     size_of = {f"racer-{index}": (1024 + index) * 1024 for index in range(8)}
     own = [r for r in arrays if r["trigger_bytes"] == size_of.get(r["trigger_thread"])]
-    # The others asked for a TLAB, whose size is seldom a whole number of kilobytes.
-    assert own and all(record["trigger_bytes"] % 1024 for record in arrays if record not in own)
+    # The others asked for a TLAB, which may have any size. None has another racer's.
+    assert own and own == [r for r in arrays if r["trigger_bytes"] in size_of.values()]
     assert not any("trigger_thread" in r for r in run.collections if r["cause"] == "System.gc()")
 
 
