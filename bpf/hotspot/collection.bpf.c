@@ -194,7 +194,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	__u64 now_ns = bpf_ktime_get_ns(), start, end;
 	struct open_collection *collection;
 	struct collection_event *event;
-	const struct hotspot_gc *gc;
+	struct hotspot_gc *gc;
 	bool ran_concurrently;
 	__u32 cause;
 
@@ -232,6 +232,8 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	if (runs_in_pause(class)) {
 		pause_works_for(target, HOTSPOT_DOMAIN, event->gc_id);
 	} else {
+		gc->ended_cycle_id = event->gc_id;
+		gc->ended_cycle_id_known = true;
 		gc_cset_read(target, collection);
 		gc_threads_allocated(target, collection);
 	}
@@ -246,6 +248,7 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	struct open_collection *collection;
 	struct hotspot_gc *gc;
 	__u64 id_at;
+	__u32 id;
 
 	if (!target)
 		return 0;
@@ -256,7 +259,12 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	id_at = gc->offsets.tracer_id
 			? gc->tracers[0].id_at
 			: read_user_u64(operation + CALLING_THREAD_OFFSET) + gc->thread_id_offset;
-	collection = open_gc(target, read_gc_id(id_at), 0);
+	id = read_gc_id(id_at);
+	/* On JDK 8 a full collection ends G1's cycle, but a pause that it had asked for still runs.
+	 */
+	if (id == NO_GC_ID && gc->offsets.tracer_id && gc->ended_cycle_id_known)
+		return pause_works_for(target, HOTSPOT_DOMAIN, gc->ended_cycle_id);
+	collection = open_gc(target, id, 0);
 	if (!collection)
 		return 0;
 	if (uprobe_argument(ctx))

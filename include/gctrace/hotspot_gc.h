@@ -127,6 +127,8 @@ struct hotspot_gc {
 	__u8 broken[GC_PART_COUNT];
 	__u8 paused_id_known;
 	__u32 paused_id; /* of the latest collection that began in a pause */
+	__u32 ended_cycle_id;
+	__u8 ended_cycle_id_known;
 	__u64 old_top;
 	__u64 baseline_bytes; /* what allocation is counted from, */
 	__u64 baseline_ns;    /* and since when; 0 if there is no such figure */

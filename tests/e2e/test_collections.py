@@ -74,6 +74,23 @@ def test_g1_cycles_with_young_mixed_and_humongous_collections(lab, case):
         assert_phases_are_close(run)
 
 
+@pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
+def test_pause_of_a_g1_cycle_that_a_full_collection_has_aborted(lab, case):
+    fixed_threshold = ["-XX:-G1UseAdaptiveIHOP"] if case.major > 8 else []
+    flags = ["-XX:InitiatingHeapOccupancyPercent=0", "-Xmn4m", *fixed_threshold]
+    jvm = gc_run.start(lab, case.jdk, "G1", flags)
+
+    run = gc_run.trace(lab, jvm, *["large 1 2048", "gc"] * 120)
+
+    assert_matches_gc_log(run)
+    assert run.of_kind("concurrent")
+    # Only JDK 8 ends the cycle at once, before the pause that it had asked for.
+    if case.major == 8:
+        full = {record["gc_id"] for record in run.of_kind("full")}
+        ids = [pause["gc_ids"][0] for pause in run.tracer.pauses() if "gc_ids" in pause]
+        assert any(a in full and b < a for a, b in zip(ids, ids[1:]))
+
+
 @pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]), ids=str)
 def test_full_heap_gives_several_collections_in_one_pause(lab, case):
     jvm = gc_run.start(lab, case.jdk, case.collector, ["-XX:-UseGCOverheadLimit"])
