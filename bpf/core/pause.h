@@ -34,10 +34,14 @@ static __always_inline struct open_pause *main_pause_of(struct target_slot *targ
 static __always_inline struct open_pause *pause_find(struct target_slot *target, __u64 domain)
 {
 	struct pause_key key = { .target = target->id, .domain = domain };
+	struct open_pause *pause;
 
-	if (!domain)
-		return target->main_pause_is_open ? main_pause_of(target) : NULL;
-	return bpf_map_lookup_elem(&open_pauses, &key);
+	if (domain)
+		return bpf_map_lookup_elem(&open_pauses, &key);
+	pause = target->main_pause_is_open ? main_pause_of(target) : NULL;
+	/* Else clang tests the flag in place of the pointer, which Linux 6.1 cannot follow. */
+	barrier_var(pause);
+	return pause;
 }
 
 /*
