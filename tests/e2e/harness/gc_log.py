@@ -90,10 +90,20 @@ def _add_line(logged: Logged, tags: str, text: str, collector: str) -> None:
         logged.phases.append((timed[1], round(float(timed[2]) * 1e6)))
 
 
+def _untangled(text: str) -> str:
+    """JDK 8 writes an id and its message apart, so a cycle's may come between those of a pause."""
+    text = re.sub(r"\[GC concurrent-[^][]*\]\n?", "", text)
+    return re.sub(
+        r"(?:#\d+: \n?){2,}",
+        lambda ids: f"#{max(map(int, re.findall('[0-9]+', ids[0])))}: ",
+        text,
+    )
+
+
 def parse(text: str, collector: str) -> GcLog:
     log = GcLog()
     ids: list[int] = []
-    for line in text.split("\n")[:-1]:
+    for line in _untangled(text).split("\n")[:-1]:
         if match := _UNIFIED.search(line):
             gc_id = int(match[2])
             _add_line(log.collections.setdefault(gc_id, Logged()), match[1], match[3], collector)
