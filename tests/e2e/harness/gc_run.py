@@ -77,6 +77,8 @@ def _assert_same_identity(run: Run) -> None:
     # Generational Shenandoah marks the old generation under the id of the young cycle before.
     if run.jvm.collector == "Shenandoah":
         reported_ids = sorted(set(reported_ids))
+        # A cycle that is cancelled before it begins takes an id, and is no collection.
+        logged_ids = [i for i in logged_ids if run.log.collections[i].lines != ["Cancelled"]]
     # JDK 8 logs nothing that is parsed here of a G1 cycle that ends before its Remark.
     if run.jvm.jdk.major == 8:
         silent = {r["gc_id"] for r in run.of_kind("concurrent")} - set(logged_ids)
