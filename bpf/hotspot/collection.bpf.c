@@ -260,8 +260,7 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 			? gc->tracers[0].id_at
 			: read_user_u64(operation + CALLING_THREAD_OFFSET) + gc->thread_id_offset;
 	id = read_gc_id(id_at);
-	/* On JDK 8 a full collection ends G1's cycle, but a pause that it had asked for still runs.
-	 */
+	/* On JDK 8 a full collection ends G1's cycle, but the cycle's queued pause still runs. */
 	if (id == NO_GC_ID && gc->offsets.tracer_id && gc->ended_cycle_id_known)
 		return pause_works_for(target, HOTSPOT_DOMAIN, gc->ended_cycle_id);
 	collection = open_gc(target, id, 0);

@@ -2,7 +2,7 @@
 
 A shared machine drifts by more than the effects measured here. So the contenders take turns on
 the same target in short windows, each round in a new order. Differences are taken within a round,
-and goals are ratios within a run.
+or over all rounds where one round is too noisy. Goals are ratios within a run.
 """
 
 import dataclasses

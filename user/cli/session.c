@@ -3,8 +3,8 @@
 #include "cli/print.h"
 #include "clock.h"
 
-#include <malloc.h>
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 static volatile sig_atomic_t caught_signal, caught_from_terminal;
