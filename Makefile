@@ -1,69 +1,71 @@
-# gctrace. `make` builds into build/; the README has the other targets.
+# gctrace. `make` builds the products into build/, and `make deps` installs what that takes.
+#
+#   V=1         shows each command
+#   WERROR=1    makes a compiler's warning an error, as in CI
+#
+# The fragments that are included below have the other targets: install, test, lint and so on.
 
 VERSION := 0.1.0
 BUILD   ?= build
 CLANG   ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
-
-# Each part adds the Debian packages that it needs to DEBS, and what `make` builds to PRODUCTS.
-DEBS := gcc make clang llvm bpftool pkg-config libbpf-dev libelf-dev zlib1g-dev libjansson-dev \
-	libglib2.0-dev
-PRODUCTS := $(BUILD)/gctrace $(BUILD)/libgctranslate.so
-
-LIBRARIES := glib-2.0 jansson libelf zlib
-WARNINGS  := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-CFLAGS    ?= -O2 -g
-# Libraries' headers, and the generated skeleton, are not ours to warn about.
-USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' -Iinclude -Iuser \
-	-isystem $(BUILD)/bpf $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
-USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-# libbpf is static because its BPF-side header and the library must be of one version.
-# user/trace/kernel_btf.c explains the wrap.
-USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf -l:libbpf.a $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
-
-MACHINE  := $(shell $(CC) -dumpmachine 2>/dev/null)
-BPF_ARCH := $(if $(filter aarch64%,$(MACHINE)),arm64,x86)
-BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -Wall -Wextra -Werror \
-	-D__TARGET_ARCH_$(BPF_ARCH) -Iinclude -Ivmlinux -Ibpf \
-	-idirafter /usr/include/$(MACHINE) -idirafter /usr/$(MACHINE)/include
-
-BPF_SOURCES       := $(sort $(wildcard bpf/*.bpf.c bpf/*/*.bpf.c))
-TRANSLATE_SOURCES := $(sort $(wildcard user/translate/*.c))
-USER_SOURCES      := $(filter-out $(TRANSLATE_SOURCES),$(sort $(shell find user -name '*.c')))
-BPF_OBJECTS       := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
-TRANSLATE_OBJECTS := $(TRANSLATE_SOURCES:%.c=$(BUILD)/%.o)
-USER_OBJECTS      := $(USER_SOURCES:%.c=$(BUILD)/%.o)
-SKELETON          := $(BUILD)/bpf/gctrace.skel.h
-SONAME            := libgctranslate.so.1
+CFLAGS  ?= -O2 -g
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .PHONY: all clean deps
+ifneq ($(V),1)
+.SILENT:
+endif
 
-include $(wildcard user/*/*.mk probes/*.mk probes/*/*.mk tests/*.mk tests/*/*.mk docs/*/*.mk)
+# The last line of each product's recipe.
+ANNOUNCE = @echo "built $@"
+
+MACHINE  := $(shell $(CC) -dumpmachine 2>/dev/null)
+CPU      := $(firstword $(subst -, ,$(MACHINE)))
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+ERRORS   := $(if $(filter 1,$(WERROR)),-Werror)
+C_FLAGS   = -std=c11 -Iinclude $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
+
+PUBLIC_HEADERS := $(wildcard include/gctrace/*.h)
+PRODUCTS := $(addprefix $(BUILD)/,gctrace libgctranslate.so gctranslate.pc libgctrace-jvmti.so \
+	libgctrace-bdwgc.so gctrace-example)
 
 all: $(PRODUCTS)
 
-$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c
+clean:
+	rm -rf $(BUILD)
+
+# ---- The BPF programs: one object, which the command embeds ----
+
+BPF_BUILD   ?= $(BUILD)/bpf
+BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
+BPF_OBJECTS := $(BPF_SOURCES:bpf/%.c=$(BPF_BUILD)/%.o)
+SKELETON    := $(BPF_BUILD)/gctrace.skel.h
+BPF_CFLAGS   = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -Wall -Wextra $(ERRORS) \
+	-D__TARGET_ARCH_$(if $(filter aarch64,$(CPU)),arm64,x86) -Iinclude -Ivmlinux -Ibpf \
+	-idirafter /usr/include/$(MACHINE) -idirafter /usr/$(MACHINE)/include
+
+$(BPF_BUILD)/%.bpf.o: bpf/%.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/bpf/gctrace.o: $(BPF_OBJECTS)
+$(BPF_BUILD)/gctrace.o: $(BPF_OBJECTS)
 	$(BPFTOOL) gen object $@ $^
 
-$(SKELETON): $(BUILD)/bpf/gctrace.o
+$(SKELETON): $(BPF_BUILD)/gctrace.o
 	$(BPFTOOL) gen skeleton $< name gctrace_bpf > $@
 
-$(BUILD)/user/trace/kernel.o: $(SKELETON)
+# ---- libgctranslate, which depends on libc alone ----
+
+SONAME            := libgctranslate.so.1
+TRANSLATE_SOURCES := $(sort $(wildcard user/translate/*.c))
+TRANSLATE_OBJECTS := $(TRANSLATE_SOURCES:%.c=$(BUILD)/%.o)
 
 $(BUILD)/user/translate/%.o: user/translate/%.c
 	@mkdir -p $(@D)
-	$(CC) -std=c11 -Iinclude $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
-
-$(BUILD)/user/%.o: user/%.c
-	@mkdir -p $(@D)
-	$(CC) $(USER_CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(C_FLAGS) -fPIC -MMD -MP -c $< -o $@
 
 $(BUILD)/$(SONAME): $(TRANSLATE_OBJECTS) user/translate/exports.map
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
@@ -71,23 +73,99 @@ $(BUILD)/$(SONAME): $(TRANSLATE_OBJECTS) user/translate/exports.map
 
 $(BUILD)/libgctranslate.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
+	$(ANNOUNCE)
 
-$(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so
-	$(CC) $(LDFLAGS) $(USER_OBJECTS) -L$(BUILD) -lgctranslate -Wl,-rpath,'$$ORIGIN' \
-		$(USER_LIBS) -o $@
+# $(call gctranslate-pc,LIBDIR,INCLUDEDIR) prints the pkg-config file for those directories.
+gctranslate-pc = sed -e 's|@LIBDIR@|$(1)|' -e 's|@INCLUDEDIR@|$(2)|' -e 's|@VERSION@|$(VERSION)|' \
+	user/translate/gctranslate.pc.in
+
+$(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
+	@mkdir -p $(@D)
+	$(call gctranslate-pc,$(abspath $(BUILD)),$(abspath include)) > $@
+	$(ANNOUNCE)
+
+# ---- The command ----
+
+LIBRARIES    := glib-2.0 jansson yajl libelf zlib
+USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) user/arch/%,$(sort $(shell find user -name '*.c'))) \
+	$(wildcard user/arch/$(CPU).c)
+USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
+# Libraries' headers, and the generated skeleton, are not ours to warn about.
+USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \
+	-Iinclude -iquote user -iquote bpf -iquote probes -isystem $(BPF_BUILD) \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
+USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
+# libbpf is static because its BPF-side header and the library must be of one version.
+# user/trace/kernel_btf.c explains the wrap.
+USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf -l:libbpf.a \
+	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
+
+$(BUILD)/user/%.o: user/%.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_CFLAGS) -MMD -MP -c $< -o $@
+
+# What these embed is not in the compiler's own lists of dependencies.
+$(BUILD)/user/trace/kernel.o: $(SKELETON)
+$(BUILD)/user/report/page.o: $(addprefix user/report/page.,html css js)
+
+# It finds libgctranslate beside it in build/, and in ../lib once it is installed.
+$(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
+	$(CC) $(LDFLAGS) $(USER_OBJECTS) -L$(BUILD) -lgctranslate \
+		-Wl,-rpath,'$$ORIGIN',-rpath,'$$ORIGIN/../lib' $(USER_LIBS) -o $@
+	$(ANNOUNCE)
+
+# ---- What runs inside a target ----
+
+# The directory of jvmti.h. That of any JDK from 8 on will do.
+JDK_HOMES   := $(JAVA_HOME) $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))) \
+	/usr/lib/jvm/*
+JDK_INCLUDE ?= $(patsubst %/jvmti.h,%,$(firstword $(wildcard $(JDK_HOMES:=/include/jvmti.h))))
+JDK_CPPFLAGS = $(if $(JDK_INCLUDE),-isystem $(JDK_INCLUDE) -isystem $(JDK_INCLUDE)/linux)
+
+# The agent links against nothing, and `-z defs` fails the build if a compiler slips in a call to
+# libc. `-z nodelete` keeps the reason for a failed load where gctrace can read it.
+$(BUILD)/libgctrace-jvmti.so: $(wildcard probes/jvmti/*.[ch]) $(PUBLIC_HEADERS)
+	$(if $(JDK_INCLUDE),,$(error no jvmti.h; run `sudo make deps`, or set JAVA_HOME to a JDK))
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) $(JDK_CPPFLAGS) $(LDFLAGS) \
+		-fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector -fno-sanitize=all \
+		-shared -nostdlib -Wl,-z,defs,-z,nodelete,-z,noexecstack $(filter %.c,$^) -o $@
+	$(ANNOUNCE)
+
+# The hook for Boehm GC finds libgc at run time. libgc keeps a pointer into it, so it never unloads.
+$(BUILD)/libgctrace-bdwgc.so: $(wildcard probes/bdwgc/*.[ch]) $(PUBLIC_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) -D_GNU_SOURCE $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
+		-Wl,-soname,$(@F),-z,defs,-z,now,-z,nodelete $(filter %.c,$^) -ldl -o $@
+	$(ANNOUNCE)
+
+$(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) -D_GNU_SOURCE $(LDFLAGS) $(filter %.c,$^) -o $@
+	$(ANNOUNCE)
+
+# ---- Debian packages ----
+
+BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
+	libglib2.0-dev libjansson-dev libyajl-dev libmicrohttpd-dev libgc-dev systemtap-sdt-dev \
+	$(if $(JDK_INCLUDE),,default-jdk-headless)
 
 # $(call install-debs,PACKAGES) installs those that are missing.
 define install-debs
 @missing=$$(for p in $(sort $(1)); do \
 	dpkg-query -W -f='$${Status}\n' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
-if [ -n "$$missing" ]; then apt-get update -qq && \
+if [ -n "$$missing" ]; then echo installing $$missing && apt-get update -qq && \
 	DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; fi
 endef
 
-deps:
-	$(call install-debs,$(DEBS))
+# A goal that installs packages goes on in a second make, which sees the tools that it brought.
+SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-clean:
-	rm -rf $(BUILD)
+deps:
+	$(call install-debs,$(BUILD_DEBS))
+
+include user/packaging/package.mk
+include tests/workloads/workloads.mk tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk \
+	tests/kernel/kernel.mk
 
 -include $(BPF_OBJECTS:.o=.d) $(TRANSLATE_OBJECTS:.o=.d) $(USER_OBJECTS:.o=.d)

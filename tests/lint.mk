@@ -1,29 +1,30 @@
-# `make lint` checks every source file; `make format` rewrites the C files' layout.
-# A part whose C needs more include paths than user/ does adds them to LINT_CPPFLAGS.
+# `make lint` checks every source file, with warnings as errors. `make format` lays the C files out.
 
-LINT_DEBS += clang-format clang-tidy flake8 mypy shellcheck
+LINT_DEBS := clang-format clang-tidy flake8 libcmocka-dev mypy shellcheck
 
-LINT_ROOTS := $(wildcard bpf docs include probes tests user vmlinux)
-LINT_C     := $(sort $(shell find $(LINT_ROOTS) -name '*.[ch]'))
-LINT_SHELL := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
-LINT_TYPED += tests/bench tests/e2e/harness
+LINT_ROOTS  := bpf docs include probes tests user vmlinux
+LINT_C      := $(sort $(shell find $(LINT_ROOTS) -name '*.[ch]'))
+LINT_SHELL  := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
+LINT_TYPED  := tests/bench tests/e2e/harness
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(LINT_C)))
 
-TIDY_CFLAGS = $(USER_CPPFLAGS) $(LINT_CPPFLAGS)
-$(BUILD)/lint/%.bpf.tidy:        TIDY_CFLAGS = $(BPF_CFLAGS)
-$(BUILD)/lint/tests/unit/%.tidy: TIDY_CFLAGS = $(UNIT_CFLAGS) $(LINT_CPPFLAGS)
+TIDY_CFLAGS = $(USER_CPPFLAGS) $(JDK_CPPFLAGS) $(UNIT_CPPFLAGS) $(FUZZ_CPPFLAGS)
+$(BUILD)/lint/%.bpf.tidy: TIDY_CFLAGS = $(BPF_CFLAGS)
+# The product's own sources must compile with no warning. Those of the tests need not.
+$(BUILD)/lint/bpf/%.tidy: STRICT = -Werror
+$(BUILD)/lint/user/%.tidy $(BUILD)/lint/probes/%.tidy: STRICT = $(WARNINGS) -Werror
 # A tenth of the analyzer's default budget for a function keeps the whole tree within minutes.
 TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python format
 
 lint:
-	$(call install-debs,$(DEBS) $(TEST_DEBS) $(LINT_DEBS))
+	$(call install-debs,$(BUILD_DEBS) $(LINT_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync \
 		lint-format lint-shell lint-python lint-tidy
 
 lint-format:
-	@clang-format --dry-run --Werror $(LINT_C)
+	clang-format --dry-run --Werror $(LINT_C)
 
 lint-shell:
 	shellcheck $(LINT_SHELL)
@@ -36,9 +37,8 @@ lint-tidy: $(TIDY_STAMPS)
 
 $(BUILD)/lint/%.tidy: %.c .clang-tidy | $(SKELETON)
 	@mkdir -p $(@D)
-	@echo clang-tidy $<
-	@$(CLANG) $(TIDY_CFLAGS) -MM -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(TIDY_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics
+	$(CLANG) $(TIDY_CFLAGS) $(STRICT) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	clang-tidy --quiet $< -- $(TIDY_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics
 	@touch $@
 
 format:

@@ -1,62 +1,145 @@
-# The demo, the end-to-end tests and the benchmarks. All of them need root.
+# The unit tests, the end-to-end tests, the demo and the benchmarks. All but the first need root.
+# Each goal that a person would start installs the packages that it needs, and no others.
 #
 #   make test-e2e PYTEST_ARGS='-k container'    some of the tests, with nothing installed
 #   make bench ONLY=pauses                      one benchmark
 
 PYTHON ?= /usr/bin/python3
 JAVA   ?= java
-JAVAC  ?= javac
 # Tests spend much of their time waiting for the kernel to remove probes.
 TEST_WORKERS ?= 3
 
-JDK_DEBS    = $(if $(shell command -v $(JAVAC)),,default-jdk-headless)
-TEST_DEBS  += $(JDK_DEBS) binutils e2fsprogs mount python3-pytest python3-pytest-xdist \
-	util-linux
-BENCH_DEBS += $(JDK_DEBS) binutils bpftrace libbpf-tools python3
+PYTEST_DEBS  := $(JDK_DEBS) binutils python3-pytest python3-pytest-xdist util-linux
+UNIT_DEBS    := binutils libcmocka-dev lld
+# What the end-to-end tests trace, and the tools that they set a scene or check a result with.
+RUNTIME_DEBS := g++ golang-go guile-3.0 libpython3.11 musl python3 ruby \
+	$(if $(shell command -v node),,nodejs)
+TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian man-db mount strace systemd
+BENCH_DEBS   := $(JDK_DEBS) binutils bpftrace libbpf-tools python3 time
 
-WORKLOADS     := $(BUILD)/workloads
-TEST_PRODUCTS += $(WORKLOADS)/compiled
+HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1
+PYTEST      = $(HARNESS_ENV) $(PYTHON) -m pytest
 
-# A goal that installs packages goes on in a second make, which sees the tools that it brought.
-SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-HARNESS_ENV   = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e \
-	PYTHONDONTWRITEBYTECODE=1
-
-.PHONY: demo test test-full test-e2e test-products bench need-root
+.PHONY: need-root test test-full test-unit run-unit test-products test-e2e test-browser soak demo \
+	bench
 
 need-root:
 	@[ "$$(id -u)" = 0 ] || { echo "BPF needs root; run: sudo make $(MAKECMDGOALS)" >&2; exit 1; }
 
-# Compiled for Java 8, so that every JDK runs the same classes. Its own javac has no --release.
-$(WORKLOADS)/compiled: $(wildcard tests/workloads/*.java)
-	@mkdir -p $(@D)
-	$(JAVAC) $(if $(findstring javac 1.8,$(shell $(JAVAC) -version 2>&1)),,--release 8) \
-		-encoding UTF-8 -Xlint:all,-options -d $(@D) $^
-	@touch $@
-
-demo: need-root
-	$(call install-debs,$(DEBS) $(JDK_DEBS))
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
-	$(JAVA) -Xmx256m -cp $(WORKLOADS) Service 6 | \
-		{ read -r _ pid && $(BUILD)/gctrace -p "$$pid" -d 5; }
-
-test-products:
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(TEST_PRODUCTS)
-
 test: need-root
-	$(call install-debs,$(DEBS) $(TEST_DEBS))
+	$(call install-debs,$(BUILD_DEBS) $(UNIT_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(TOOL_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products
 	@$(MAKE) $(SUBMAKE_FLAGS) test-unit
-	@$(MAKE) $(SUBMAKE_FLAGS) test-e2e PYTEST_ARGS='-m "not undisturbed" -n $(TEST_WORKERS)'
-	@$(MAKE) $(SUBMAKE_FLAGS) test-e2e PYTEST_ARGS='-m undisturbed'
+	$(PYTEST) tests/e2e -m 'not undisturbed and not browser' -n $(TEST_WORKERS)
+	$(PYTEST) tests/e2e -m undisturbed
 
 test-full:
 	@GCTRACE_MATRIX=full $(MAKE) $(SUBMAKE_FLAGS) test
 
+# ---- Builds with sanitizers: the same sources, in build/asan ----
+
+ASAN_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# $(call sanitized,FOLDER,FLAGS) gives the arguments for a make of that build.
+sanitized = $(SUBMAKE_FLAGS) BUILD=$(BUILD)/$(1) BPF_BUILD=$(BPF_BUILD) CFLAGS='$(CFLAGS) $(2)' \
+	LDFLAGS='$(LDFLAGS) $(2)'
+
+# ---- Unit tests: each tests/unit/test_*.c is a program, and the other files there are helpers ----
+
+UNIT          := $(BUILD)/tests/unit
+UNIT_FIXTURES := $(UNIT)/fixtures
+UNIT_SOURCES  := $(sort $(wildcard tests/unit/*.c))
+UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
+UNIT_HELPERS  := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(UNIT_SOURCES)))
+UNIT_CPPFLAGS  = -DFIXTURES='"$(abspath $(UNIT_FIXTURES))"'
+
+$(BUILD)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_CFLAGS) $(UNIT_CPPFLAGS) -MMD -MP -c $< -o $@
+
+# From an archive, a test links only the modules that it uses.
+$(UNIT)/modules.a: $(filter-out %/main.o,$(USER_OBJECTS)) $(TRANSLATE_OBJECTS) $(UNIT_HELPERS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(UNIT_PROGRAMS): %: %.o $(UNIT)/modules.a
+	$(CC) $(LDFLAGS) $^ -lcmocka $(USER_LIBS) -o $@
+
+# One small library in the forms that linkers and packagers produce.
+UNIT_SAMPLES := $(addprefix $(UNIT_FIXTURES)/,bfd.so lld.so other.so no-id.so)
+$(UNIT_FIXTURES)/bfd.so:   SAMPLE_FLAGS := -fuse-ld=bfd -Wl,--build-id=0x0123456789abcdef
+$(UNIT_FIXTURES)/lld.so:   SAMPLE_FLAGS := -fuse-ld=lld -Wl,--build-id
+$(UNIT_FIXTURES)/other.so: SAMPLE_FLAGS := -Wl,--build-id=0xfedcba9876543210
+$(UNIT_FIXTURES)/no-id.so: SAMPLE_FLAGS := -Wl,--build-id=none
+
+$(UNIT_SAMPLES): tests/unit/fixtures/sample.c
+	@mkdir -p $(@D)
+	$(CC) -O1 -shared -fPIC $(SAMPLE_FLAGS) $< -o $@
+
+$(UNIT_FIXTURES)/%.debug: $(UNIT_FIXTURES)/%.so
+	objcopy --only-keep-debug $< $@
+
+$(UNIT_FIXTURES)/%.stripped: $(UNIT_FIXTURES)/%.so $(UNIT_FIXTURES)/%.debug
+	objcopy --strip-all --add-gnu-debuglink=$(word 2,$^) $< $@
+
+$(UNIT_FIXTURES)/actor: tests/unit/fixtures/actor.c
+	@mkdir -p $(@D)
+	$(CC) -O1 -D_GNU_SOURCE -no-pie -pthread $< -o $@
+
+# GLib's own allocator, before 2.76, would hide its blocks from ASan.
+run-unit: $(UNIT_PROGRAMS) $(UNIT_SAMPLES) \
+		$(addprefix $(UNIT_FIXTURES)/,actor bfd.debug other.debug no-id.debug bfd.stripped \
+			no-id.stripped)
+	@failed=; for test in $(UNIT_PROGRAMS); do echo "$$test"; \
+		G_SLICE=always-malloc G_DEBUG=fatal-criticals timeout 120 $$test || \
+		failed="$$failed $$test"; done; \
+	if [ -n "$$failed" ]; then echo "failed:$$failed" >&2; exit 1; fi
+
+# Once as the product is built, and once under ASan and UBSan.
+test-unit: run-unit
+	@$(MAKE) $(call sanitized,asan,$(ASAN_FLAGS)) run-unit
+
+-include $(wildcard $(BUILD)/tests/*/*.d)
+
+# ---- End-to-end tests ----
+
+PROMTOOL := $(BUILD)/prometheus/usr/bin/promtool
+
+# Prometheus is only unpacked, since installing it would start a server on every interface.
+$(PROMTOOL):
+	mkdir -p $(BUILD)/prometheus
+	cd $(BUILD)/prometheus && apt-get download -qq -o APT::Sandbox::User=root prometheus && \
+		dpkg-deb -x prometheus_*.deb . && rm prometheus_*.deb
+
+test-products: all $(ALL_WORKLOADS) $(PROMTOOL)
+
 test-e2e: need-root test-products
-	$(HARNESS_ENV) $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+	$(PYTEST) tests/e2e $(PYTEST_ARGS)
+
+# The report's page, in Chromium.
+test-browser:
+	$(call install-debs,$(BUILD_DEBS) chromium python3-pytest)
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	$(PYTEST) tests/e2e/test_report_page.py -m browser $(PYTEST_ARGS)
+
+# Traces a JVM for ten minutes, or for SOAK_SECONDS, and checks that nothing grows.
+soak: need-root
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
+	$(PYTEST) --capture=no tests/e2e/soak.py
+
+# ---- The demo and the benchmarks ----
+
+demo: need-root
+	$(call install-debs,$(BUILD_DEBS) $(JDK_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
+	$(JAVA) -Xmx256m -cp $(WORKLOADS) Service 6 | \
+		{ read -r _ pid && $(BUILD)/gctrace -p "$$pid" -d 5; }
+
+$(BUILD)/tests/bench/switches: $(BUILD)/tests/bench/switches.o
+	$(CC) $(LDFLAGS) $< -lbpf -o $@
 
 bench: need-root
-	$(call install-debs,$(DEBS) $(BENCH_DEBS))
-	@$(MAKE) $(SUBMAKE_FLAGS) test-products
+	$(call install-debs,$(BUILD_DEBS) $(BENCH_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(ALL_WORKLOADS) $(BUILD)/tests/bench/switches
 	$(HARNESS_ENV) $(PYTHON) -m bench $(ONLY)

@@ -1,5 +1,5 @@
 /* What a runtime does beside its pauses and collections: stalls, status changes, compilations. */
-#include "core.h"
+#include "core/core.h"
 
 int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 duration_ns,
 		 __u64 bytes)

@@ -1,4 +1,4 @@
-#include "core.h"
+#include "core/core.h"
 
 static const struct open_collection empty_collection;
 

@@ -1,7 +1,6 @@
 /* Every histogram of every target. They stay exact whatever becomes of the ring buffer. */
-#include "core.h"
-
-#include <gctrace/buckets.h>
+#include "abi/buckets.h"
+#include "core/core.h"
 
 /* Each failed try means that another thread raised the maximum, so a few are plenty. */
 #define MAX_TRIES 4

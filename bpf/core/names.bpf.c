@@ -1,5 +1,5 @@
 /* Copies of a target's strings, keyed by content, so that a name outlives the target. */
-#include "core.h"
+#include "core/core.h"
 
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 

@@ -1,4 +1,4 @@
-#include "core.h"
+#include "core/core.h"
 
 /* Set by the loader. While it is 0, the verifier spends no time on bpf/why/. */
 static const volatile __u32 explaining SEC(".rodata.why");

@@ -4,7 +4,7 @@
  *
  * The agent calls nothing but JVMTI, so that one file serves JVMs on glibc and on musl.
  */
-#include "census.h"
+#include "root_counts.h"
 #include "events.h"
 
 static struct agent_state state

@@ -138,7 +138,7 @@ def completions(line, directory="/"):
         missing("bash-completion")
     words = [str(GCTRACE), *line.split(" ")]
     script = f"""
-        source {BASH_COMPLETION}; source {shlex.quote(str(ROOT))}/docs/packaging/completion.sh
+        source {BASH_COMPLETION}; source {shlex.quote(str(ROOT))}/user/packaging/completion.sh
         COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}
         COMP_LINE={shlex.quote(" ".join(words))}; COMP_POINT=${{#COMP_LINE}}
         _gctrace "${{COMP_WORDS[0]}}"; printf '%s\\n' "${{COMPREPLY[@]}}"

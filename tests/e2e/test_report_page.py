@@ -6,6 +6,7 @@ import re
 import subprocess
 from html.parser import HTMLParser
 
+import pytest
 from harness import saved_logs
 from harness.environment import program
 from harness.process import TIMEOUT_S
@@ -51,6 +52,7 @@ class Page(HTMLParser):
         self.text[self.section].append(data)
 
 
+@pytest.mark.browser
 def test_the_page_draws_the_log(lab):
     path = lab.directory / "gc.html"
     report(SCHEMA_1, "--html", path)
@@ -80,6 +82,7 @@ def renamed(value, name):
     return name if isinstance(value, str) else value
 
 
+@pytest.mark.browser
 def test_a_targets_names_stay_text(lab):
     log, path = save(lab.directory / "gc", renamed(load(), HOSTILE)), lab.directory / "gc.html"
     out, _ = report(log, "--html", path)
@@ -90,6 +93,7 @@ def test_a_targets_names_stay_text(lab):
     assert SHOWN in out and "\x1b" not in out and "\u202e" not in out
 
 
+@pytest.mark.browser
 def test_a_long_log_is_thinned_and_keeps_its_worst_pause(lab):
     log, path = lab.directory / "gc.jsonl", lab.directory / "gc.html"
     saved_logs.write_long_log(log, 50_000, targets=40)

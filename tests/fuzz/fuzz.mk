@@ -9,19 +9,17 @@ FUZZ         := $(BUILD)/fuzz
 FUZZ_ALL     := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZERS      ?= $(FUZZ_ALL)
 # No fuzzer links these, and leaving them out saves a third of the build.
-FUZZ_UNUSED  := user/trace/% user/cli/% user/output/log% user/output/http% user/output/prometheus% \
+FUZZ_UNUSED  := $(foreach part,cli inject serve session trace,user/$(part)/%) \
 	$(patsubst %,user/runtime/%/%,cpython node openj9 provider ruby) \
-	$(patsubst %,user/runtime/hotspot/%.c,agent agent_load gc_plan hotspot jit safepoint) \
-	$(patsubst %,user/target/%.c,cgroup jvm_attach launcher load_watch placed_file spawn)
+	$(patsubst %,user/runtime/hotspot/%.c,agent agent_load gc_plan hotspot jit safepoint)
 FUZZ_SOURCES := $(filter-out $(FUZZ_UNUSED),$(USER_SOURCES)) $(TRANSLATE_SOURCES) \
-	user/cli/serve/request.c user/output/log_name.c tests/fuzz/support.c
+	user/serve/request.c tests/fuzz/support.c
 FUZZ_FLAGS   := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FUZZ_CPPFLAGS = -DFUZZ_BUILD='"$(abspath $(FUZZ))"'
-LINT_CPPFLAGS += $(FUZZ_CPPFLAGS)
 
 .PHONY: fuzz $(FUZZ_ALL:%=fuzz-%)
 fuzz:
-	$(call install-debs,$(DEBS) $(FUZZ_DEBS))
+	$(call install-debs,$(BUILD_DEBS) $(FUZZ_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync $(FUZZERS:%=fuzz-%)
 
 $(FUZZ_ALL:%=fuzz-%): fuzz-%: $(FUZZ)/fuzz_% $(FUZZ)/seeds/%
@@ -70,10 +68,10 @@ $(FUZZ)/seeds/pclntab: tests/fuzz/seeds/pclntab.s
 	$(CC) -c $< -o $@.o
 	objcopy -O binary --only-section=.data $@.o $@/table
 
-$(FUZZ)/seeds/hotspot: tests/fuzz/seeds/jvm.c $(wildcard include/gctrace/*.h)
+$(FUZZ)/seeds/hotspot: tests/fuzz/seeds/jvm.c $(wildcard bpf/abi/*.h)
 	@mkdir -p $@
 	for form in WRAPPING SOUND; do \
-		$(CC) -D$$form -Iinclude -fno-pie -no-pie -rdynamic -fno-zero-initialized-in-bss $< \
+		$(CC) -D$$form -Iinclude -Ibpf -fno-pie -no-pie -rdynamic -fno-zero-initialized-in-bss $< \
 			-o $(FUZZ)/jvm && \
 		objcopy -O binary --only-section=.data $(FUZZ)/jvm $@/$$form || exit; done
 

@@ -1,5 +1,5 @@
 /* The input is a request on the control socket. One that is accepted survives a round trip. */
-#include "cli/serve/request.h"
+#include "serve/request.h"
 #include "support.h"
 
 static void expand_name(const struct log_settings *log)

@@ -1,9 +1,9 @@
 /* The input is an ELF file: its headers, symbols, notes and debug link. */
+#include "elf/elf_notes.h"
+#include "elf/image_private.h"
+#include "elf/symbols.h"
+#include "elf/usdt.h"
 #include "support.h"
-#include "target/elf_notes.h"
-#include "target/image_private.h"
-#include "target/symbols.h"
-#include "target/usdt.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,14 +2,14 @@
  * The input is a JVM's writable memory, in the place of the .data of seeds/jvm.c. Its constant
  * strings come from that program's file. The linker sends the reads of a process here.
  */
-#include "printable.h"
+#include "base/file.h"
+#include "base/printable.h"
 #include "runtime/hotspot/gc_objects.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/sizes.h"
 #include "runtime/hotspot/startup.h"
 #include "runtime/hotspot/unwind.h"
 #include "support.h"
-#include "target/file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

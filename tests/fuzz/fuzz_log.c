@@ -1,8 +1,8 @@
 /* The input is a saved log, which goes to every output of `report`. */
 #include "output/json.h"
-#include "output/report/ledger.h"
-#include "output/report/page.h"
-#include "output/report/trace_events.h"
+#include "report/page.h"
+#include "report/report.h"
+#include "report/trace_events.h"
 #include "support.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The input is /proc/PID/maps. */
+#include "process/mappings.h"
 #include "support.h"
-#include "target/mappings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

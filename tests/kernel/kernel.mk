@@ -1,3 +1,5 @@
+# Other machines than this one: an older kernel, and another CPU.
+
 # `make test-kernel` boots Debian 12's Linux 6.1, the oldest that gctrace supports, under qemu and
 # runs tests/kernel there.
 
@@ -27,7 +29,37 @@ $(GUEST)/initramfs.cpio: $(GUEST)/vmlinuz tests/kernel/init.sh
 	cd $(@D)/initramfs && find . | cpio --quiet -o -H newc > ../initramfs.cpio
 
 test-kernel: need-root
-	$(call install-debs,$(DEBS) $(TEST_DEBS) $(KERNEL_DEBS))
-	@$(MAKE) $(SUBMAKE_FLAGS) test-products $(GUEST)/initramfs.cpio
-	tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
-		$(PYTHON) -m pytest -p no:cacheprovider --color=no tests/kernel $(PYTEST_ARGS)
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(KERNEL_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled $(GUEST)/initramfs.cpio
+	tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= \
+		PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -p no:cacheprovider --color=no \
+		tests/kernel $(PYTEST_ARGS)
+
+# `make cross-arm64` compiles and links everything for arm64, in build/arm64. It runs none of it.
+
+CROSS_DEBS := gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+ARM64      := $(abspath $(BUILD)/arm64)
+ARM64_LIBS := libbpf-dev libelf-dev libelf1 zlib1g-dev zlib1g libjansson-dev libjansson4 \
+	libglib2.0-dev libglib2.0-0 libyajl-dev libyajl2
+# Package lists of its own, so that the machine needs no second architecture.
+ARM64_APT  := apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
+	-o APT::Sandbox::User=root -o Dir::State::Lists=$(ARM64)/lists -o Dir::Cache=$(ARM64)/cache \
+	-o Dir::State::Status=/dev/null
+
+.PHONY: cross-arm64
+
+$(ARM64)/root/unpacked:
+	mkdir -p $(ARM64)/lists/partial $(ARM64)/cache $(@D)
+	cd $(ARM64)/cache && $(ARM64_APT) update && $(ARM64_APT) download $(ARM64_LIBS)
+	for deb in $(ARM64)/cache/*.deb; do dpkg-deb -x $$deb $(@D); done
+	cp -a --remove-destination $(@D)/lib/aarch64-linux-gnu/. $(@D)/usr/lib/aarch64-linux-gnu
+	ln -sf libz.so.1 $(@D)/usr/lib/aarch64-linux-gnu/libz.so
+	touch $@
+
+# Debian's headers of these libraries are the same on both, so only the linker looks elsewhere.
+cross-arm64:
+	$(call install-debs,$(BUILD_DEBS) $(CROSS_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) $(ARM64)/root/unpacked
+	@$(MAKE) $(SUBMAKE_FLAGS) all BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc \
+		CFLAGS='-O2 -idirafter /usr/include/$(MACHINE)' \
+		LDFLAGS='-L$(ARM64)/root/usr/lib/aarch64-linux-gnu -Wl,--allow-shlib-undefined'

@@ -1,8 +1,8 @@
 /* Ranking the causes, and advice that is given only on evidence. */
-#include "advice.h"
-#include "clock.h"
+#include "base/clock.h"
+#include "diagnose/advice.h"
+#include "model/why.h"
 #include "support.h"
-#include "why.h"
 
 static struct why mostly(enum gctrace_delay cause, uint64_t ms, struct long_wait *wait)
 {

@@ -1,5 +1,5 @@
 /* Properties of the histograms, held against sorted lists of the values themselves. */
-#include "histogram.h"
+#include "model/histogram.h"
 #include "support.h"
 
 #include <stdlib.h>

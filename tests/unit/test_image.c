@@ -1,6 +1,5 @@
+#include "elf/symbols.h"
 #include "support.h"
-
-#include "target/symbols.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

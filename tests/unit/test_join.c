@@ -1,6 +1,5 @@
-#include "support.h"
-
 #include "output/join.h"
+#include "support.h"
 
 #include <errno.h>
 #include <inttypes.h>

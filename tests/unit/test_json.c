@@ -1,10 +1,10 @@
 /* Reading what was written, bytes that are no log, and docs/json.md against the tables. */
 #include "output/json.h"
-#include "output/json_read.h"
-#include "output/report/ledger.h"
-#include "output/report/page.h"
-#include "output/report/trace_events.h"
 #include "output/schema.h"
+#include "report/json_read.h"
+#include "report/page.h"
+#include "report/report.h"
+#include "report/trace_events.h"
 #include "support.h"
 
 #include <gctrace/translate.h>

@@ -1,7 +1,6 @@
+#include "elf/symbols.h"
+#include "inject/launcher.h"
 #include "support.h"
-
-#include "target/launcher.h"
-#include "target/symbols.h"
 
 #include <errno.h>
 #include <grp.h>

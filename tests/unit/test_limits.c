@@ -1,8 +1,8 @@
 /* What is past a limit of docs/safety.md is refused at once: by its stated size, without reading
  * it. */
+#include "elf/elf_file.h"
+#include "elf/symbols.h"
 #include "support.h"
-#include "target/elf_file.h"
-#include "target/symbols.h"
 
 #include <unistd.h>
 

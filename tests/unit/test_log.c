@@ -1,7 +1,6 @@
 /* The log's names, and its rotation against a model, over random streams of records. */
+#include "output/log/rotation.h"
 #include "support.h"
-
-#include "output/log_rotation.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,7 @@
 /* The control socket's requests, and the names of containers. */
+#include "process/container.h"
+#include "serve/request.h"
 #include "support.h"
-
-#include "cli/serve/request.h"
-#include "target/container.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define UID "0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0"

@@ -1,7 +1,6 @@
+#include "elf/elf_file.h"
+#include "elf/symbols.h"
 #include "support.h"
-
-#include "target/elf_file.h"
-#include "target/symbols.h"
 
 #include <dlfcn.h>
 #include <sys/stat.h>

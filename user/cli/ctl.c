@@ -3,8 +3,8 @@
 #include "cli/log_options.h"
 #include "cli/options.h"
 #include "cli/print.h"
-#include "cli/serve/control.h"
-#include "output/text.h"
+#include "output/text/text.h"
+#include "serve/control.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* `gctrace info -p PID`: what a process runs, its sizes and limits, and what could be traced. */
 #include "cli/cli.h"
-#include "cli/find.h"
 #include "cli/options.h"
 #include "cli/print.h"
+#include "session/find.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/log_options.h"
 
 #include "cli/options.h"
-#include "target/identity.h"
+#include "inject/identity.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_CLI_LOG_OPTIONS_H
 #define GCTRACE_CLI_LOG_OPTIONS_H
 
-#include "output/log_name.h"
+#include "output/log/name.h"
 #include "runtime/runtime.h"
 
 extern const GOptionEntry log_option_entries[];

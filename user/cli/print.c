@@ -1,6 +1,6 @@
 #include "cli/print.h"
 
-#include "error.h"
+#include "base/error.h"
 #include "output/output.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_CLI_PRINT_H
 #define GCTRACE_CLI_PRINT_H
 
-#include "record.h"
+#include "model/record.h"
 
 /* An array that owns its records. */
 GPtrArray *records_new(void);

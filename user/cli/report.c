@@ -2,11 +2,11 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/print.h"
-#include "cli/report_files.h"
 #include "output/json.h"
-#include "output/report/ledger.h"
-#include "output/report/page.h"
-#include "output/report/trace_events.h"
+#include "report/output_files.h"
+#include "report/page.h"
+#include "report/report.h"
+#include "report/trace_events.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* `gctrace roots -p PID`: a JVM's GC roots by kind, counted by the JVMTI agent. */
 #include "cli/cli.h"
-#include "cli/find.h"
 #include "cli/options.h"
 #include "cli/print.h"
 #include "runtime/hotspot/agent_load.h"
+#include "session/find.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "cli/cli.h"
 #include "cli/log_options.h"
 #include "cli/options.h"
-#include "cli/serve/control.h"
-#include "cli/serve/service.h"
-#include "target/census.h"
+#include "process/scan.h"
+#include "serve/control.h"
+#include "serve/service.h"
 #include "trace/kernel.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:9747"

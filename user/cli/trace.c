@@ -1,10 +1,10 @@
 /* `gctrace -p PID` and `gctrace -- COMMAND`. */
 #include "cli/cli.h"
-#include "cli/find.h"
 #include "cli/log_options.h"
 #include "cli/options.h"
-#include "cli/run.h"
 #include "runtime/hotspot/agent_load.h"
+#include "session/find.h"
+#include "session/run.h"
 
 #include <stdlib.h>
 #include <string.h>

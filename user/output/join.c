@@ -1,6 +1,6 @@
 #include "output/join.h"
 
-#include "clock.h"
+#include "base/clock.h"
 
 #include <errno.h>
 

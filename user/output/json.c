@@ -1,6 +1,6 @@
 #include "output/json.h"
 
-#include "clock.h"
+#include "base/clock.h"
 #include "output/schema.h"
 
 #include <gctrace/translate.h>

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_OUTPUT_JSON_H
 #define GCTRACE_OUTPUT_JSON_H
 
-#include "record.h"
+#include "model/record.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_OUTPUT_LABELS_H
 #define GCTRACE_OUTPUT_LABELS_H
 
-#include "record.h"
+#include "model/record.h"
 
 struct labels;
 

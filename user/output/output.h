@@ -2,7 +2,7 @@
 #ifndef GCTRACE_OUTPUT_OUTPUT_H
 #define GCTRACE_OUTPUT_OUTPUT_H
 
-#include "record.h"
+#include "model/record.h"
 
 #include <stdio.h>
 

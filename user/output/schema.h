@@ -2,7 +2,7 @@
 #ifndef GCTRACE_OUTPUT_SCHEMA_H
 #define GCTRACE_OUTPUT_SCHEMA_H
 
-#include "record.h"
+#include "model/record.h"
 
 enum field_type {
 	FIELD_TEXT,	   /* const char * */

@@ -2,7 +2,7 @@
 #include "output/json.h"
 #include "output/labels.h"
 #include "output/output.h"
-#include "output/text.h"
+#include "output/text/text.h"
 
 #include <errno.h>
 #include <poll.h>

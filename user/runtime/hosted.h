@@ -2,8 +2,8 @@
 #ifndef GCTRACE_RUNTIME_HOSTED_H
 #define GCTRACE_RUNTIME_HOSTED_H
 
+#include "process/image_search.h"
 #include "runtime/runtime.h"
-#include "target/image_search.h"
 
 /* Sets the instance's `state`, which the module frees with hosted_free(). */
 enum presence hosted_recognise(struct instance *instance, const GPtrArray *mappings,

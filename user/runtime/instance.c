@@ -1,8 +1,7 @@
-#include "runtime/runtime.h"
-
+#include "process/cgroup.h"
+#include "process/container.h"
 #include "runtime/plan_why.h"
-#include "target/cgroup.h"
-#include "target/container.h"
+#include "runtime/runtime.h"
 
 GPtrArray *instances_new(void)
 {

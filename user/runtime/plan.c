@@ -1,6 +1,6 @@
 #include "runtime/plan.h"
 
-#include "target/usdt.h"
+#include "elf/usdt.h"
 
 #include <stdarg.h>
 #include <string.h>

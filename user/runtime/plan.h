@@ -5,8 +5,8 @@
 #ifndef GCTRACE_RUNTIME_PLAN_H
 #define GCTRACE_RUNTIME_PLAN_H
 
-#include "record.h"
-#include "target/symbols.h"
+#include "elf/symbols.h"
+#include "model/record.h"
 
 /* One probe, as a module lists it. A list ends with an empty one. */
 struct probe_spec {

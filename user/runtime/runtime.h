@@ -5,7 +5,7 @@
 #ifndef GCTRACE_RUNTIME_RUNTIME_H
 #define GCTRACE_RUNTIME_RUNTIME_H
 
-#include "record.h"
+#include "model/record.h"
 #include "runtime/plan.h"
 
 /* What the user asked to see. */

@@ -1,8 +1,8 @@
 #include "trace/decode.h"
 
-#include "advice.h"
-#include "histogram.h"
-#include "printable.h"
+#include "base/printable.h"
+#include "diagnose/advice.h"
+#include "model/histogram.h"
 #include "trace/decode_why.h"
 
 #include <gctrace/translate.h>

@@ -2,9 +2,8 @@
 #ifndef GCTRACE_TRACE_DECODE_H
 #define GCTRACE_TRACE_DECODE_H
 
+#include "abi/events.h"
 #include "trace/target.h"
-
-#include <gctrace/events.h>
 
 /* From the ring buffer. NULL for an event that makes no record. */
 struct record *decode_event(struct target *target, const struct event_header *event, size_t size);

@@ -1,7 +1,7 @@
 #include "trace/decode_why.h"
 
-#include "why.h"
-#include "printable.h"
+#include "base/printable.h"
+#include "model/why.h"
 
 #include <gctrace/translate.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_TRACE_DECODE_WHY_H
 #define GCTRACE_TRACE_DECODE_WHY_H
 
-#include "record.h"
+#include "model/record.h"
 
 /* `why` is part of `record`. Without `has_waits`, the explanation ends before its waits. */
 void decode_why(struct record *record, struct why *why, const struct explanation *explanation,

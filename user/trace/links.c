@@ -1,6 +1,6 @@
 #include "trace/links.h"
 
-#include "thread.h"
+#include "base/thread.h"
 #include "trace/uprobe.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "trace/target.h"
 
-#include "clock.h"
-#include "printable.h"
+#include "base/clock.h"
+#include "base/printable.h"
 #include "trace/links.h"
 #include "trace/scheduler.h"
 

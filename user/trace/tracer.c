@@ -1,6 +1,6 @@
 #include "trace/tracer.h"
 
-#include "clock.h"
+#include "base/clock.h"
 #include "trace/decode.h"
 #include "trace/links.h"
 

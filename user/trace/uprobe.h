@@ -2,7 +2,7 @@
 #ifndef GCTRACE_TRACE_UPROBE_H
 #define GCTRACE_TRACE_UPROBE_H
 
-#include "error.h"
+#include "base/error.h"
 
 #include <bpf/libbpf.h>
 

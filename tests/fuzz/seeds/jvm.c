@@ -2,7 +2,8 @@
  * The data of a tiny JDK 17: VMStructs, flags, a code cache, and a stack with an interpreted and a
  * compiled frame. It is never run. Its .data is the seed of fuzz_hotspot.c.
  */
-#include <gctrace/hotspot_stacks.h>
+#include "abi/hotspot_stacks.h"
+
 #include <stddef.h>
 #include <stdint.h>
 

@@ -1,8 +1,7 @@
 #include "runtime/cpython/callback.h"
 
+#include "abi/cpython.h"
 #include "runtime/hosted.h"
-
-#include <gctrace/cpython.h>
 
 #define MAX_CONSTANT_BYTES (32 << 20)
 

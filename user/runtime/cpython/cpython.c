@@ -1,8 +1,8 @@
 /* The module for CPython, in an executable or in libpython. */
+#include "abi/cpython.h"
 #include "runtime/cpython/callback.h"
 #include "runtime/hosted.h"
 
-#include <gctrace/cpython.h>
 #include <stdio.h>
 
 static const struct image_search search = { "*python*", image_exports, "PyGC_Collect" };

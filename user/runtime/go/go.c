@@ -1,10 +1,10 @@
 /* The module for Go, in an executable or a shared library. It needs no symbols. */
-#include "printable.h"
+#include "abi/go.h"
+#include "base/printable.h"
 #include "runtime/go/module.h"
 #include "runtime/go/pclntab.h"
 #include "runtime/hosted.h"
 
-#include <gctrace/go.h>
 #include <stdio.h>
 
 #define BUILD_INFO_SECTION ".go.buildinfo"

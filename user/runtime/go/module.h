@@ -5,7 +5,7 @@
 #ifndef GCTRACE_RUNTIME_GO_MODULE_H
 #define GCTRACE_RUNTIME_GO_MODULE_H
 
-#include "target/image.h"
+#include "elf/image.h"
 
 struct go_module {
 	uint64_t table;

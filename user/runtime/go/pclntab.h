@@ -6,7 +6,7 @@
 #ifndef GCTRACE_RUNTIME_GO_PCLNTAB_H
 #define GCTRACE_RUNTIME_GO_PCLNTAB_H
 
-#include "error.h"
+#include "base/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

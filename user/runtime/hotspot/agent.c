@@ -1,7 +1,7 @@
 #include "runtime/hotspot/agent.h"
 
+#include "elf/usdt.h"
 #include "runtime/provider/sites.h"
-#include "target/usdt.h"
 
 #define PROBE(program, name, number)                                                               \
 	{                                                                                          \

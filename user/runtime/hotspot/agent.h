@@ -5,9 +5,8 @@
 #ifndef GCTRACE_RUNTIME_HOTSPOT_AGENT_H
 #define GCTRACE_RUNTIME_HOTSPOT_AGENT_H
 
+#include "jvmti/agent_state.h"
 #include "runtime/hotspot/jvm.h"
-
-#include <gctrace/jvmti_agent.h>
 
 /* One copy of the agent in a process, and its state when it was read. */
 struct agent {

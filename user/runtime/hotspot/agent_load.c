@@ -1,10 +1,10 @@
 #include "runtime/hotspot/agent_load.h"
 
-#include "clock.h"
+#include "base/clock.h"
+#include "inject/jvm_attach.h"
+#include "inject/placed_file.h"
 #include "runtime/hotspot/agent.h"
 #include "runtime/hotspot/startup.h"
-#include "target/jvm_attach.h"
-#include "target/placed_file.h"
 
 #include <gctrace/translate.h>
 #include <inttypes.h>

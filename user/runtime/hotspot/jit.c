@@ -1,6 +1,6 @@
 #include "runtime/hotspot/jit.h"
 
-#include "printable.h"
+#include "base/printable.h"
 #include "runtime/hotspot/method.h"
 #include "runtime/hotspot/ranking.h"
 

@@ -2,10 +2,9 @@
 #ifndef GCTRACE_RUNTIME_HOTSPOT_JVM_H
 #define GCTRACE_RUNTIME_HOTSPOT_JVM_H
 
+#include "abi/hotspot.h"
 #include "runtime/hotspot/vmstructs.h"
 #include "runtime/runtime.h"
-
-#include <gctrace/hotspot.h>
 
 enum collector {
 	COLLECTOR_OTHER,

@@ -6,7 +6,7 @@
 #ifndef GCTRACE_RUNTIME_HOTSPOT_PEEK_H
 #define GCTRACE_RUNTIME_HOTSPOT_PEEK_H
 
-#include "target/process.h"
+#include "process/process.h"
 
 typedef struct peek {
 	const struct process *process;

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_RUNTIME_HOTSPOT_RANKING_H
 #define GCTRACE_RUNTIME_HOTSPOT_RANKING_H
 
-#include "record.h"
+#include "model/record.h"
 
 GHashTable *ranking_new(void);
 /* Copies `label`, which is valid UTF-8. A count of 0 adds nothing. */

@@ -1,6 +1,6 @@
 #include "runtime/hotspot/vmstructs.h"
 
-#include "printable.h"
+#include "base/printable.h"
 
 #include <string.h>
 

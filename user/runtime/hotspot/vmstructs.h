@@ -5,7 +5,7 @@
 #ifndef GCTRACE_RUNTIME_HOTSPOT_VMSTRUCTS_H
 #define GCTRACE_RUNTIME_HOTSPOT_VMSTRUCTS_H
 
-#include "target/symbols.h"
+#include "elf/symbols.h"
 
 typedef struct vmstructs vmstructs_t;
 

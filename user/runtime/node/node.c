@@ -1,7 +1,6 @@
 /* The module for Node.js, in an executable or in libnode. */
+#include "abi/node.h"
 #include "runtime/hosted.h"
-
-#include <gctrace/node.h>
 
 #define MAX_VERSION_SIZE 64
 

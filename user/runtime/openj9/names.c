@@ -1,6 +1,7 @@
 #include "runtime/openj9/names.h"
 
-#include <gctrace/openj9.h>
+#include "abi/openj9.h"
+
 #include <glib.h>
 
 #define MAX_WORDS 16

@@ -1,9 +1,8 @@
 /* The OpenJ9 module. Its GC library exports nothing of use, so all is found in its .symtab. */
+#include "abi/openj9.h"
 #include "runtime/openj9/names.h"
 #include "runtime/openj9/status.h"
 #include "runtime/runtime.h"
-
-#include <gctrace/openj9.h>
 
 #define PAUSE(site, pattern) "openj9_pause", SYMBOL(pattern), .argument = OPENJ9_##site
 #define AT(site, pattern) "openj9_collector", SYMBOL(pattern), .argument = OPENJ9_##site

@@ -1,11 +1,11 @@
 /* The module for any program that has the probes of probes.h, in any of its files. */
-#include "printable.h"
+#include "abi/provider.h"
+#include "base/printable.h"
+#include "elf/usdt.h"
+#include "jvmti/agent_state.h"
 #include "runtime/provider/sites.h"
-#include "target/usdt.h"
 
 #include <elf.h>
-#include <gctrace/jvmti_agent.h>
-#include <gctrace/provider.h>
 #include <gctrace/translate.h>
 
 #define MAX_DYNAMIC_ENTRIES 512

@@ -1,8 +1,7 @@
 #include "runtime/provider/sites.h"
 
-#include "target/usdt.h"
-
-#include <gctrace/provider.h>
+#include "abi/provider.h"
+#include "elf/usdt.h"
 
 /* Each takes a slot in libbpf's table, and a tenth of a second to remove. */
 #define MAX_SITES 256

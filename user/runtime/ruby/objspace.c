@@ -1,6 +1,6 @@
 #include "runtime/ruby/objspace.h"
 
-#include "target/symbols.h"
+#include "elf/symbols.h"
 
 #define MAX_CODE_SIZE 64
 #define RETURN 0xc3

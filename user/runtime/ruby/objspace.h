@@ -5,9 +5,8 @@
 #ifndef GCTRACE_RUNTIME_RUBY_OBJSPACE_H
 #define GCTRACE_RUNTIME_RUBY_OBJSPACE_H
 
-#include "target/image.h"
-
-#include <gctrace/ruby.h>
+#include "abi/ruby.h"
+#include "elf/image.h"
 
 /* False, with `way` untouched, unless both are x86-64 code of the expected shape. */
 bool objspace_find(struct image *image, struct ruby_objspace *way);

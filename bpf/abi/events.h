@@ -1,0 +1,91 @@
+/* Internal. What the BPF core sends through the ring buffer. Times are CLOCK_MONOTONIC. */
+#ifndef GCTRACE_BPF_ABI_EVENTS_H
+#define GCTRACE_BPF_ABI_EVENTS_H
+
+#include "abi/maps.h"
+
+enum event_type {
+	EVENT_PAUSE = 1,
+	EVENT_COLLECTION,
+	EVENT_STALL,
+	EVENT_STATUS,
+	EVENT_COMPILE,
+	EVENT_ADAPTER, /* from an adapter to its own module */
+};
+
+#define UNKNOWN_NS (~0ULL)
+
+struct event_header {
+	__u32 target;
+	__u32 type;
+	__u64 start_ns;
+	__u64 duration_ns; /* or UNKNOWN_NS */
+};
+
+#define MAX_PAUSE_COLLECTIONS 8
+
+struct pause_event {
+	struct event_header header;
+	__u64 domain;
+	__u64 operation; /* a name */
+	__u64 ttsp_ns;	 /* or UNKNOWN_NS */
+	__u32 gc;
+	__u32 gc_count;
+	__u64 gc_ids[MAX_PAUSE_COLLECTIONS];
+};
+
+/* An EVENT_PAUSE of more than a pause_event. It may be cut off before `why.waits`. */
+struct explained_pause_event {
+	struct pause_event pause;
+	struct explanation why;
+};
+
+#define MAX_PHASES 96
+
+struct phase {
+	__u64 name;
+	__u64 start_ns;
+	__u64 duration_ns; /* UNKNOWN_NS until it ends */
+	__u32 level;	   /* 0 at the top */
+	__u32 concurrent;
+};
+
+/* Only the first `phase_count` phases are sent. */
+struct collection_event {
+	struct event_header header;
+	__u64 domain;
+	__u64 gc_id;
+	__u64 cause; /* a name */
+	__u32 kind;  /* enum gctrace_kind */
+	__u8 concurrent;
+	__u8 partial;
+	__u16 phase_count;
+	char trigger_thread[THREAD_NAME_SIZE];
+	struct figures figures;
+	struct phase phases[MAX_PHASES];
+};
+
+struct stall_event {
+	struct event_header header;
+	__u64 kind;  /* a name */
+	__u64 bytes; /* that the thread asked for, or 0 */
+	char thread[THREAD_NAME_SIZE];
+};
+
+struct status_event {
+	struct event_header header; /* the moment of the change, and the time spent in `from` */
+	__u32 from;
+	__u32 to;
+};
+
+#define METHOD_NAME_SIZE 256
+
+struct compile_event {
+	struct event_header header;
+	__u16 tier; /* or 0 */
+	__u16 role;
+	__u32 result;
+	char method[METHOD_NAME_SIZE];
+};
+
+#endif

@@ -1,0 +1,142 @@
+/* Internal. Where a JVM keeps its account of collections, and what the adapter remembers of it. */
+#ifndef GCTRACE_BPF_ABI_HOTSPOT_GC_H
+#define GCTRACE_BPF_ABI_HOTSPOT_GC_H
+
+#include "abi/events.h"
+
+/* Further kinds for HOTSPOT_NAME(). */
+enum hotspot_gc_name {
+	GC_NAME_CAUSE = 0x40, /* a GCCause::Cause */
+	GC_NAME_STEP,	      /* an enum g1_step */
+	GC_NAME_ALLOCATION_FAILURE,
+	/* The address of a phase's name, and the generation that ZGC's log puts before it. */
+	GC_NAME_PHASE,
+	GC_NAME_MINOR_PHASE,
+	GC_NAME_YOUNG_PHASE,
+	GC_NAME_OLD_PHASE,
+};
+
+/* The phases of a G1 young collection, which the JVM's timer does not record. */
+enum g1_step {
+	G1_STEP_NONE,
+	G1_STEP_PRE,
+	G1_STEP_MERGE,
+	G1_STEP_EVACUATE,
+	G1_STEP_MERGE_OPTIONAL,
+	G1_STEP_EVACUATE_OPTIONAL,
+	G1_STEP_POST,
+	G1_STEP_OTHER,
+	G1_STEP_COUNT,
+	/* Only a probe's argument: the step that follows the merge in progress. */
+	G1_STEP_AFTER_MERGE = G1_STEP_COUNT,
+};
+
+/* What a probe on the evacuation is given. */
+enum evacuation_record {
+	RECORD_G1_INFO,
+	RECORD_G1_FAILURE,
+	RECORD_SHENANDOAH_INFO,
+	RECORD_SHENANDOAH_CHOOSES,
+	RECORD_SHENANDOAH_EVACUATES,
+	RECORD_Z_BYTES,
+	RECORD_Z_GROUPS,
+	RECORD_Z_COUNTED_GROUPS,
+	RECORD_Z_AGED_GROUPS,
+};
+
+/* Which arguments of a ZGC stall are its start and end. */
+enum stall_record {
+	STALL_TIMES_FIRST,
+	STALL_TIMER_FIRST,
+};
+
+/* The parts that are switched off, each alone, when the JVM's values make no sense. */
+enum gc_part {
+	GC_PART_COLLECTIONS,
+	GC_PART_PHASES,
+	GC_PART_EVACUATION,
+	GC_PART_PROMOTION,
+	GC_PART_STALLS,
+	GC_PART_COUNT
+};
+
+/* An EVENT_ADAPTER, sent as a part is switched off. No other of a JVM's is this short. */
+struct distrust_event {
+	struct event_header header;
+	__u64 part;
+};
+
+enum tracer_style {
+	TRACER_PAUSE,	   /* runs inside one pause, which is its timer's only top-level phase */
+	TRACER_G1_YOUNG,   /* the same, and may be mixed */
+	TRACER_CYCLE,	   /* runs on a thread of its own */
+	TRACER_SHENANDOAH, /* the same, and may be degenerated or full */
+	TRACER_HEAP_LAST,  /* a cycle that reports the heap after its end */
+};
+
+#define MAX_TRACERS 4
+
+/* A subclass of GCTracer. */
+struct hotspot_tracer {
+	__u64 vtable;
+	__u64 id_at; /* of a cycle: where the id of the one in progress is */
+	__u16 kind;  /* enum gctrace_kind */
+	__u16 style;
+	__u32 tid; /* set by the adapter: the thread that began the latest */
+};
+
+/* Offsets that a JVM does not publish. */
+struct gc_offsets {
+	__u16 tracer_id; /* JDK 8 only; later the thread has the id */
+	__u16 tracer_cause;
+	__u16 tracer_start;
+	__u16 tracer_end;
+	__u16 tracer_g1_type;
+	__u16 g1_mixed; /* the value of that type */
+	__u16 phase_name;
+	__u16 cset_garbage;
+	__u16 cset_used;
+	__u16 cset_count;
+};
+
+/* For the sum of what each Java thread has allocated. */
+struct thread_counters {
+	__u64 list_at; /* 0 if that sum is not taken */
+	__u64 exited_bytes_at;
+	__u16 length_offset;
+	__u16 threads_offset;
+	__u16 bytes_offset;
+};
+
+struct hotspot_gc {
+	/* Written by user space. */
+	struct hotspot_tracer tracers[MAX_TRACERS];
+	struct gc_offsets offsets;
+	__u16 thread_id_offset;
+	__u16 array_data_offset;
+	__u8 logs_abandoned_young;
+	__u8 has_g1_steps;
+	__u64 vm_thread_at;
+	__u64 operation_at;
+	__u64 old_top_at; /* 0 if there is no contiguous old generation */
+	__u64 heap_max_bytes;
+	__u64 region_bytes; /* Shenandoah's */
+	struct thread_counters counters;
+
+	/* Written by the adapter. */
+	__u8 broken[GC_PART_COUNT];
+	__u8 paused_id_known;
+	__u32 paused_id; /* of the latest collection that began in a pause */
+	__u32 ended_cycle_id;
+	__u8 ended_cycle_id_known;
+	__u64 old_top;
+	__u64 baseline_bytes; /* what allocation is counted from, */
+	__u64 baseline_ns;    /* and since when; 0 if there is no such figure */
+	__u64 cset;	      /* Shenandoah's, from its choice until it has been read */
+	__u32 step;	      /* enum g1_step */
+	__u64 step_since_ns;
+	__u64 step_start_ns[G1_STEP_COUNT];
+	__u64 step_ns[G1_STEP_COUNT];
+};
+
+#endif

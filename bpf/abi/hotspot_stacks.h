@@ -1,0 +1,42 @@
+/* Internal. How to find the thread that asked for a collection, and the copy of its stack. */
+#ifndef GCTRACE_BPF_ABI_HOTSPOT_STACKS_H
+#define GCTRACE_BPF_ABI_HOTSPOT_STACKS_H
+
+#include "abi/events.h"
+
+struct hotspot_stacks {
+	/* The addresses of statics. */
+	__u64 vm_thread_at;
+	__u64 operation_at;
+	__u64 next_gc_id_at;
+	__u64 safepoint_counter_at;
+	__u64 ids_ahead; /* how far the next id is past that of a collection that is starting */
+
+	/* Offsets in a JavaThread. */
+	__u64 stack_base;
+	__u64 stack_size;
+	__u64 last_sp;
+	__u64 last_pc;
+	__u64 last_fp;
+};
+
+#define STACK_PIECE_BYTES 1024
+#define STACK_PIECES 8
+
+struct java_frame {
+	__u64 sp;
+	__u64 pc; /* 0 stands for the word below `sp` */
+	__u64 fp;
+};
+
+/* An EVENT_ADAPTER. Only as much of `bytes` as could be copied is sent. */
+struct stack_event {
+	struct event_header header;
+	__u32 gc_id;
+	__u32 safepoint; /* the same for the collections of one pause */
+	struct java_frame top;
+	__u64 address; /* of `bytes` in the JVM */
+	__u8 bytes[STACK_PIECES * STACK_PIECE_BYTES];
+};
+
+#endif

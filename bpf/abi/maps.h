@@ -1,0 +1,148 @@
+/*
+ * Internal. The keys and values of the kernel maps that both bpf/ and user/ read.
+ *
+ * The key of every hash map in the BPF object begins with a 32-bit target id. That is how the
+ * loader finds and removes a dropped target's entries, an adapter's own maps included.
+ */
+#ifndef GCTRACE_BPF_ABI_MAPS_H
+#define GCTRACE_BPF_ABI_MAPS_H
+
+#include "abi/why.h"
+
+#include <gctrace/constants.h>
+#include <linux/types.h>
+
+/* A target id is a generation above a slot. A cookie is a probe's own argument above the id. */
+#define TARGET_SLOT_BITS 10
+#define TARGET_SLOT(id) ((id) & ((1U << TARGET_SLOT_BITS) - 1))
+#define COOKIE(id, argument) ((__u64)(argument) << 32 | (id))
+
+/*
+ * A name travels as 64 bits, and is put into words in user space. The top byte says by whom.
+ * 0 is no name.
+ */
+enum name_space {
+	NAME_RUNTIME,  /* the runtime's module: an address in its image, say */
+	NAME_INTERNED, /* the `names` map */
+	NAME_KIND,     /* enum gctrace_kind */
+	NAME_STATUS,   /* enum gctrace_status */
+	NAME_JIT,      /* role << 32 | result */
+};
+
+#define NAME_VALUE_BITS 56
+#define NAME_VALUE(name) ((name) & ((1ULL << NAME_VALUE_BITS) - 1))
+#define NAME(space, value) ((__u64)(space) << NAME_VALUE_BITS | NAME_VALUE((__u64)(value)))
+#define NAME_TEXT_SIZE 128
+
+struct name_key {
+	__u32 target;
+	__u32 zero;
+	__u64 name;
+};
+
+struct name_text {
+	__u64 words[NAME_TEXT_SIZE / 8]; /* the bytes, padded with NULs */
+};
+
+/* Why something that happened is missing from the output. */
+enum loss {
+	LOSS_RING_FULL,
+	LOSS_MAP_FULL,
+	LOSS_UNBALANCED,
+	LOSS_TOO_DEEP,
+	LOSS_TOO_MANY,
+	LOSS_BAD_POINTER,
+	LOSS_BAD_VALUE,
+	LOSS_NAME_TOO_LONG,
+	LOSS_TOO_MANY_NAMES,
+	LOSS_STRUCT_SIZE,
+	LOSS_COUNT
+};
+
+/* A number that a collection may have. */
+enum figure {
+	FIGURE_HEAP_BEFORE,
+	FIGURE_HEAP_AFTER,
+	FIGURE_ALLOCATED_BYTES, /* since the collection before */
+	FIGURE_ALLOCATION_NS,	/* the time in which they were allocated */
+	FIGURE_PROMOTED_BYTES,
+	FIGURE_TRIGGER_BYTES, /* the allocation that asked for it */
+	FIGURE_GENERATION,
+	FIGURE_OBJECTS_COLLECTED,
+	FIGURE_EVACUATION, /* + enum gctrace_evacuation_field */
+	FIGURE_COUNT = FIGURE_EVACUATION + GCTRACE_EVACUATION_FIELD_COUNT
+};
+
+struct figures {
+	__u64 known; /* a bit for each value */
+	__u64 values[FIGURE_COUNT];
+};
+
+#define MAIN_PAUSE_SIZE 144
+#define ADAPTER_STATE_SIZE 1024
+
+/* A value of the `targets` array, which user space maps into its own memory. */
+struct target_slot {
+	/* Written by user space. */
+	__u32 id;
+	__u32 live; /* set once all links are, cleared before they go */
+	__u32 send_events;
+	__u32 histogram_quota;
+	__u32 name_quota;
+	__u32 open_quota;
+	__u64 ring_quota_bytes;
+	__u64 drained_bytes;
+	__u64 slower_than_ns;
+	__u64 live_since_ns;
+	__u32 why_owner; /* the target that tracks this process's threads, or 0 */
+	struct pause_clocks clocks;
+
+	/* Written by the core. */
+	__u64 hits;
+	__u64 queued_bytes;
+	__u32 histograms_used;
+	__u32 names_used;
+	__u32 open_used; /* pauses and collections */
+	__u32 status;
+	__u64 status_since_ns;
+	__u64 lost[LOSS_COUNT];
+	struct figures sums;
+	__u32 newest_watch;
+	__u32 main_pause_is_open;
+	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
+	struct explanation why;		       /* of all pauses together */
+
+	/* The adapter's own: offsets from the runtime's module, and any state. */
+	__u64 adapter[ADAPTER_STATE_SIZE / 8];
+};
+
+enum histogram_kind {
+	HISTOGRAM_PAUSE = 1,
+	HISTOGRAM_TTSP,
+	HISTOGRAM_COLLECTION,
+	HISTOGRAM_PHASE,
+	HISTOGRAM_STALL,
+	HISTOGRAM_STATUS,
+	HISTOGRAM_COMPILE,
+	HISTOGRAM_KIND_END
+};
+
+/* A histogram is stored in chunks, since most use only a few powers of two. */
+#define CHUNK_BUCKETS 64U
+
+struct histogram_key {
+	__u32 target;
+	__u32 kind;
+	__u64 label; /* a name */
+	__u32 chunk;
+	__u16 level; /* of a phase */
+	__u16 concurrent;
+};
+
+struct histogram_chunk {
+	__u64 sum_ns;
+	__u64 max_ns;
+	__u64 buckets[CHUNK_BUCKETS];
+};
+
+#endif

@@ -1,0 +1,66 @@
+/* Internal. Why a pause was long, as the BPF programs hand it to user space. */
+#ifndef GCTRACE_BPF_ABI_WHY_H
+#define GCTRACE_BPF_ABI_WHY_H
+
+#include <gctrace/constants.h>
+#include <linux/types.h>
+
+#define THREAD_NAME_SIZE 16
+#define WAIT_NAME_SIZE 128
+#define WAIT_NAMES_SIZE 384
+#define WAIT_STACK_SIZE 128
+#define NO_SYSCALL (-1)
+
+/* This many pauses of one process can be explained at a time. */
+#define WATCHES_FOR_ONE_TARGET 4
+
+/*
+ * Where a runtime stores its own clock readings during a pause. The scheduler hooks look there, so
+ * that its adapter needs no probe before the end: pause_end_as() is enough.
+ */
+struct pause_clocks {
+	__u64 begin_ns_at; /* 0 if it has none */
+	__u64 reached_ns_at;
+	__s64 offset_ns; /* of its clock from the kernel's */
+	/* The name of the thread that reads them, until the end of a pause has shown which it is.
+	 */
+	__u64 thread_name[THREAD_NAME_SIZE / 8];
+};
+
+/* One long wait of one thread, with what leads to the fix. Unused members are empty. */
+struct wait {
+	__u64 start_ns;
+	__u64 duration_ns; /* 0 if there is no wait */
+	__u32 quota_us;
+	__u32 period_us;
+	__u32 cause; /* enum gctrace_delay */
+	__s32 syscall;
+	__u16 names_used; /* bytes */
+	__u8 path_is_whole;
+	__u8 holder_is_own; /* a thread of the same process */
+	__u32 zero;
+	char thread[THREAD_NAME_SIZE];
+	/* Who held the CPU, or a file's or cgroup's path from its last part back. Each has a NUL.
+	 */
+	char names[WAIT_NAMES_SIZE];
+	char stack[WAIT_STACK_SIZE]; /* kernel functions, innermost first, separated by spaces */
+};
+
+/* Time by enum gctrace_delay, and the page faults taken in it. */
+struct spent {
+	__u64 ns[GCTRACE_DELAY_COUNT];
+	__u64 minor_faults;
+	__u64 major_faults;
+};
+
+/* Running is no wait, so its place holds a wait just after the runtime's own end of the pause. */
+#define WAIT_AFTER_END GCTRACE_DELAY_RUNNING
+#define WAIT_COUNT (GCTRACE_DELAY_STOPPED + 1)
+
+struct explanation {
+	struct spent spent;
+	char last_thread[THREAD_NAME_SIZE];
+	struct wait waits[WAIT_COUNT]; /* the longest of each cause */
+};
+
+#endif

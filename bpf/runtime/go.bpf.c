@@ -1,0 +1,117 @@
+/*
+ * Go's stops of the world, and the GC cycles that two of them bracket.
+ *
+ * A function's entry runs again after its stack has grown, and its goroutine may be on another
+ * thread by then. So nothing is keyed by thread, and all that is counted is counted in functions
+ * that run on the system stack, which never grows.
+ */
+#include "abi/go.h"
+#include "core/core.h"
+
+/* Go has a calling convention of its own. */
+#ifdef __TARGET_ARCH_x86
+#define GO_PARM1(ctx) ((ctx)->rax)
+#define GO_PARM3(ctx) ((ctx)->rcx)
+#define GO_PARM4(ctx) ((ctx)->rdi)
+#else
+#define GO_PARM1(ctx) PT_REGS_PARM1(ctx)
+#define GO_PARM3(ctx) PT_REGS_PARM3(ctx)
+#define GO_PARM4(ctx) PT_REGS_PARM4(ctx)
+#endif
+
+static __always_inline bool is_for_gc(__u64 reason)
+{
+	return reason == GO_SWEEP_TERMINATION || reason == GO_MARK_TERMINATION;
+}
+
+static __always_inline int on_stop(struct target_slot *target, const struct go_state *state,
+				   __u8 reason, __u64 now_ns)
+{
+	if (!state->passes_reason || !reason || reason > GO_LAST_REASON)
+		reason = GO_OTHER_REASON;
+	return pause_begin(target, 0, now_ns, reason, is_for_gc(reason));
+}
+
+static __always_inline void add_phase(struct target_slot *target,
+				      struct open_collection *collection, enum go_name name,
+				      __u64 from_ns, __u64 to_ns)
+{
+	struct phase phase = { name, from_ns, to_ns - from_ns, 0, name == GO_CONCURRENT_MARK };
+
+	if (from_ns)
+		phase_add(target, collection, &phase);
+}
+
+/* A mark termination that finds more to mark lets the cycle go on. */
+static __always_inline int follow_cycle(struct target_slot *target, struct go_state *state,
+					const struct open_pause *pause, __u64 now_ns)
+{
+	bool begins = pause->event.operation == GO_SWEEP_TERMINATION;
+	struct open_collection *collection = collection_find(target, 0, state->gc_id);
+
+	if (begins && collection) {
+		lose(target, LOSS_UNBALANCED);
+		collection_discard(target, collection);
+	}
+	if (begins || !collection) {
+		collection_begin(target, 0, ++state->gc_id, begins ? pause->begin_ns : 0);
+		collection = collection_find(target, 0, state->gc_id);
+		state->marking_since_ns = begins ? now_ns : 0;
+	}
+	if (!collection)
+		return 0;
+	collection->event.kind = GCTRACE_KIND_CONCURRENT;
+	collection->event.concurrent = true;
+	pause_works_for(target, 0, state->gc_id);
+	if (begins)
+		add_phase(target, collection, GO_SWEEP_TERMINATION, pause->begin_ns, now_ns);
+	if (!state->cycle_ends)
+		return 0;
+	add_phase(target, collection, GO_CONCURRENT_MARK, state->marking_since_ns, pause->begin_ns);
+	add_phase(target, collection, GO_MARK_TERMINATION, pause->begin_ns, now_ns);
+	return collection_end(target, collection, now_ns);
+}
+
+static __always_inline int on_start(struct target_slot *target, struct go_state *state,
+				    const struct open_pause *pause, __u64 stopping_ns, __u64 now_ns)
+{
+	if (state->passes_times && !pause->reached_ns && stopping_ns <= now_ns - pause->begin_ns)
+		pause_reached(target, 0, pause->begin_ns + stopping_ns);
+	if (state->collections && pause->event.gc)
+		follow_cycle(target, state, pause, now_ns);
+	state->cycle_ends = false;
+	return pause_end(target, 0, now_ns);
+}
+
+SEC("uprobe")
+int go_world(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 now_ns = bpf_ktime_get_ns();
+	__u32 probe = uprobe_argument(ctx);
+	struct open_pause *pause;
+	struct go_state *state;
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct go_state);
+	if (probe == GO_STOP)
+		return on_stop(target, state, GO_PARM1(ctx), now_ns);
+	pause = pause_find(target, 0);
+	if (!pause)
+		return 0;
+	if (probe == GO_START)
+		return on_start(target, state, pause, GO_PARM4(ctx) - GO_PARM3(ctx), now_ns);
+	if (probe == GO_CYCLE_ENDS) {
+		state->cycle_ends = true;
+		probe = GO_MARK_TERMINATION;
+	} else if (!pause->reached_ns) {
+		pause_reached(target, 0, now_ns);
+	}
+	/* A heap dump reads the statistics too. */
+	if (pause->event.operation == GO_OTHER_REASON) {
+		pause->event.operation = probe;
+		pause->event.gc = is_for_gc(probe);
+	}
+	return 0;
+}

@@ -1,0 +1,63 @@
+/*
+ * Allocation under ZGC and Shenandoah. They free memory while the program allocates, so the heap's
+ * growth says nothing. Each Java thread counts its own bytes, and the JVM keeps the counts of those
+ * that have exited. They are summed as a cycle ends, on the collector's thread.
+ */
+#include "runtime/hotspot/gc_parts.h"
+
+#define MAX_THREADS 16384
+
+struct census {
+	__u64 threads;
+	__u64 bytes_offset;
+	__u64 bytes;
+	bool failed;
+};
+
+static long add_thread(__u64 index, struct census *census)
+{
+	__u64 thread = read_user_u64(census->threads + index * WORD_BYTES), bytes;
+
+	if (!READ_USER(&bytes, thread + census->bytes_offset)) {
+		census->failed = true;
+		return 1;
+	}
+	census->bytes += bytes;
+	return 0;
+}
+
+int gc_threads_allocated(struct target_slot *target, struct open_collection *collection)
+{
+	__u64 now_ns = bpf_ktime_get_ns(), list, exited_bytes;
+	const struct thread_counters *counters;
+	struct census census = {};
+	struct hotspot_gc *gc;
+	__u32 length;
+
+	if (!target || !collection)
+		return 0;
+	gc = gc_of(target);
+	counters = &gc->counters;
+	if (!counters->list_at || !READ_USER(&exited_bytes, counters->exited_bytes_at) ||
+	    !READ_USER(&list, counters->list_at) ||
+	    !READ_USER(&length, list + counters->length_offset) || length > MAX_THREADS ||
+	    !READ_USER(&census.threads, list + counters->threads_offset))
+		return 0;
+	census.bytes = exited_bytes;
+	census.bytes_offset = counters->bytes_offset;
+	bpf_loop(length, add_thread, &census, 0);
+
+	/* If a thread came or went meanwhile, the next collection covers this stretch too. */
+	if (census.failed || read_user_u64(counters->list_at) != list ||
+	    read_user_u64(counters->exited_bytes_at) != exited_bytes ||
+	    census.bytes < gc->baseline_bytes)
+		return 0;
+	if (gc->baseline_ns) {
+		collection_set(collection, FIGURE_ALLOCATED_BYTES,
+			       census.bytes - gc->baseline_bytes);
+		collection_set(collection, FIGURE_ALLOCATION_NS, now_ns - gc->baseline_ns);
+	}
+	gc->baseline_bytes = census.bytes;
+	gc->baseline_ns = now_ns;
+	return 0;
+}

@@ -1,0 +1,110 @@
+/* HotSpot's safepoints, as pauses. All of these run on the VM thread. */
+#include "abi/hotspot.h"
+#include "core/core.h"
+
+#define NO_OPERATION HOTSPOT_NAME(HOTSPOT_NAME_NO_OPERATION, 0)
+
+static __always_inline const struct hotspot_safepoints *layout(struct target_slot *target)
+{
+	return &ADAPTER_STATE(target, struct hotspot_state)->safepoints;
+}
+
+/*
+ * JDK 13 and later keep the very clock readings that they log. This one probe, which fires after
+ * the last of them, is then enough, and adds nothing to the logged pause.
+ */
+SEC("uprobe")
+int hotspot_safepoint_account(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 now_ns = bpf_ktime_get_ns();
+	const struct hotspot_safepoints *jvm;
+	struct pause_account account;
+	__u64 shift_ns;
+	__u32 type;
+
+	if (!target)
+		return 0;
+	jvm = layout(target);
+	if (!READ_USER(&account.begin_ns, jvm->begin_ns_at) ||
+	    !READ_USER(&account.reached_ns, jvm->reached_ns_at) ||
+	    !READ_USER(&account.end_ns, jvm->end_ns_at) || !READ_USER(&type, jvm->type_at))
+		return lose(target, LOSS_BAD_POINTER);
+
+	/* A preloaded library can give a JVM a clock of its own. Its lengths still hold. */
+	shift_ns = jvm->clock_offset_ns;
+	if (now_ns - (account.end_ns - shift_ns) > 3600ULL * 1000 * 1000 * 1000)
+		shift_ns = account.end_ns - now_ns;
+	account.begin_ns -= shift_ns;
+	account.reached_ns -= shift_ns;
+	account.end_ns -= shift_ns;
+	account.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, type);
+	return pause_end_as(target, HOTSPOT_DOMAIN, &account);
+}
+
+static __always_inline int begin(struct target_slot *target)
+{
+	return target ? pause_begin(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns(), NO_OPERATION, false)
+		      : 0;
+}
+
+static __always_inline int end(struct target_slot *target)
+{
+	return target ? pause_end(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns()) : 0;
+}
+
+SEC("uprobe")
+int hotspot_safepoint_begin(struct pt_regs *ctx)
+{
+	return begin(uprobe_target(ctx));
+}
+
+SEC("uprobe")
+int hotspot_safepoint_reached(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct open_pause *pause = target ? pause_find(target, HOTSPOT_DOMAIN) : NULL;
+	__u64 operation, vtable;
+
+	if (!pause)
+		return 0;
+	operation = layout(target)->operation_at ? read_user_u64(layout(target)->operation_at) : 0;
+	if (operation) {
+		vtable = read_user_u64(operation);
+		pause->event.operation =
+			HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_CODE,
+				     read_user_u64(vtable + layout(target)->type_method_offset));
+	}
+	return pause_reached(target, HOTSPOT_DOMAIN, now_ns);
+}
+
+SEC("uprobe")
+int hotspot_safepoint_end(struct pt_regs *ctx)
+{
+	return end(uprobe_target(ctx));
+}
+
+SEC("usdt")
+int hotspot_usdt_safepoint_begin(struct pt_regs *ctx)
+{
+	return begin(usdt_target(ctx));
+}
+
+/* Also fires for handshakes, outside any pause, and for operations nested in the first. */
+SEC("usdt")
+int BPF_USDT(hotspot_usdt_operation, __u64 name)
+{
+	struct target_slot *target = usdt_target(ctx);
+	struct open_pause *pause = target ? pause_find(target, HOTSPOT_DOMAIN) : NULL;
+
+	if (pause && pause->event.operation == NO_OPERATION)
+		pause->event.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TEXT, name);
+	return 0;
+}
+
+SEC("usdt")
+int hotspot_usdt_safepoint_end(struct pt_regs *ctx)
+{
+	return end(usdt_target(ctx));
+}

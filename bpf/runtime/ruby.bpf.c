@@ -1,0 +1,152 @@
+/*
+ * Ruby's collector. A mark is a pause, with any sweeping that is done inside it. Each later step
+ * of a lazy sweep is a pause of its own, for the same collection.
+ */
+#include "abi/ruby.h"
+#include "core/core.h"
+
+#define MODE_MASK 3 /* of the flags; 0 between collections */
+#define MAJOR_MASK 0xff
+#define FIRST_CAUSE_BIT 8
+
+/* The members of the collector's `profile`, up to the one that GC.count returns. */
+struct profile {
+	__u32 run;
+	__u32 latest_gc_info;
+	__u64 records[5];
+	__u64 minor_count;
+	__u64 major_count;
+	__u64 others[5];
+	__u64 count;
+};
+
+/* 0 if it cannot be found. It never moves. */
+static __always_inline __u64 objspace_of(struct ruby_state *state)
+{
+	__u64 at = state->way.root;
+
+	if (state->objspace || !at)
+		return state->objspace;
+	for (__u32 i = 0; i < RUBY_MAX_LOADS && i < state->way.load_count; i++)
+		at = read_user_u64(at + state->way.offsets[i]);
+	state->objspace = at;
+	return at;
+}
+
+static __always_inline bool collector_is_idle(struct ruby_state *state)
+{
+	__u64 objspace = objspace_of(state);
+	__u8 flags;
+
+	return objspace && READ_USER(&flags, objspace + state->way.flags_offset) &&
+	       !(flags & MODE_MASK);
+}
+
+static __always_inline void describe(struct open_collection *collection,
+				     const struct profile *profile)
+{
+	/* A collection is counted as minor or major soon after it is counted at all. */
+	if (!profile->count || profile->count - profile->minor_count - profile->major_count > 1)
+		return;
+	collection->event.kind =
+		profile->latest_gc_info & MAJOR_MASK ? GCTRACE_KIND_MAJOR : GCTRACE_KIND_MINOR;
+	for (int name = RUBY_NAME_END - 1; name >= RUBY_BY_NEWOBJ; name--)
+		if (profile->latest_gc_info >> (FIRST_CAUSE_BIT + name - RUBY_BY_NEWOBJ) & 1)
+			collection->event.cause = name;
+}
+
+int ruby_open(struct target_slot *target, __u64 start_ns);
+
+__noinline int ruby_open(struct target_slot *target, __u64 start_ns)
+{
+	struct open_collection *collection;
+	struct profile profile = {};
+	struct ruby_state *state;
+	__u64 objspace;
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct ruby_state);
+	objspace = objspace_of(state);
+	if (objspace)
+		(void)READ_USER(&profile, objspace + state->way.count_offset -
+						  offsetof(struct profile, count));
+	state->gc_id = profile.count ? profile.count : state->gc_id + 1;
+	state->pause_count = state->mark_ns = state->sweep_ns = 0;
+	collection_begin(target, 0, state->gc_id, start_ns);
+	collection = collection_find(target, 0, state->gc_id);
+	if (collection)
+		describe(collection, &profile);
+	return 0;
+}
+
+int ruby_close(struct target_slot *target);
+
+/* Ends the open collection as of the probe before. Its phases are the sums of their steps. */
+__noinline int ruby_close(struct target_slot *target)
+{
+	struct open_collection *collection;
+	struct ruby_state *state;
+	struct phase phase = {};
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct ruby_state);
+	collection = collection_find(target, 0, state->gc_id);
+	if (!collection)
+		return 0;
+	collection->event.concurrent = state->pause_count > 1 || collection->event.partial;
+	if (!collection->event.partial) {
+		phase = (struct phase){ RUBY_MARK, collection->event.header.start_ns,
+					state->mark_ns, 0, false };
+		phase_add(target, collection, &phase);
+		phase = (struct phase){ RUBY_SWEEP, phase.start_ns + phase.duration_ns,
+					state->sweep_ns, 0, false };
+		phase_add(target, collection, &phase);
+	}
+	return collection_end(target, collection, state->since_ns);
+}
+
+static __always_inline int begin(struct target_slot *target, struct ruby_state *state,
+				 enum ruby_name name, __u64 now_ns)
+{
+	pause_begin(target, 0, now_ns, name, true);
+	if (!state->collections)
+		return 0;
+	/* Every collection sweeps, so until then a mark is a further step of the same one. */
+	if (name == RUBY_MARK && (!state->gc_id || state->sweep_ns)) {
+		ruby_close(target);
+		ruby_open(target, now_ns);
+	} else if (!state->gc_id) {
+		ruby_open(target, 0);
+	}
+	state->pause_count++;
+	return pause_works_for(target, 0, state->gc_id);
+}
+
+SEC("usdt")
+int ruby_gc(struct pt_regs *ctx)
+{
+	__u64 cookie = bpf_usdt_cookie(ctx), now_ns = bpf_ktime_get_ns();
+	struct target_slot *target = target_hit(cookie);
+	__u32 probe = cookie >> 32;
+	struct ruby_state *state;
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct ruby_state);
+	if (probe == RUBY_MARK_BEGIN || (probe == RUBY_SWEEP_BEGIN && !state->marking))
+		begin(target, state, probe == RUBY_MARK_BEGIN ? RUBY_MARK : RUBY_SWEEP, now_ns);
+	else if (probe == RUBY_SWEEP_END)
+		state->sweep_ns += now_ns - state->since_ns;
+	else if (state->marking)
+		state->mark_ns += now_ns - state->since_ns;
+	state->since_ns = now_ns;
+	if (probe == RUBY_MARK_BEGIN || probe == RUBY_MARK_END)
+		state->marking = probe == RUBY_MARK_BEGIN;
+	if (state->marking || probe == RUBY_SWEEP_BEGIN)
+		return 0;
+	if (state->collections && collector_is_idle(state))
+		ruby_close(target);
+	return pause_end(target, 0, now_ns);
+}

@@ -1,0 +1,81 @@
+/*
+ * Learns of a pause from the runtime's own clock readings (struct pause_clocks), which spares the
+ * pause two probes. Nothing has to be recorded until the coordinator leaves its CPU or wakes
+ * another thread, so it is enough to look then, and at the end.
+ */
+#include "sched/task.h"
+
+static __always_inline __u64 reading(const struct pause_clocks *clocks, __u64 address)
+{
+	__u64 ns = address ? read_user_u64(address) : 0;
+
+	return ns ? ns - clocks->offset_ns : 0;
+}
+
+int clocks_follow(struct target_slot *owner, struct thread *thread, __u64 begin_ns,
+		  __u64 reached_ns);
+
+/* Returns the number of the watch on the pause that began then, or 0. */
+__noinline int clocks_follow(struct target_slot *owner, struct thread *thread, __u64 begin_ns,
+			     __u64 reached_ns)
+{
+	__u64 number;
+
+	if (!owner || !thread)
+		return 0;
+	number = watch_of(thread) && thread->role == ROLE_COORDINATOR ? thread->watch + 1 : 0;
+	if (!number || thread->role_ns != begin_ns) {
+		/* A new reading was taken since the thread came onto its CPU. */
+		if (begin_ns < greatest(thread->since_ns, owner->live_since_ns) ||
+		    begin_ns > bpf_ktime_get_ns())
+			return 0;
+		number = why_begin(owner, number, begin_ns);
+	}
+	if (number && reached_ns >= begin_ns)
+		why_reached(owner, number, reached_ns);
+	return (int)number;
+}
+
+static __always_inline bool has_the_name(const struct pause_clocks *clocks)
+{
+	__u64 name[THREAD_NAME_SIZE / 8] = { 0 };
+
+	return clocks->thread_name[0] && bpf_get_current_comm(name, sizeof(name)) == 0 &&
+	       name[0] == clocks->thread_name[0] && name[1] == clocks->thread_name[1];
+}
+
+int clocks_poll(struct thread *thread)
+{
+	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
+
+	if (!thread || !owner || (!thread->reads_clocks && !has_the_name(&owner->clocks)))
+		return 0;
+	return clocks_follow(owner, thread, reading(&owner->clocks, owner->clocks.begin_ns_at),
+			     reading(&owner->clocks, owner->clocks.reached_ns_at));
+}
+
+int clocks_reached(struct thread *thread, struct watch *watch, __u64 *reached_ns)
+{
+	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
+
+	if (!owner || !watch || !reached_ns)
+		return 0;
+	*reached_ns = watch->reached_ns;
+	if (!*reached_ns)
+		*reached_ns = reading(&owner->clocks, owner->clocks.reached_ns_at);
+	if (*reached_ns < watch->begin_ns)
+		*reached_ns = 0;
+	return 0;
+}
+
+int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
+{
+	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
+	struct thread *thread = owner ? thread_of(bpf_get_current_task_btf()) : NULL;
+
+	if (!owner || !thread)
+		return 0;
+	thread->reads_clocks = true;
+	owner->clocks.thread_name[0] = 0;
+	return clocks_follow(owner, thread, begin_ns, reached_ns);
+}

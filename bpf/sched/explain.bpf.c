@@ -1,0 +1,247 @@
+/* Opens a pause's watch, and at its end turns what was credited into the split of its length. */
+#include "sched/task.h"
+
+/* Of threads that arrive closer together than this, the scheduler may not see the last one last. */
+#define SURELY_LAST_NS 100000ULL
+/* A wait this long after the end is worth a mention. */
+#define AFTER_END_NS 5000000ULL
+
+#define CLEAR_BETWEEN(watch, first, end)                                                           \
+	__builtin_memset(&(watch)->first, 0,                                                       \
+			 offsetof(struct watch, end) - offsetof(struct watch, first))
+
+static __always_inline struct watch *watch_numbered(struct target_slot *target, __u64 number)
+{
+	return target ? watch_at(target->why_owner, number - 1) : NULL;
+}
+
+/* One that an earlier target in this slot left open is free too. */
+static __always_inline __u32 claim(struct target_slot *owner, __u64 now_ns)
+{
+	for (__u32 index = 0; index < WATCHES_FOR_ONE_TARGET; index++) {
+		struct watch *watch = watch_at(owner->id, index);
+		__u64 begin_ns = watch ? watch->begin_ns : 0;
+
+		if (watch && begin_ns < owner->live_since_ns &&
+		    __sync_val_compare_and_swap(&watch->begin_ns, begin_ns, now_ns) == begin_ns)
+			return index + 1;
+	}
+	return 0;
+}
+
+int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
+{
+	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = owner ? thread_of(task) : NULL;
+	struct watch *watch;
+
+	if (!thread || (!number && !(number = claim(owner, now_ns))))
+		return 0;
+	watch = watch_numbered(target, number);
+	if (!watch)
+		return 0;
+	CLEAR_BETWEEN(watch, reached_ns, sum);
+	watch->arrived_ns = 0;
+	watch->newest.duration_ns = 0;
+	watch->event.why.spent = (struct spent){ 0 };
+	watch->event.why.last_thread[0] = '\0';
+	for (__u32 cause = 0; cause < WAIT_COUNT; cause++)
+		watch->event.why.waits[cause].duration_ns = 0;
+	watch->index = number - 1;
+	watch->has_only_run = true;
+	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
+
+	thread->watch = owner->newest_watch = watch->index;
+	thread->role_ns = now_ns;
+	thread->role = ROLE_COORDINATOR;
+	/* The begin may be past, so marks that were set just before it are better than new ones. */
+	if (now_ns - thread->since_ns > LONG_WAIT_NS)
+		span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
+	thread->since_ns = now_ns;
+	return (int)number;
+}
+
+int watch_catch_up(struct watch *watch, __u64 now_ns);
+
+/* Credits the calling thread and the coordinator, who may be another, with their time so far. */
+__noinline int watch_catch_up(struct watch *watch, __u64 now_ns)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = thread_of(task);
+
+	if (!watch)
+		return 0;
+	if (thread && thread->role && watch_of(thread) && thread->watch == watch->index)
+		running_checkpoint(task, thread, watch, greatest(now_ns, thread->since_ns));
+	return coordinator_spent(watch, watch->state, now_ns);
+}
+
+int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
+{
+	struct watch *watch = watch_numbered(target, number);
+
+	if (!watch || watch->reached_ns)
+		return 0;
+	coordinator_spent(watch, watch->state, now_ns);
+	watch->reached_ns = watch->work_ns = now_ns;
+	watch->has_waited = true;
+	watch->stopping = watch->own;
+	watch->own = watch->work = (struct spent){ 0 };
+	history_sum(watch, watch->arrived_ns ? watch->arrived_ns : now_ns, now_ns);
+	watch->gap = watch->sum;
+	return 0;
+}
+
+static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
+{
+	struct explanation *why = &watch->event.why;
+	struct wait *wait = &why->waits[GCTRACE_DELAY_LATE_THREAD];
+
+	__builtin_memcpy(why->last_thread, watch->late_name, THREAD_NAME_SIZE);
+	why->spent.minor_faults += watch->late.minor_faults;
+	why->spent.major_faults += watch->late.major_faults;
+	if (late_ns < LONG_WAIT_NS)
+		return;
+	*wait = (struct wait){ .cause = GCTRACE_DELAY_LATE_THREAD, .syscall = NO_SYSCALL };
+	wait->start_ns = watch->begin_ns;
+	wait->duration_ns = late_ns;
+	__builtin_memcpy(wait->thread, watch->late_name, THREAD_NAME_SIZE);
+}
+
+int explain_stopping(struct watch *watch);
+
+/* From the begin until the pause was reached. It comes first, into an empty explanation. */
+__noinline int explain_stopping(struct watch *watch)
+{
+	__u64 late_ns, head_ns = 0, idle_ns;
+	struct spent *why;
+
+	if (!watch || !watch->reached_ns)
+		return 0;
+	why = &watch->event.why.spent;
+	if (watch->arrived_ns >= watch->reached_ns)
+		watch->gap = (struct spent){ 0 };
+	idle_ns = watch->gap.ns[IN_FUTEX] + watch->gap.ns[IN_NAP];
+	/* If the coordinator went on waiting, it was for a thread that was not seen to arrive. */
+	if (!watch->arrived_ns || idle_ns > POLL_NS)
+		return spent_blend(why, &watch->stopping, UNKNOWN_NS);
+
+	late_ns = excess(least(watch->arrived_ns, watch->reached_ns), watch->begin_ns);
+	spent_busy(&watch->head, &head_ns);
+	spent_blend(why, &watch->late, excess(late_ns, head_ns));
+	why->ns[GCTRACE_DELAY_LATE_THREAD] = why->ns[GCTRACE_DELAY_RUNNING] + idle_ns;
+	why->ns[GCTRACE_DELAY_RUNNING] = 0;
+	spent_blend(why, &watch->head, late_ns);
+	spent_blend(why, &watch->gap, UNKNOWN_NS);
+	wait_keep(watch, &watch->late_wait);
+	if (late_ns >= SURELY_LAST_NS &&
+	    idle_ns + watch->gap.ns[GCTRACE_DELAY_RUNNING] <= least(late_ns, POLL_NS))
+		name_last_thread(watch, late_ns);
+	return 0;
+}
+
+int clip_wait(struct watch *watch, struct wait *wait, __u64 end_ns);
+
+__noinline int clip_wait(struct watch *watch, struct wait *wait, __u64 end_ns)
+{
+	struct wait *after;
+
+	if (!watch || !wait || !wait->duration_ns || wait->start_ns < end_ns)
+		return 0;
+	after = &watch->event.why.waits[WAIT_AFTER_END];
+	/* The program runs again by then, so only a wait of the coordinator's own making counts. */
+	if (wait->duration_ns >= greatest(after->duration_ns, AFTER_END_NS) &&
+	    wait->cause >= GCTRACE_DELAY_FAULT && wait->cause <= GCTRACE_DELAY_BLOCKED)
+		wait_copy(after, wait);
+	wait->duration_ns = 0;
+	return 0;
+}
+
+int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns);
+
+/* From then, or from the begin if it is not known when, until the runtime's own end. */
+__noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
+{
+	if (!watch)
+		return 0;
+	history_sum(watch, end_ns, now_ns);
+	FOR_EACH_CAUSE (state)
+		watch->own.ns[state] -= watch->sum.ns[state];
+	spent_blend(&watch->event.why.spent, &watch->own, UNKNOWN_NS);
+	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[IN_FUTEX]);
+
+	for (__u32 cause = WAIT_AFTER_END + 1; cause < WAIT_COUNT; cause++)
+		clip_wait(watch, &watch->event.why.waits[cause], end_ns);
+	clip_wait(watch, &watch->newest, end_ns);
+	return wait_keep(watch, &watch->newest);
+}
+
+int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause, __u64 *left_ns);
+
+/* Holds a cause to what is left of the pause, and counts it. True if it has a wait to show. */
+__noinline int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause,
+			    __u64 *left_ns)
+{
+	__u64 ns;
+
+	if (!target || !why || !left_ns || cause >= GCTRACE_DELAY_COUNT)
+		return false;
+	ns = cause == GCTRACE_DELAY_UNEXPLAINED ? *left_ns : least(why->spent.ns[cause], *left_ns);
+	why->spent.ns[cause] = ns;
+	*left_ns -= ns;
+	if (ns)
+		__sync_fetch_and_add(&target->why.spent.ns[cause], ns);
+	barrier_var(cause);
+	if (cause >= WAIT_COUNT || !why->waits[cause].duration_ns)
+		return false;
+	/* A wait that was off the critical path explains nothing. */
+	if (cause != WAIT_AFTER_END && ns < LONG_WAIT_NS / 2)
+		why->waits[cause].duration_ns = 0;
+	if (why->waits[cause].duration_ns > target->why.waits[cause].duration_ns)
+		wait_copy(&target->why.waits[cause], &why->waits[cause]);
+	return why->waits[cause].duration_ns != 0;
+}
+
+static __always_inline bool explain(struct target_slot *target, struct watch *watch,
+				    const struct event_header *pause)
+{
+	struct explanation *why = &watch->event.why;
+	__u64 now_ns = bpf_ktime_get_ns(), left_ns = pause->duration_ns;
+	int has_waits = 0;
+
+	watch_catch_up(watch, now_ns);
+	/* The usual case for the short pauses that come by the thousand. */
+	if (watch->has_only_run && !watch->arrived_ns) {
+		why->spent.ns[GCTRACE_DELAY_RUNNING] = left_ns;
+		__sync_fetch_and_add(&target->why.spent.ns[GCTRACE_DELAY_RUNNING], left_ns);
+	} else {
+		explain_stopping(watch);
+		explain_work(watch, greatest(pause->start_ns + left_ns, watch->work_ns), now_ns);
+		FOR_EACH_CAUSE (cause)
+			has_waits |= settle_cause(target, why, cause, &left_ns);
+	}
+	target->why.spent.minor_faults += why->spent.minor_faults;
+	target->why.spent.major_faults += why->spent.major_faults;
+	return has_waits;
+}
+
+int why_end(struct target_slot *target, __u64 number, struct pause_event *event, bool send)
+{
+	struct watch *watch = watch_numbered(target, number);
+
+	if (!watch)
+		return 0;
+	if (event) {
+		bool has_waits = explain(target, watch, &event->header);
+
+		watch->event.pause = *event;
+		if (send && has_waits)
+			event_send(target, EVENT_PAUSE, &watch->event, sizeof(watch->event));
+		else if (send)
+			event_send(target, EVENT_PAUSE, &watch->event,
+				   offsetof(struct explained_pause_event, why.waits));
+	}
+	watch->begin_ns = 0;
+	return 0;
+}

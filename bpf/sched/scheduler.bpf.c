@@ -1,0 +1,282 @@
+/* The hooks that follow a target's threads. They fire for the whole host, so they leave early. */
+#include "sched/task.h"
+
+/* BPF_PROG() declares a context that these do not need. */
+#pragma clang diagnostic ignored "-Wunused-parameter"
+
+#define STACK_FRAMES 5
+/* Whoever ran for less than this just before a thread was not what kept it waiting. */
+#define HOLDER_NS 200000ULL
+
+/* The owner of the process whose threads why_seed is about to be shown. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u32);
+} seeding SEC(".maps");
+
+static __always_inline void mark_throttling(struct task_struct *task, struct thread *thread)
+{
+	struct task_group *unused;
+
+	throttled_ns(task, thread, &unused);
+}
+
+static __always_inline void name_thread(char *into, struct task_struct *task)
+{
+	bpf_probe_read_kernel_str(into, THREAD_NAME_SIZE, task->comm);
+}
+
+static __always_inline void hire(struct thread *thread, struct watch *watch, __u64 now_ns)
+{
+	if (thread->role)
+		return;
+	thread->watch = watch->index;
+	thread->role_ns = watch->work_ns;
+	thread->waited_mark_ns = waited_ns(watch, now_ns);
+	thread->role = ROLE_WORKER;
+}
+
+static __always_inline void switch_out(struct task_struct *task, struct thread *thread,
+				       __u32 kernel_state, __u64 now_ns)
+{
+	__u32 state = kernel_state ? sleep_state(task, kernel_state) : GCTRACE_DELAY_RUNQUEUE;
+	__u64 ran_ns = thread->since_ns;
+	struct watch *watch;
+
+	clocks_poll(thread);
+	watch = watch_of(thread);
+	if (watch) {
+		running_close(task, thread, watch, now_ns);
+		if (state == IN_FUTEX)
+			thread_arrived(thread, watch, ran_ns, now_ns);
+		else if (thread->role == ROLE_COORDINATOR && syscall_of(task) == __NR_sched_yield)
+			watch->has_waited = true;
+	}
+	span_open(task, thread, watch, state, now_ns);
+	mark_throttling(task, thread);
+}
+
+static __always_inline void describe_quota(struct wait *wait, struct task_group *group)
+{
+	if (!group || !bpf_core_field_exists(struct task_group, cfs_bandwidth))
+		return;
+	wait->period_us = (__u64)group->cfs_bandwidth.period / 1000;
+	if (group->cfs_bandwidth.quota != RUNTIME_INF)
+		wait->quota_us = group->cfs_bandwidth.quota / 1000;
+	for (__u32 depth = 0; depth < MAX_CGROUP_DEPTH; depth++, group = group->parent) {
+		wait->path_is_whole = !group->parent;
+		if (!group->parent ||
+		    !wait_add_name(wait, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name)))
+			break;
+	}
+}
+
+static __always_inline bool describe_holder(struct wait *wait, struct task_struct *task,
+					    struct task_struct *holder)
+{
+	if (!holder->pid ||
+	    holder->se.sum_exec_runtime - holder->se.prev_sum_exec_runtime < HOLDER_NS)
+		return false;
+	wait->holder_is_own = holder->tgid == task->tgid;
+	name_thread(wait->names, wait->holder_is_own ? holder : holder->group_leader);
+	wait->names_used = THREAD_NAME_SIZE;
+	return true;
+}
+
+/* `colleague_ns` is how long `before` had just worked for the same pause. */
+static __always_inline void switch_in(struct task_struct *task, struct thread *thread,
+				      struct task_struct *before, __u64 colleague_ns, __u64 now_ns)
+{
+	struct watch *watch = watch_of(thread);
+
+	if (watch) {
+		struct task_group *throttler = NULL;
+		__u64 first_ns = throttled_ns(task, thread, &throttler);
+		__u32 first = first_ns ? GCTRACE_DELAY_THROTTLED : GCTRACE_DELAY_RUNNING;
+
+		/* If it still seems asleep, it was woken on its way off the CPU. */
+		thread->state = GCTRACE_DELAY_RUNQUEUE;
+		if (!first_ns && thread->role)
+			first_ns = colleague_ns;
+		if (span_close(thread, watch, first, first_ns, now_ns)) {
+			bool throttled = thread->wait.cause == GCTRACE_DELAY_THROTTLED;
+
+			name_thread(thread->wait.thread, task);
+			if (throttled)
+				describe_quota(&thread->wait, throttler);
+			if (throttled || describe_holder(&thread->wait, task, before))
+				wait_described(thread, watch);
+		}
+	}
+	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_struct *to,
+	     unsigned int kernel_state)
+{
+	struct thread *leaving = thread_of(from), *coming = thread_of(to);
+	__u64 now_ns = 0, colleague_ns = 0;
+
+	if (leaving) {
+		now_ns = bpf_ktime_get_ns();
+		colleague_ns = now_ns - leaving->since_ns;
+		switch_out(from, leaving, preempted ? 0 : kernel_state, now_ns);
+		if (!coming || !leaving->role || leaving->owner != coming->owner)
+			colleague_ns = 0;
+	}
+	if (coming)
+		switch_in(to, coming, from, colleague_ns, now_ns ? now_ns : bpf_ktime_get_ns());
+	return 0;
+}
+
+static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 descriptor)
+{
+	struct fdtable *table = task->files->fdt;
+	__u64 file = 0;
+
+	if (descriptor < table->max_fds)
+		bpf_probe_read_kernel(&file, sizeof(file), BPF_CORE_READ(table, fd) + descriptor);
+	return file;
+}
+
+/* The task has not run since it fell asleep, so its stack and registers still say where. */
+static __always_inline void describe_sleep(struct task_struct *task, struct thread *thread)
+{
+	static const char format[] = "%ps %ps %ps %ps %ps";
+	struct wait *wait = &thread->wait;
+	__u64 frames[STACK_FRAMES] = { 0 }, file = 0;
+
+	name_thread(wait->thread, task);
+	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
+		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
+	if (wait->cause == GCTRACE_DELAY_FAULT) {
+		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
+	} else if (wait->cause != GCTRACE_DELAY_STOPPED) {
+		wait->syscall = syscall_of(task);
+		file = file_of_descriptor(task, first_argument_of(task));
+	}
+	wait_name_file(wait, file);
+}
+
+/* The current thread wakes `thread` through a futex, on which that had waited for `slept_ns`. */
+static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, __u64 now_ns)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *waker = thread_of(task);
+	struct watch *watch;
+	__u64 ran_ns;
+
+	if (!waker || waker->owner != thread->owner || syscall_of(task) != __NR_futex)
+		return;
+	clocks_poll(waker);
+	watch = watch_of(waker);
+	if (!watch)
+		return;
+	if (thread->role != ROLE_COORDINATOR) {
+		if (waker->role)
+			hire(thread, watch, now_ns);
+		return;
+	}
+	if (thread->role_ns != watch->begin_ns)
+		return;
+	ran_ns = waker->since_ns;
+	running_checkpoint(task, waker, watch, now_ns);
+	thread_arrived(waker, watch, ran_ns, now_ns);
+	/* Not a worker, so it held a lock: the coordinator waited for whatever it was doing. */
+	if (!waker->role) {
+		spent_blend(&watch->work, &waker->spent, slept_ns);
+		wait_keep(watch, &waker->wait);
+	}
+}
+
+SEC("tp_btf/sched_waking")
+int BPF_PROG(why_waking, struct task_struct *task)
+{
+	struct thread *thread = thread_of(task);
+	struct watch *watch;
+	__u64 now_ns, slept_ns = 0;
+	__u32 state;
+
+	if (!thread)
+		return 0;
+	now_ns = bpf_ktime_get_ns();
+	watch = watch_of(thread);
+	state = thread->state;
+	if (state != GCTRACE_DELAY_RUNNING && state != GCTRACE_DELAY_RUNQUEUE) {
+		slept_ns = now_ns - thread->since_ns;
+		if (watch && span_close(thread, watch, state, 0, now_ns)) {
+			describe_sleep(task, thread);
+			wait_described(thread, watch);
+		}
+		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
+		mark_throttling(task, thread);
+	}
+	if (state == IN_FUTEX || !slept_ns)
+		handed_over(thread, slept_ns, now_ns);
+	return 0;
+}
+
+#ifdef __TARGET_ARCH_x86
+/* Nothing else remembers the address while the fault is served. */
+SEC("tp_btf/page_fault_user")
+int BPF_PROG(why_fault, unsigned long address)
+{
+	struct thread *thread = thread_of(bpf_get_current_task_btf());
+
+	if (thread)
+		thread->fault_address = address;
+	return 0;
+}
+#endif
+
+static __always_inline struct thread *track(struct task_struct *task, __u32 owner, __u32 state)
+{
+	struct thread *thread =
+		bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+
+	if (thread) {
+		thread->role = ROLE_NONE;
+		thread->reads_clocks = false;
+		span_open(task, thread, NULL, state, bpf_ktime_get_ns());
+		mark_throttling(task, thread);
+		thread->owner = owner;
+	}
+	return thread;
+}
+
+/* It asks the first thread, which is seeded first, so that none slips through meanwhile. */
+SEC("tp_btf/sched_process_fork")
+int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
+{
+	struct thread *first, *thread, *maker;
+	struct watch *watch;
+
+	if (child->tgid != parent->tgid)
+		return 0;
+	first = thread_of(child->group_leader);
+	thread = first ? track(child, first->owner, GCTRACE_DELAY_RUNQUEUE) : NULL;
+	maker = thread ? thread_of(parent) : NULL;
+	if (!maker)
+		return 0;
+	clocks_poll(maker);
+	watch = watch_of(maker);
+	if (watch && maker->role)
+		hire(thread, watch, thread->since_ns);
+	return 0;
+}
+
+SEC("iter/task")
+int why_seed(struct bpf_iter__task *ctx)
+{
+	struct task_struct *task = ctx->task;
+	__u32 zero = 0, *owner = bpf_map_lookup_elem(&seeding, &zero), state;
+
+	if (!task || !owner)
+		return 0;
+	state = task->__state;
+	track(task, *owner, state ? sleep_state(task, state) : GCTRACE_DELAY_RUNNING);
+	return 0;
+}

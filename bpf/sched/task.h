@@ -1,0 +1,147 @@
+/* Reads a thread's state and counters from the kernel's task. */
+#ifndef GCTRACE_BPF_SCHED_TASK_H
+#define GCTRACE_BPF_SCHED_TASK_H
+
+#include "sched/watch.h"
+
+#include <asm/unistd.h>
+#include <bpf/bpf_core_read.h>
+
+#define MAX_CGROUP_DEPTH 10
+
+/* NULL for a task that is not a target's. The first test spares those the helper's call. */
+static __always_inline struct thread *thread_of(struct task_struct *task)
+{
+	return task->bpf_storage ? bpf_task_storage_get(&threads, task, NULL, 0) : NULL;
+}
+
+static __always_inline struct pt_regs___kernel *registers_of(struct task_struct *task)
+{
+	return (struct pt_regs___kernel *)bpf_task_pt_regs(task);
+}
+
+#ifdef __TARGET_ARCH_arm64
+#define syscall_of(task) (registers_of(task)->syscallno)
+#define first_argument_of(task) (registers_of(task)->orig_x0)
+#else
+#define syscall_of(task) ((__s32)registers_of(task)->orig_ax)
+#define first_argument_of(task) (registers_of(task)->di)
+#endif
+
+/* A futex wait with a timeout goes on as restart_syscall after a signal. */
+static __always_inline bool is_futex(__s32 syscall)
+{
+	return syscall == __NR_futex || syscall == __NR_futex_waitv ||
+	       syscall == __NR_restart_syscall;
+}
+
+static __always_inline bool is_output(__s32 syscall)
+{
+	return syscall == __NR_write || syscall == __NR_writev || syscall == __NR_pwrite64 ||
+	       syscall == __NR_fsync || syscall == __NR_fdatasync;
+}
+
+/* The order matters: a stopped task is frozen too, and a fault may wait for I/O. */
+static __always_inline __u32 sleep_state(struct task_struct *task, __u32 kernel_state)
+{
+	__s32 syscall = syscall_of(task);
+
+	if (kernel_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
+	    (bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD_PROBED(task, frozen)))
+		return GCTRACE_DELAY_STOPPED;
+	if (syscall == NO_SYSCALL)
+		return GCTRACE_DELAY_FAULT;
+	if (BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait))
+		return GCTRACE_DELAY_IO;
+	/* The kernel does not mark a wait for a filesystem's journal as I/O. */
+	if (!(kernel_state & TASK_INTERRUPTIBLE))
+		return is_output(syscall) ? GCTRACE_DELAY_IO : GCTRACE_DELAY_BLOCKED;
+	if (is_futex(syscall))
+		return IN_FUTEX;
+	return is_output(syscall) ? GCTRACE_DELAY_BLOCKED : IN_NAP;
+}
+
+/* What the hypervisor has taken from the task's CPU. It advances with the scheduler's clock. */
+static __always_inline __u64 stolen_ns(struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->se.cfs_rq) ||
+	    !bpf_core_field_exists(struct rq, prev_steal_time_rq))
+		return 0;
+	return task->se.cfs_rq->rq->prev_steal_time_rq;
+}
+
+/*
+ * Moves the marks on, and returns the most that any of the task's cgroups was throttled since they
+ * were set. That cgroup is then in `*throttler`.
+ */
+static __always_inline __u64 throttled_ns(struct task_struct *task, struct thread *thread,
+					  struct task_group **throttler)
+{
+	struct task_group *group;
+	__u64 most_ns = 0;
+
+	if (!bpf_core_field_exists(struct task_group, cfs_bandwidth))
+		return 0;
+	group = task->sched_task_group;
+	for (__u32 depth = 0, level = 0; group && depth < MAX_CGROUP_DEPTH && level < QUOTA_LEVELS;
+	     depth++, group = group->parent) {
+		__u64 total_ns = group->cfs_bandwidth.throttled_time;
+
+		if (!total_ns)
+			continue;
+		if (excess(total_ns, thread->throttled_marks_ns[level]) > most_ns) {
+			most_ns = total_ns - thread->throttled_marks_ns[level];
+			*throttler = group;
+		}
+		thread->throttled_marks_ns[level++] = total_ns;
+	}
+	return most_ns;
+}
+
+/* Starts a span. `watch` may be NULL. */
+static __always_inline void span_open(struct task_struct *task, struct thread *thread,
+				      struct watch *watch, __u32 state, __u64 now_ns)
+{
+	thread->state = state;
+	thread->since_ns = now_ns;
+	if (state == GCTRACE_DELAY_RUNNING) {
+		thread->stolen_mark_ns = stolen_ns(task);
+		thread->minor_faults_mark = task->min_flt;
+		thread->major_faults_mark = task->maj_flt;
+	}
+	if (watch && thread->role == ROLE_COORDINATOR) {
+		watch->state = state;
+		watch->has_waited |= IS_IDLE(state);
+		wait_clock_set(watch, state == IN_FUTEX, now_ns);
+	}
+}
+
+static __always_inline void running_close(struct task_struct *task, struct thread *thread,
+					  struct watch *watch, __u64 now_ns)
+{
+	__u64 minor = task->min_flt - thread->minor_faults_mark;
+	__u64 major = task->maj_flt - thread->major_faults_mark;
+	bool within = thread->since_ns >= watch->begin_ns;
+	struct spent *spent = &thread->spent;
+
+	thread->state = GCTRACE_DELAY_RUNNING;
+	/* The counters cannot say how much of a longer span lay within the pause. */
+	span_close(thread, watch, GCTRACE_DELAY_STOLEN,
+		   within ? excess(stolen_ns(task), thread->stolen_mark_ns) : 0, now_ns);
+	if (!within || !(minor | major))
+		return;
+	if (thread->role)
+		spent = &watch->event.why.spent;
+	__sync_fetch_and_add(&spent->minor_faults, minor);
+	__sync_fetch_and_add(&spent->major_faults, major);
+}
+
+/* Credits a running thread with its time so far. */
+static __always_inline void running_checkpoint(struct task_struct *task, struct thread *thread,
+					       struct watch *watch, __u64 now_ns)
+{
+	running_close(task, thread, watch, now_ns);
+	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
+}
+
+#endif

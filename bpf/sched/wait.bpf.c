@@ -1,0 +1,107 @@
+/* The longest waits of a pause, and the names of the files that they were for. */
+#include "sched/watch.h"
+
+#include <bpf/bpf_core_read.h>
+
+#define MAX_PATH_STEPS 20
+
+__noinline int wait_copy(struct wait *into, const struct wait *from)
+{
+	if (!into || !from)
+		return 0;
+	if (from->duration_ns)
+		bpf_probe_read_kernel(into, sizeof(*into), from);
+	else
+		into->duration_ns = 0;
+	return 0;
+}
+
+__noinline int wait_keep(struct watch *watch, const struct wait *wait)
+{
+	struct wait *kept;
+	__u64 cause;
+
+	if (!watch || !wait)
+		return 0;
+	cause = wait->cause;
+	if (cause >= WAIT_COUNT)
+		return 0;
+	kept = &watch->event.why.waits[cause];
+	/* Workers wake on several CPUs at once. Any one of their waits will do, but not a mix. */
+	if (wait->duration_ns <= kept->duration_ns || __sync_lock_test_and_set(&watch->keeping, 1))
+		return 0;
+	wait_copy(kept, wait);
+	watch->keeping = 0;
+	return 0;
+}
+
+int wait_described(struct thread *thread, struct watch *watch)
+{
+	if (!thread || !watch)
+		return 0;
+	if (thread->role == ROLE_WORKER)
+		return wait_keep(watch, &thread->wait);
+	if (thread->role == ROLE_COORDINATOR) {
+		wait_keep(watch, &watch->newest);
+		wait_copy(&watch->newest, &thread->wait);
+	}
+	return 0;
+}
+
+__noinline int wait_add_name(struct wait *wait, __u64 name)
+{
+	__u64 used = wait ? wait->names_used : 0;
+	long size;
+
+	if (!wait || used > WAIT_NAMES_SIZE - WAIT_NAME_SIZE)
+		return false;
+	size = bpf_probe_read_kernel_str(&wait->names[used], WAIT_NAME_SIZE, (const void *)name);
+	if (size > 1)
+		wait->names_used += size;
+	return size > 1;
+}
+
+struct path_walk {
+	struct dentry *dentry;
+	struct mount *mount;
+	struct wait *wait;
+};
+
+static __always_inline struct mount *mount_of(struct vfsmount *inner)
+{
+	return (struct mount *)((char *)inner - bpf_core_field_offset(struct mount, mnt));
+}
+
+/* One step towards the root. Nonzero ends the walk. */
+static long walk_up(__u64 step __attribute__((unused)), struct path_walk *walk)
+{
+	struct dentry *dentry = walk->dentry, *parent = BPF_CORE_READ(dentry, d_parent);
+	struct mount *mount = walk->mount;
+
+	if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
+		walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+		walk->mount = BPF_CORE_READ(mount, mnt_parent);
+		walk->wait->path_is_whole = walk->mount == mount;
+		return walk->mount == mount;
+	}
+	if (!wait_add_name(walk->wait, (__u64)BPF_CORE_READ(dentry, d_name.name))) {
+		/* A pipe has no name but its filesystem's. */
+		if (!walk->wait->names_used)
+			wait_add_name(walk->wait, (__u64)BPF_CORE_READ(dentry, d_sb, s_type, name));
+		return 1;
+	}
+	walk->dentry = parent;
+	return parent == dentry;
+}
+
+int wait_name_file(struct wait *wait, __u64 file)
+{
+	struct path_walk walk = { .wait = wait };
+
+	if (!wait || !file)
+		return 0;
+	walk.dentry = BPF_CORE_READ((struct file *)file, f_path.dentry);
+	walk.mount = mount_of(BPF_CORE_READ((struct file *)file, f_path.mnt));
+	bpf_loop(MAX_PATH_STEPS, walk_up, &walk, 0);
+	return 0;
+}

@@ -1,0 +1,216 @@
+/*
+ * The state behind the explanation of a pause. docs/why.md has the rule.
+ *
+ * Every thread of a target is tracked: its life is a row of spans, each spent in one state, which
+ * the scheduler hooks close. While a pause is open it has a watch, and a closed span is credited to
+ * it by the thread's role. The coordinator is the thread that began the pause, and a worker is any
+ * thread that the coordinator or a worker wakes from a futex. No step ever walks the threads.
+ */
+#ifndef GCTRACE_BPF_SCHED_WATCH_H
+#define GCTRACE_BPF_SCHED_WATCH_H
+
+#include "core/core.h"
+
+/* A span's state is a cause of delay. Two causes are never a state, and lend their places. */
+#define IN_FUTEX GCTRACE_DELAY_LATE_THREAD
+#define IN_NAP GCTRACE_DELAY_UNEXPLAINED /* asleep by choice: for a time, or for input */
+#define IS_IDLE(state) ((state) == IN_FUTEX || (state) == IN_NAP)
+#define FOR_EACH_CAUSE(cause) for (__u32(cause) = 0; (cause) < GCTRACE_DELAY_COUNT; (cause)++)
+
+/* A shorter wait counts, but is not worth describing. */
+#define LONG_WAIT_NS 500000ULL
+/* A coordinator that polls for the last thread notices it within this time. */
+#define POLL_NS 2500000ULL
+#define QUOTA_LEVELS 4
+#define HISTORY_SPANS 32
+
+enum role {
+	ROLE_NONE,
+	ROLE_WORKER,
+	ROLE_COORDINATOR,
+};
+
+struct thread {
+	__u32 owner; /* a target id */
+	__u32 state;
+	__u64 since_ns;
+
+	/* Counters as they were at `since_ns`. */
+	__u64 stolen_mark_ns;
+	__u64 throttled_marks_ns[QUOTA_LEVELS];
+	__u64 waited_mark_ns;
+	__u64 minor_faults_mark;
+	__u64 major_faults_mark;
+	__u64 fault_address;
+
+	__u32 role;
+	__u32 watch;
+	__u64 reads_clocks; /* it has ended a pause by the target's struct pause_clocks */
+	__u64 role_ns; /* the watch's `begin_ns` for a coordinator, its `work_ns` for a worker */
+
+	__u64 pause_ns; /* the `begin_ns` of the pause that the rest is about */
+	struct spent spent;
+	struct wait wait;
+};
+
+struct span {
+	__u64 from_ns;
+	__u64 to_ns;
+	__u64 state;
+};
+
+struct watch {
+	__u64 begin_ns;	  /* 0 if the watch is free */
+	__u64 reached_ns; /* or 0 */
+	__u64 work_ns;	  /* since when workers count */
+	__u32 index;
+	__u32 keeping; /* a lock on the waits */
+
+	/* The coordinator. */
+	__u64 since_ns;
+	__u32 state;
+	__u16 has_waited;
+	__u16 has_only_run;
+	__u64 wait_clock; /* see waited_ns() */
+	__u64 span_count;
+	struct spent own;
+	struct spent head; /* its delays before it first waited for another thread */
+
+	struct spent work; /* the workers' time while the coordinator waited */
+	struct spent sum;  /* the result of history_sum() */
+
+	/* The thread that arrived last. */
+	__u64 arrived_ns;
+	struct spent late;
+	struct spent stopping; /* the coordinator's time until the pause was reached */
+	struct spent gap;      /* and the part of it after the arrival */
+	char late_name[THREAD_NAME_SIZE];
+	struct wait late_wait;
+
+	struct wait newest; /* the coordinator's, which may turn out to lie after the end */
+	struct span history[HISTORY_SPANS];
+	struct explained_pause_event event;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct thread);
+} threads SEC(".maps") __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, WATCHES_FOR_ONE_TARGET);
+	__type(key, __u32);
+	__type(value, struct watch);
+} watches SEC(".maps") __weak;
+
+static __always_inline __u64 least(__u64 a, __u64 b)
+{
+	return a < b ? a : b;
+}
+
+static __always_inline __u64 greatest(__u64 a, __u64 b)
+{
+	return a > b ? a : b;
+}
+
+/* a - b, or 0 if that would be negative. */
+static __always_inline __u64 excess(__u64 a, __u64 b)
+{
+	return greatest(a, b) - b;
+}
+
+static __always_inline struct watch *watch_at(__u32 owner, __u32 index)
+{
+	__u32 key = TARGET_SLOT(owner) * WATCHES_FOR_ONE_TARGET + index % WATCHES_FOR_ONE_TARGET;
+
+	return bpf_map_lookup_elem(&watches, &key);
+}
+
+/* The open pause that concerns the thread, or NULL. A role in an earlier pause ends here. */
+static __always_inline struct watch *watch_of(struct thread *thread)
+{
+	struct target_slot *owner = target_by_id(thread->owner);
+	struct watch *watch;
+
+	if (!owner)
+		return NULL;
+	if (thread->role) {
+		watch = watch_at(thread->owner, thread->watch);
+		if (watch && watch->begin_ns &&
+		    thread->role_ns ==
+			    (thread->role == ROLE_WORKER ? watch->work_ns : watch->begin_ns))
+			return watch;
+		thread->role = ROLE_NONE;
+	}
+	watch = watch_at(thread->owner, owner->newest_watch);
+	return watch && watch->begin_ns >= owner->live_since_ns ? watch : NULL;
+}
+
+/*
+ * How long the coordinator has waited in futexes so far. Workers read it from other CPUs, so it is
+ * one word: the total or, with the low bit set, the total less the start of a wait under way.
+ */
+static __always_inline __u64 waited_ns(const struct watch *watch, __u64 now_ns)
+{
+	__s64 clock = (__s64) * (volatile __u64 *)&watch->wait_clock;
+
+	return (clock >> 1) + (clock & 1 ? now_ns : 0);
+}
+
+static __always_inline void wait_clock_set(struct watch *watch, bool waiting, __u64 now_ns)
+{
+	__u64 total_ns = waited_ns(watch, now_ns);
+
+	watch->wait_clock = waiting ? (total_ns - now_ns) << 1 | 1 : total_ns << 1;
+}
+
+/* spent.bpf.c */
+
+/* The time in all states but the idle ones. */
+int spent_busy(const struct spent *spent, __u64 *busy_ns);
+/* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
+int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
+
+/* clocks.bpf.c */
+
+/* Opens the current thread's pause, or has it reached, if its runtime's clock readings say so. */
+int clocks_poll(struct thread *thread);
+/* By those readings, when the pause was reached, or 0. The current thread must be the target's. */
+int clocks_reached(struct thread *thread, struct watch *watch, __u64 *reached_ns);
+
+/* span.bpf.c */
+
+/*
+ * Closes the thread's span. Its first `first_ns` were spent in the state `first`. Returns true if
+ * the caller should describe it in `thread->wait`, whose times and cause are then set.
+ */
+int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 first_ns,
+	       __u64 now_ns);
+/* Credits the coordinator with the time from the end of its last span. */
+int coordinator_spent(struct watch *watch, __u32 state, __u64 to_ns);
+/* Leaves the coordinator's time between two recent moments in `watch->sum`. */
+int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns);
+/* The current thread has stopped, or said that it has. It had been running since `ran_ns`. */
+int thread_arrived(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns);
+
+/* wait.bpf.c */
+
+int wait_copy(struct wait *into, const struct wait *from);
+/* Keeps it with the pause, if it is the longest of its cause. */
+int wait_keep(struct watch *watch, const struct wait *wait);
+/* Passes on the wait that the thread has just been through. */
+int wait_described(struct thread *thread, struct watch *watch);
+/* `name` is the address of a string in the kernel. False if it is empty, or there is no room. */
+int wait_add_name(struct wait *wait, __u64 name);
+/* `file` is the address of the kernel's struct file, or 0. */
+int wait_name_file(struct wait *wait, __u64 file);
+
+/* mapping.bpf.c */
+
+/* Sets `*file` if a file is mapped at `address` in the kernel's struct mm_struct at `mm`. */
+int find_mapped_file(__u64 mm, __u64 address, __u64 *file);
+
+#endif

@@ -1,0 +1,45 @@
+#include "base/error.h"
+
+#include "base/printable.h"
+
+#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bool fail(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	if (!err)
+		return false;
+	va_start(args, format);
+	g_vsnprintf(err->text, sizeof(err->text), format, args);
+	va_end(args);
+	return false;
+}
+
+bool fail_in(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	if (!err)
+		return false;
+	va_start(args, format);
+	g_autofree char *context = g_strdup_vprintf(format, args);
+	va_end(args);
+	struct error inner = *err;
+
+	return fail(err, "%s: %s", context, inner.text);
+}
+
+void say(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *message = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_autofree char *line = printable(message);
+
+	fprintf(stderr, "gctrace: %s\n", line);
+}

@@ -1,0 +1,246 @@
+#include "base/file.h"
+#include "base/printable.h"
+#include "elf/elf_notes.h"
+#include "elf/image_private.h"
+#include "process/mapped_file.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct image {
+	struct elf_file *file;
+	Elf_Data *usdt_notes;
+	uint64_t bias;
+	char *raw_path;
+	char *path;
+	char held_path[32];
+};
+
+static bool check_segments(const struct elf_file *file, struct error *err)
+{
+	bool loadable = false;
+
+	for (size_t i = 0; i < file->segment_count; i++) {
+		const GElf_Phdr *segment = &file->segments[i];
+
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (segment->p_filesz > segment->p_memsz ||
+		    !range_fits(segment->p_vaddr, segment->p_memsz, UINT64_MAX))
+			return fail(
+				err,
+				"corrupt ELF file (a segment has an impossible size)" ELF_WAY_OUT);
+		if (segment->p_filesz &&
+		    !range_fits(segment->p_offset, segment->p_filesz, file->size))
+			return fail(err,
+				    "truncated ELF file (a segment lies past its end)" ELF_WAY_OUT);
+		loadable = true;
+	}
+	return loadable || fail(err, "corrupt ELF file (it has no loadable segment)" ELF_WAY_OUT);
+}
+
+struct image *image_from_fd(int fd, const char *path, struct error *err)
+{
+	g_autoptr(image_t) image = g_atomic_rc_box_new0(struct image);
+
+	image->raw_path = g_strdup(path);
+	image->path = valid_text(path, strlen(path));
+	snprintf(image->held_path, sizeof(image->held_path), "/proc/self/fd/%d", fd);
+	image->file = elf_file_open(fd, err);
+	if (!image->file || !check_segments(image->file, err)) {
+		fail_in(err, "%s", image->path);
+		return NULL;
+	}
+	image->usdt_notes = elf_notes_usdt(image->file);
+	return g_steal_pointer(&image);
+}
+
+/*
+ * A process may map part of the code once more, as V8 does with its builtins. The loader's mapping
+ * is the one that begins with the segment. Returns its start, or 0.
+ */
+static uint64_t start_of_whole(const struct process *process, const struct mapping *part,
+			       uint64_t file_offset)
+{
+	g_autofree char *maps = process_read_file(process, "maps", NULL);
+	char *rest = maps;
+
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		g_autoptr(GPtrArray) parsed = mappings_parse(line, strlen(line));
+		const struct mapping *each = parsed->len ? parsed->pdata[0] : NULL;
+
+		if (each && each->inode == part->inode && each->file_offset == file_offset &&
+		    !strcmp(each->path, part->path))
+			return each->start;
+	}
+	return 0;
+}
+
+/*
+ * lld packs segments into shared file pages, so one file offset is mapped at several addresses.
+ * The mapping is executable, and that tells which segment it is.
+ */
+static bool find_bias(struct image *image, const struct process *process,
+		      const struct mapping *mapping)
+{
+	uint64_t page_mask = ~((uint64_t)sysconf(_SC_PAGESIZE) - 1);
+
+	for (size_t i = 0; i < image->file->segment_count; i++) {
+		const GElf_Phdr *segment = &image->file->segments[i];
+		uint64_t first_page = segment->p_offset & page_mask;
+
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+		    mapping->file_offset < first_page ||
+		    mapping->file_offset >= segment->p_offset + segment->p_filesz)
+			continue;
+
+		uint64_t skipped = mapping->file_offset - first_page;
+		uint64_t start = skipped ? start_of_whole(process, mapping, first_page) : 0;
+
+		image->bias = (start ? start : mapping->start - skipped) - first_page -
+			      (segment->p_vaddr - segment->p_offset);
+		return true;
+	}
+	return false;
+}
+
+struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err)
+{
+	int fd = mapped_file_open(process, mapping, err);
+	g_autoptr(image_t) image = NULL;
+
+	if (fd < 0) {
+		g_autofree char *path = valid_text(mapping->path, strlen(mapping->path));
+
+		fail_in(err, "%s", path);
+		return NULL;
+	}
+	image = image_from_fd(fd, mapping->path, err);
+	if (image && !find_bias(image, process, mapping)) {
+		fail(err, "%s: corrupt ELF file (no code segment fits its mapping)" ELF_WAY_OUT,
+		     image->path);
+		return NULL;
+	}
+	return g_steal_pointer(&image);
+}
+
+struct image *image_ref(struct image *image)
+{
+	return g_atomic_rc_box_acquire(image);
+}
+
+static void clear_image(void *data)
+{
+	struct image *image = data;
+
+	elf_file_close(image->file);
+	g_free(image->raw_path);
+	g_free(image->path);
+}
+
+void image_unref(struct image *image)
+{
+	if (image)
+		g_atomic_rc_box_release_full(image, clear_image);
+}
+
+const struct elf_file *image_file(const struct image *image)
+{
+	return image->file;
+}
+
+const char *image_raw_path(const struct image *image)
+{
+	return image->raw_path;
+}
+
+const char *image_path(const struct image *image)
+{
+	return image->path;
+}
+
+const char *image_name(const struct image *image)
+{
+	const char *slash = strrchr(image->path, '/');
+
+	return slash ? slash + 1 : image->path;
+}
+
+const char *image_held_path(const struct image *image)
+{
+	return image->held_path;
+}
+
+uint64_t image_bias(const struct image *image)
+{
+	return image->bias;
+}
+
+/* The loadable segment that covers `address`, and how far into it that is. */
+static const GElf_Phdr *segment_at(const struct image *image, uint64_t address, uint64_t *into)
+{
+	for (size_t i = 0; i < image->file->segment_count; i++) {
+		const GElf_Phdr *segment = &image->file->segments[i];
+
+		*into = address - image->bias - segment->p_vaddr;
+		if (segment->p_type == PT_LOAD && *into < segment->p_memsz)
+			return segment;
+	}
+	return NULL;
+}
+
+bool image_code_offset(const struct image *image, uint64_t address, uint64_t *file_offset)
+{
+	uint64_t into;
+	const GElf_Phdr *segment = segment_at(image, address, &into);
+
+	if (!segment || !(segment->p_flags & PF_X) || into >= segment->p_filesz)
+		return false;
+	*file_offset = segment->p_offset + into;
+	return true;
+}
+
+bool image_contains(const struct image *image, uint64_t address)
+{
+	uint64_t into;
+
+	return segment_at(image, address, &into) != NULL;
+}
+
+bool image_read(const struct image *image, uint64_t address, void *out, size_t size)
+{
+	uint64_t into;
+	const GElf_Phdr *segment = segment_at(image, address, &into);
+
+	return segment && range_fits(into, size, segment->p_filesz) &&
+	       file_read(image->file->fd, segment->p_offset + into, out, size);
+}
+
+char *image_read_text(const struct image *image, uint64_t address, size_t limit)
+{
+	uint64_t into;
+	const GElf_Phdr *segment = segment_at(image, address, &into);
+
+	if (!segment || into >= segment->p_filesz)
+		return NULL;
+	return file_read_text(image->file->fd, segment->p_offset + into,
+			      MIN(limit, segment->p_filesz - into));
+}
+
+bool image_section(const struct image *image, const char *name, uint64_t *address, uint64_t *size)
+{
+	const GElf_Shdr *section = elf_file_section(image->file, name);
+
+	if (!section)
+		return false;
+	if (address)
+		*address = section->sh_flags & SHF_ALLOC ? section->sh_addr + image->bias : 0;
+	if (size)
+		*size = section->sh_size;
+	return true;
+}
+
+size_t image_usdt_sites(struct image *image, const char *provider, const char *name)
+{
+	return elf_notes_count_usdt(image->usdt_notes, provider, name);
+}

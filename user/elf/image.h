@@ -1,0 +1,45 @@
+/*
+ * An ELF file as a process has it mapped: the very file, even if its path is gone or now names
+ * another. It stays readable after the process has exited.
+ *
+ * Every address here is one in the process, with the load bias applied.
+ */
+#ifndef GCTRACE_ELF_IMAGE_H
+#define GCTRACE_ELF_IMAGE_H
+
+#include "process/mappings.h"
+
+typedef struct image image_t;
+
+/* Reads the headers only. Refuses a truncated or corrupt file, and one for another machine. */
+struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err);
+/* The same for an open file, which it takes over, with no process and a bias of 0. */
+struct image *image_from_fd(int fd, const char *path, struct error *err);
+struct image *image_ref(struct image *image);
+void image_unref(struct image *image);
+
+/* For messages. Valid UTF-8. */
+const char *image_path(const struct image *image);
+const char *image_name(const struct image *image);
+/* A path by which the kernel and libbpf reach the held file. */
+const char *image_held_path(const struct image *image);
+/* What the loader added to the file's own addresses. */
+uint64_t image_bias(const struct image *image);
+
+/* Where a uprobe on `address` goes. False unless it lies in the file's code. */
+bool image_code_offset(const struct image *image, uint64_t address, uint64_t *file_offset);
+/* Whether a loadable segment covers `address`, zero-filled data included. */
+bool image_contains(const struct image *image, uint64_t address);
+/* Bytes from the file itself, before any relocation; false unless it holds them all. */
+bool image_read(const struct image *image, uint64_t address, void *out, size_t size);
+/* A NUL-terminated string shorter than `limit`, as valid UTF-8, or NULL. Free with g_free(). */
+char *image_read_text(const struct image *image, uint64_t address, size_t limit);
+/* A section by name. `address` is 0 for one that is not loaded. */
+bool image_section(const struct image *image, const char *name, uint64_t *address, uint64_t *size);
+
+/* How many sites a USDT probe has. A NULL `name` counts all of the provider's. */
+size_t image_usdt_sites(struct image *image, const char *provider, const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(image_t, image_unref)
+
+#endif

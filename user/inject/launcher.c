@@ -1,0 +1,300 @@
+/*
+ * The command is seized before its exec, and the kernel seizes every thread and process that it
+ * starts. Each stop is handled as it is reported and the thread resumed at once, so a thread is
+ * held only for the length of the callback. ptrace can detach only a stopped thread: to let a
+ * process go, its threads are marked, interrupted, and detached one by one as they stop.
+ */
+#include "inject/launcher.h"
+
+#include "base/file.h"
+#include "inject/load_watch.h"
+#include "inject/ptrace_stop.h"
+#include "inject/spawn.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* So that a busy command cannot keep the caller from its other work. */
+#define MAX_STOPS_PER_STEP 256
+/* A thread in an uninterruptible sleep may not stop in time. A later step lets it go. */
+#define RELEASE_WAIT_MS 250
+
+struct thread {
+	pid_t tid;
+	pid_t pid;
+	bool leaving;
+	struct load_watch watch;
+};
+
+struct launcher {
+	launcher_hold_fn hold;
+	void *context;
+	struct signal_state given;
+	int signal_fd;
+	GHashTable *threads; /* struct thread by tid */
+	bool released;
+	pid_t pid;
+	bool ended;
+	int status;
+};
+
+static struct thread *find_thread(const struct launcher *launcher, pid_t tid)
+{
+	return g_hash_table_lookup(launcher->threads, GINT_TO_POINTER(tid));
+}
+
+static void forget_thread(struct launcher *launcher, pid_t tid)
+{
+	g_hash_table_remove(launcher->threads, GINT_TO_POINTER(tid));
+}
+
+/* Signal 0 is not sent. Unlike /proc, this is sure to use our own namespace's numbers. */
+static bool is_thread_of(pid_t pid, pid_t tid)
+{
+	return tgkill(pid, tid, 0) == 0 || errno == EPERM;
+}
+
+static bool is_seized(pid_t tid)
+{
+	siginfo_t ignored;
+
+	return waitid(P_PID, tid, &ignored, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WCLONE) == 0;
+}
+
+static gboolean is_sibling(void *key G_GNUC_UNUSED, void *thread, void *tid)
+{
+	return is_thread_of(((struct thread *)thread)->pid, GPOINTER_TO_INT(tid));
+}
+
+static void start_leaving(void *key G_GNUC_UNUSED, void *value, void *pid)
+{
+	struct thread *thread = value;
+
+	if (thread->leaving || (pid && thread->pid != GPOINTER_TO_INT(pid)))
+		return;
+	thread->leaving = true;
+	ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+}
+
+static void offer_hold(struct launcher *launcher, const struct thread *thread)
+{
+	if (!thread->leaving && launcher->hold(thread->pid, launcher->context))
+		g_hash_table_foreach(launcher->threads, start_leaving,
+				     GINT_TO_POINTER(thread->pid));
+}
+
+/*
+ * A new thread and its creator both report, in either order, and the first report comes here.
+ * Neither has been resumed by then, so neither can run.
+ */
+static struct thread *adopt(struct launcher *launcher, pid_t tid)
+{
+	struct thread *thread = g_new0(struct thread, 1);
+	const struct thread *sibling = NULL;
+
+	thread->tid = thread->pid = tid;
+	thread->leaving = launcher->released;
+	if (!is_thread_of(tid, tid)) {
+		sibling = g_hash_table_find(launcher->threads, is_sibling, GINT_TO_POINTER(tid));
+		thread->leaving = !sibling || sibling->leaving;
+		thread->pid = sibling ? sibling->pid : 0;
+	}
+	g_hash_table_insert(launcher->threads, GINT_TO_POINTER(tid), thread);
+	if (sibling)
+		offer_hold(launcher, thread);
+	return thread;
+}
+
+/* The other thread that an event is about, or 0. */
+static pid_t event_tid(const struct thread *thread)
+{
+	unsigned long tid = 0;
+
+	ptrace(PTRACE_GETEVENTMSG, thread->tid, NULL, &tid);
+	return tid;
+}
+
+static void on_clone(struct launcher *launcher, const struct thread *creator)
+{
+	pid_t tid = event_tid(creator);
+
+	/* It may have reported first, and have ended or been let go since. */
+	if (tid > 0 && !find_thread(launcher, tid) && is_seized(tid))
+		adopt(launcher, tid);
+}
+
+static void on_exec(struct launcher *launcher, struct thread *thread)
+{
+	pid_t former_tid = event_tid(thread);
+
+	/* A thread that calls exec takes over the main thread's id, and its own never reports. */
+	if (former_tid != thread->tid)
+		forget_thread(launcher, former_tid);
+	load_watch_start(&thread->watch);
+	offer_hold(launcher, thread);
+}
+
+static void on_stop(struct launcher *launcher, pid_t tid, int status)
+{
+	struct thread *thread = find_thread(launcher, tid) ?: adopt(launcher, tid);
+
+	switch (stop_event(status)) {
+	case PTRACE_EVENT_FORK:
+	case PTRACE_EVENT_VFORK:
+	case PTRACE_EVENT_CLONE:
+		on_clone(launcher, thread);
+		break;
+	case PTRACE_EVENT_EXEC:
+		on_exec(launcher, thread);
+		break;
+	default:
+		if (stop_is_syscall(status) && load_watch_syscall(&thread->watch, tid))
+			offer_hold(launcher, thread);
+	}
+	if (thread->leaving) {
+		stop_detach(tid, status);
+		forget_thread(launcher, tid);
+	} else {
+		stop_resume(tid, status, load_watch_active(&thread->watch));
+	}
+}
+
+static void on_end(struct launcher *launcher, pid_t tid, int status)
+{
+	forget_thread(launcher, tid);
+	if (tid == launcher->pid && !launcher->ended) {
+		launcher->ended = true;
+		launcher->status =
+			WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	}
+}
+
+static bool handle_report(struct launcher *launcher)
+{
+	int status;
+	/* __WCLONE takes in every seized thread, and leaves the caller's own children alone. */
+	pid_t tid = waitpid(-1, &status, WNOHANG | __WCLONE);
+
+	if (tid <= 0 && !launcher->ended)
+		tid = waitpid(launcher->pid, &status, WNOHANG);
+	if (tid <= 0)
+		return false;
+	if (WIFSTOPPED(status))
+		on_stop(launcher, tid, status);
+	else
+		on_end(launcher, tid, status);
+	return true;
+}
+
+static void keep_fd_readable(void)
+{
+	raise(SIGCHLD);
+}
+
+void launcher_step(struct launcher *launcher)
+{
+	struct signalfd_siginfo ignored;
+
+	while (read(launcher->signal_fd, &ignored, sizeof(ignored)) > 0)
+		continue;
+	for (int i = 0; i < MAX_STOPS_PER_STEP; i++) {
+		if (!handle_report(launcher))
+			return;
+	}
+	keep_fd_readable();
+}
+
+static bool watch_children(struct launcher *launcher, struct error *err)
+{
+	/* Were SIGCHLD inherited as ignored, the kernel would send none and drop the status. */
+	const struct sigaction by_default = { .sa_handler = SIG_DFL };
+	sigset_t child;
+
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	pthread_sigmask(SIG_BLOCK, &child, &launcher->given.mask);
+	sigaction(SIGCHLD, &by_default, &launcher->given.on_child);
+	launcher->signal_fd = signalfd(-1, &child, SFD_NONBLOCK | SFD_CLOEXEC);
+	return launcher->signal_fd >= 0 ||
+	       fail(err, "cannot watch for the command's end: %s", g_strerror(errno));
+}
+
+/* Touches SIGCHLD alone, since the caller may have blocked other signals meanwhile. */
+static void stop_watching_children(struct launcher *launcher)
+{
+	sigset_t child;
+
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	if (!sigismember(&launcher->given.mask, SIGCHLD))
+		pthread_sigmask(SIG_UNBLOCK, &child, NULL);
+	sigaction(SIGCHLD, &launcher->given.on_child, NULL);
+	file_close(&launcher->signal_fd);
+}
+
+struct launcher *launcher_start(char *const argv[], launcher_hold_fn hold, void *context,
+				struct error *err)
+{
+	struct launcher *launcher = g_new0(struct launcher, 1);
+	int exec_error = 0;
+
+	launcher->hold = hold;
+	launcher->context = context;
+	launcher->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	if (watch_children(launcher, err)) {
+		launcher->pid = spawn_seized(argv, &launcher->given, err);
+		exec_error = errno;
+	}
+	if (launcher->pid <= 0) {
+		launcher_free(launcher);
+		errno = exec_error;
+		return NULL;
+	}
+	adopt(launcher, launcher->pid);
+	return launcher;
+}
+
+int launcher_fd(const struct launcher *launcher)
+{
+	return launcher->signal_fd;
+}
+
+pid_t launcher_pid(const struct launcher *launcher)
+{
+	return launcher->pid;
+}
+
+bool launcher_ended(const struct launcher *launcher, int *status)
+{
+	if (launcher->ended && status)
+		*status = launcher->status;
+	return launcher->ended;
+}
+
+void launcher_release(struct launcher *launcher)
+{
+	gint64 deadline_us = g_get_monotonic_time() + RELEASE_WAIT_MS * 1000;
+	struct pollfd reports = { .fd = launcher->signal_fd, .events = POLLIN };
+
+	launcher->released = true;
+	g_hash_table_foreach(launcher->threads, start_leaving, NULL);
+	while (g_hash_table_size(launcher->threads) && g_get_monotonic_time() < deadline_us) {
+		poll(&reports, 1, RELEASE_WAIT_MS / 10);
+		launcher_step(launcher);
+	}
+	/* These steps may have taken the signal that the caller is about to wait for. */
+	if (launcher->ended)
+		keep_fd_readable();
+}
+
+void launcher_free(struct launcher *launcher)
+{
+	if (!launcher)
+		return;
+	launcher_release(launcher);
+	stop_watching_children(launcher);
+	g_hash_table_unref(launcher->threads);
+	g_free(launcher);
+}

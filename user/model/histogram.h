@@ -1,0 +1,43 @@
+/* Adds counts up into the histograms of a summary, whether they come from maps or from events. */
+#ifndef GCTRACE_MODEL_HISTOGRAM_H
+#define GCTRACE_MODEL_HISTOGRAM_H
+
+#include "abi/buckets.h"
+#include "model/record.h"
+
+struct tally {
+	uint64_t sum_ns;
+	uint64_t max_ns;
+	uint64_t counts[BUCKET_COUNT];
+};
+
+void tally_add(struct tally *tally, uint64_t ns);
+void tally_merge(struct tally *tally, const struct histogram *histogram);
+/* Merges a summary's histograms of one kind, and returns their count. */
+uint64_t tally_merge_all(struct tally *tally, const struct summary *summary,
+			 enum histogram_kind kind);
+/* By nearest rank. The largest value is known exactly; any other is its bucket's middle. */
+uint64_t tally_percentile_ns(const struct tally *tally, uint64_t count, unsigned int per_mille);
+/* Sets a histogram's figures and buckets, in memory that `record` owns. */
+void tally_store(const struct tally *tally, struct record *record, struct histogram *histogram);
+
+/* Tallies by the histogram that they will become. */
+typedef struct tallies tallies_t;
+
+struct tallies *tallies_new(void);
+void tallies_free(struct tallies *tallies);
+/* The one with the `name`, `label`, `level` and `concurrent` of `like`, made if need be. */
+struct tally *tallies_get(struct tallies *tallies, const struct histogram *like);
+/* Counts one value in that one, in far less memory than a tally takes. */
+void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns);
+size_t tallies_count(const struct tallies *tallies);
+/* Sets a summary's `histograms`, by name and then longest total first, and its `stopped_ns`. */
+void tallies_store(const struct tallies *tallies, struct record *record);
+
+/* "pause", "ttsp", ... */
+const char *histogram_name(enum histogram_kind kind);
+bool histogram_is(const struct histogram *histogram, enum histogram_kind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tallies_t, tallies_free)
+
+#endif

@@ -1,0 +1,293 @@
+/*
+ * A record: one thing to report, in plain words and numbers. trace/ makes records and output/
+ * writes them, so neither knows the other, and no output knows a runtime.
+ *
+ * Zero means absent throughout: a NULL string, an empty list, a `maybe` that is not known.
+ * Strings are valid UTF-8. The record owns all that it points to.
+ */
+#ifndef GCTRACE_MODEL_RECORD_H
+#define GCTRACE_MODEL_RECORD_H
+
+#include "abi/maps.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RECORD_SCHEMA 1
+
+struct maybe {
+	bool known;
+	uint64_t value;
+};
+
+static inline struct maybe known(uint64_t value)
+{
+	return (struct maybe){ true, value };
+}
+
+#define LIST(type)                                                                                 \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count;                                                                      \
+	}
+
+struct source {
+	const char *feature;
+	const char *source;
+};
+
+struct unavailable {
+	const char *feature;
+	const char *reason;
+};
+
+/* A memory size in force, and the runtime's option that sets it. */
+struct memory_size {
+	const char *name;
+	const char *option;
+	struct maybe bytes;
+};
+
+struct filters {
+	bool summary_only;
+	bool pauses_only;
+	struct maybe slower_than_ns;
+};
+
+/* The tightest of the limits that the target's cgroups and their parents set. */
+struct limits {
+	const char *cpu_cgroup;
+	struct maybe cpu_quota_us;
+	struct maybe cpu_period_us;
+	const char *memory_cgroup;
+	struct maybe memory_bytes;
+};
+
+/* Serves the `attach`, `info` and `process` records. */
+struct description {
+	struct maybe schema;
+	const char *runtime;
+	const char *version;
+	const char *collector;
+	const char *command; /* the main class or the program's name, never its arguments */
+	const char *container_id;
+	const char *pod_uid;
+	bool experimental;
+	struct maybe heap_max_bytes;
+	struct maybe gc_threads;
+	struct limits limits;
+	struct filters filters;
+	LIST(struct source) sources;
+	LIST(struct unavailable) unavailable;
+	LIST(struct memory_size) sizes;
+};
+
+/* One long wait of one thread. Which of the details it has depends on the cause. */
+struct long_wait {
+	const char *cause;
+	const char *thread;
+	struct maybe duration_ns;
+	const char *cgroup;
+	struct maybe quota_us;
+	struct maybe period_us;
+	const char *cpu_holder;
+	bool cpu_holder_is_own; /* a thread of the target, not another command */
+	const char *syscall;
+	const char *file;
+	LIST(const char *) kernel_stack; /* the function that it slept in, then the callers */
+};
+
+/* Why a pause, or all of a summary's, took that long. */
+struct why {
+	struct maybe ns[GCTRACE_DELAY_COUNT];
+	const char *verdict;
+	const char *last_thread;
+	struct maybe minor_faults;
+	struct maybe major_faults;
+	LIST(struct long_wait) waits; /* the longest of each cause */
+	struct long_wait wait_after_end;
+};
+
+struct pause {
+	const char *operation;
+	bool gc;
+	struct maybe domain;
+	struct maybe duration_ns;
+	struct maybe ttsp_ns;
+	LIST(uint64_t) gc_ids;
+	struct why why;
+	/* Set by the join: those of its collections that ended with it. */
+	LIST(const struct collection *) collections;
+};
+
+struct timed_phase {
+	const char *name;
+	struct maybe level;
+	bool concurrent;
+	struct maybe duration_ns;
+};
+
+struct collection {
+	struct maybe gc_id;
+	struct maybe domain;
+	const char *kind;
+	const char *cause;
+	bool concurrent;
+	bool partial;
+	struct maybe duration_ns;
+	struct maybe figures[FIGURE_COUNT];
+	const char *trigger_thread;
+	LIST(const char *) trigger_stack; /* innermost frame first */
+	LIST(struct timed_phase) phases;
+	/* Set by the join: a pause follows that lists it among its `collections`. */
+	bool joined;
+};
+
+struct stall {
+	const char *kind;
+	const char *thread;
+	struct maybe duration_ns;
+	struct maybe bytes;
+};
+
+struct status {
+	const char *from;
+	const char *to;
+	struct maybe duration_ns; /* spent in `from` */
+};
+
+struct compile {
+	const char *method;
+	struct maybe tier;
+	const char *role;
+	const char *result;
+	struct maybe duration_ns;
+};
+
+struct jvmti {
+	const char *event;
+	const char *phase;
+	const char *thread_state;
+	const char *error;
+};
+
+struct kind_count {
+	const char *kind;
+	struct maybe count;
+};
+
+struct kind_counts {
+	struct maybe total;
+	LIST(struct kind_count) kinds; /* largest first */
+};
+
+struct census {
+	struct maybe duration_ns;
+	struct kind_counts roots;
+	struct kind_counts references;
+	bool truncated; /* there were more references */
+};
+
+struct bucket {
+	uint64_t upper_ns;
+	uint64_t count;
+};
+
+struct histogram {
+	const char *name;
+	const char *label;
+	struct maybe level; /* of a phase */
+	bool concurrent;
+	struct maybe count;
+	struct maybe sum_ns;
+	struct maybe max_ns;
+	struct maybe p50_ns;
+	struct maybe p99_ns;
+	LIST(struct bucket) buckets; /* those in use, ascending */
+};
+
+/* One row of a "most often" table called `name`. A table's rows are adjacent, largest first. */
+struct ranking {
+	const char *name;
+	const char *label; /* the frames of a stack are separated by " <- " */
+	struct maybe count;
+};
+
+struct summary {
+	bool final;
+	struct maybe traced_ns;
+	struct maybe stopped_ns;
+	struct maybe lost;
+	struct maybe lost_by[LOSS_COUNT];
+	struct maybe figures[FIGURE_COUNT]; /* sums, of those figures that have one */
+	LIST(struct histogram) histograms;
+	LIST(struct ranking) rankings;
+	struct why why;
+	const char *advice;
+};
+
+struct detach {
+	const char *reason; /* "exit", "exec" or "stopped" */
+};
+
+enum record_type {
+	RECORD_ATTACH,
+	RECORD_PAUSE,
+	RECORD_COLLECTION,
+	RECORD_STALL,
+	RECORD_STATUS,
+	RECORD_COMPILE,
+	RECORD_JVMTI,
+	RECORD_DETACH,
+	RECORD_SUMMARY,
+	RECORD_PROCESS,
+	RECORD_INFO,
+	RECORD_ROOTS,
+	RECORD_TYPE_COUNT
+};
+
+typedef struct record {
+	enum record_type type;
+	struct maybe target;
+	struct maybe pid;
+	struct maybe time_ns; /* its start, since the Unix epoch */
+	union {
+		struct description description;
+		struct pause pause;
+		struct collection collection;
+		struct stall stall;
+		struct status status;
+		struct compile compile;
+		struct jvmti jvmti;
+		struct census census;
+		struct detach detach;
+		struct summary summary;
+	};
+	GPtrArray *owned;
+} record_t;
+
+/* Its time is now. */
+struct record *record_new(enum record_type type);
+void record_free(struct record *record);
+
+/* Hands g_malloc()ed memory, or NULL, to the record, and returns it. */
+void *record_keep(struct record *record, void *memory);
+/* A copy of valid UTF-8, or NULL. */
+const char *record_text(struct record *record, const char *text);
+/* What one of libgctranslate's functions makes of `value`. */
+typedef int (*translate_fn)(char *buffer, size_t size, uint64_t value);
+const char *record_translate(struct record *record, translate_fn translate, uint64_t value);
+
+/* Adds a zeroed item to one of the record's lists and returns it. Earlier items may move. */
+#define RECORD_APPEND(record, list)                                                                \
+	((list).items = record_grow(record, (list).items, (list).count, sizeof(*(list).items)),    \
+	 &(list).items[(list).count++])
+void *record_grow(struct record *record, void *items, size_t count, size_t item_size);
+
+/* Whether a summary adds this figure up. Heap use and free regions are gauges, and it does not. */
+bool figure_is_summed(enum figure figure);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(record_t, record_free)
+
+#endif

@@ -1,0 +1,27 @@
+/*
+ * Makes a log's files. gctrace is root and others may write to the folder, so nothing found under
+ * a log's name is followed, and the folder is never again reached through a symbolic link.
+ */
+#ifndef GCTRACE_OUTPUT_LOG_FOLDER_H
+#define GCTRACE_OUTPUT_LOG_FOLDER_H
+
+#include "output/log/name.h"
+
+struct log_folder {
+	struct log_name name;
+	unsigned int files;
+	uid_t uid;
+	gid_t gid;
+};
+
+/* Checks that the log can be written, and changes no file that is there. Clear `name` after. */
+bool log_folder_init(struct log_folder *folder, const struct log_settings *settings,
+		     struct error *err);
+/* The first file that is missing, else the oldest. */
+unsigned int log_folder_first_number(const struct log_folder *folder);
+/* For appending, or -1. A numbered file is made anew; the only file of a log is continued. */
+int log_folder_open(const struct log_folder *folder, unsigned int number, struct error *err);
+/* Free with g_free(). */
+char *log_folder_path(const struct log_folder *folder, unsigned int number);
+
+#endif

@@ -1,0 +1,42 @@
+/* What a log is asked to be, and the names of its files. Nothing here touches a filesystem. */
+#ifndef GCTRACE_OUTPUT_LOG_NAME_H
+#define GCTRACE_OUTPUT_LOG_NAME_H
+
+#include "base/error.h"
+#include "output/output.h"
+
+#include <sys/types.h>
+
+#define LOG_MAX_FILES 9999
+#define LOG_MAX_CYCLES 1000000000
+
+struct log_settings {
+	const char *pattern;   /* a path with tokens */
+	const char *directory; /* where a relative one starts, or NULL for the current one */
+	unsigned int files;    /* both are 0 for one file that is never rotated */
+	unsigned int cycles;
+	struct format format;
+	pid_t pid; /* for %pid */
+	uid_t uid; /* the files' owner */
+	gid_t gid;
+};
+
+/* Sets `files` and `cycles` from the words that a user gave, of which either may be NULL. */
+bool log_counts_parse(const char *files, const char *cycles, struct log_settings *settings,
+		      struct error *err);
+
+typedef struct log_name {
+	char *folder;
+	char **parts; /* of a file's name; its number goes between them */
+} log_name_t;
+
+/* Fills in the tokens, those of the date and time from `now`. */
+bool log_name_expand(const struct log_settings *settings, GDateTime *now, struct log_name *name,
+		     struct error *err);
+void log_name_clear(struct log_name *name);
+/* Without the folder. Free with g_free(). */
+char *log_name_of_file(const struct log_name *name, unsigned int number);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(log_name_t, log_name_clear)
+
+#endif

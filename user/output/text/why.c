@@ -1,0 +1,111 @@
+/* Why a pause was long, in words. */
+#include "base/clock.h"
+#include "model/why.h"
+#include "output/text/text.h"
+
+#include <inttypes.h>
+
+/* Beside the verdict, a cause is named if it took this long and a tenth of the pause. */
+#define WORTH_NAMING_NS NS_PER_MS
+#define MAX_NAMED_CAUSES 3
+
+static void put_sleep(const struct page *page, const struct long_wait *wait)
+{
+	if (wait->syscall)
+		put(page, "%s%s", wait->syscall, wait->file ? " on " : "");
+	if (wait->file)
+		put(page, "%s", wait->file);
+	if (wait->kernel_stack.count)
+		put(page, "%sin %s", wait->syscall || wait->file ? ", " : "",
+		    wait->kernel_stack.items[0]);
+}
+
+static void put_evidence(const struct page *page, const struct why *why, enum gctrace_delay cause)
+{
+	const struct long_wait *wait = why_wait(why, cause);
+
+	if (!wait)
+		return;
+	if (wait->cgroup) {
+		put(page, " (%s", wait->cgroup);
+		if (wait->quota_us.known)
+			put(page, ": %s per %s", DURATION(known(wait->quota_us.value * NS_PER_US)),
+			    DURATION(known(wait->period_us.value * NS_PER_US)));
+	} else if (wait->cpu_holder) {
+		put(page, " (held by %s\"%s\"", wait->cpu_holder_is_own ? "its thread " : "",
+		    wait->cpu_holder);
+	} else if (wait->syscall || wait->file || wait->kernel_stack.count) {
+		put(page, " (");
+		put_sleep(page, wait);
+		if (cause == GCTRACE_DELAY_FAULT && why->major_faults.known)
+			put(page, "; %" PRIu64 " major, %" PRIu64 " minor", why->major_faults.value,
+			    why->minor_faults.value);
+	} else if (cause == GCTRACE_DELAY_LATE_THREAD && wait->thread) {
+		put(page, " (\"%s\"", wait->thread);
+	} else {
+		return;
+	}
+	put(page, ")");
+}
+
+static void put_wait_after_end(const struct page *page, const char *lead, const struct why *why)
+{
+	const struct long_wait *wait = &why->wait_after_end;
+
+	if (!wait->duration_ns.known)
+		return;
+	put(page, "%s thread \"%s\" waited %s more: ", lead, wait->thread ? wait->thread : "?",
+	    DURATION(wait->duration_ns));
+	put_sleep(page, wait);
+	end_line(page);
+}
+
+#define WORDS(cause) (words_of(gctranslate_delay_words, known(cause)).text)
+
+void put_why(const struct page *page, const struct pause *pause)
+{
+	const struct why *why = &pause->why;
+	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
+	size_t count = why_rank(why, ranked);
+	bool named_last_thread = false;
+
+	for (size_t i = 0; i < MIN(count, MAX_NAMED_CAUSES); i++) {
+		struct maybe ns = why->ns[ranked[i]];
+
+		if (i && ns.value < MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
+			break;
+		put(page, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
+		put_evidence(page, why, ranked[i]);
+		named_last_thread |=
+			ranked[i] == GCTRACE_DELAY_LATE_THREAD && why_wait(why, ranked[i]);
+	}
+	if (why->last_thread && !named_last_thread &&
+	    pause->ttsp_ns.value >= MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
+		put(page, "; waited for thread \"%s\"", why->last_thread);
+	end_line(page);
+	put_wait_after_end(page, DETAIL_INDENT "after its end,", why);
+}
+
+void put_causes(const struct page *page, const struct summary *summary)
+{
+	const struct why *why = &summary->why;
+	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
+	size_t count = why_rank(why, ranked);
+
+	if (count)
+		put_head(page, "WHY", "   TOTAL    SHARE");
+	for (size_t i = 0; i < count; i++) {
+		put_column(page, WORDS(ranked[i]), LABEL_WIDTH);
+		put(page, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
+		    100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
+		put_evidence(page, why, ranked[i]);
+		end_line(page);
+	}
+	put_wait_after_end(page, "after a pause's end,", why);
+	if (summary->advice) {
+		set_ink(page, INK_BOLD);
+		put(page, "advice: %s", summary->advice);
+		set_ink(page, INK_PLAIN);
+		end_line(page);
+	}
+}

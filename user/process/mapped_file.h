@@ -1,0 +1,11 @@
+/* Private to target/: the very file behind a mapping, whatever has become of its path. */
+#ifndef GCTRACE_PROCESS_MAPPED_FILE_H
+#define GCTRACE_PROCESS_MAPPED_FILE_H
+
+#include "process/mappings.h"
+
+/* A read-only descriptor, or -1. Errors do not name the file. */
+int mapped_file_open(const struct process *process, const struct mapping *mapping,
+		     struct error *err);
+
+#endif

@@ -1,0 +1,107 @@
+#include "process/mappings.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DELETED_MARK " (deleted)"
+/* The only byte of a path that the kernel escapes. */
+#define ESCAPED_NEWLINE "\\012"
+
+static void copy_path(char *out, const char *path)
+{
+	const char *end = path + strlen(path);
+
+	if (g_str_has_suffix(path, DELETED_MARK))
+		end -= strlen(DELETED_MARK);
+	while (path < end) {
+		if (strncmp(path, ESCAPED_NEWLINE, strlen(ESCAPED_NEWLINE)) == 0) {
+			*out++ = '\n';
+			path += strlen(ESCAPED_NEWLINE);
+		} else {
+			*out++ = *path++;
+		}
+	}
+	*out = '\0';
+}
+
+/* NULL unless the line maps, as code, a file that is not yet in `seen`. */
+static struct mapping *parse_line(const char *line, GHashTable *seen)
+{
+	const char *access = strchr(line, ' ');
+	uint64_t start, end, offset, inode;
+	int identity_at = 0, path_at = 0;
+	struct mapping *mapping;
+
+	/* Nearly every line fails here, before the slow scan. */
+	if (!access || strnlen(access, 4) < 4 || access[3] != 'x')
+		return NULL;
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*4s %" SCNx64 " %n%*x:%*x %" SCNu64 " %n",
+		   &start, &end, &offset, &identity_at, &inode, &path_at) != 4)
+		return NULL;
+	if (start >= end || line[path_at] != '/')
+		return NULL;
+	/* The path counts too: btrfs subvolumes repeat inode numbers on one device. */
+	if (!g_hash_table_add(seen, g_strdup(line + identity_at)))
+		return NULL;
+
+	mapping = g_malloc(sizeof(*mapping) + strlen(line + path_at) + 1);
+	mapping->start = start;
+	mapping->end = end;
+	mapping->file_offset = offset;
+	mapping->inode = inode;
+	copy_path(mapping->path, line + path_at);
+	mapping->name = strrchr(mapping->path, '/') + 1;
+	return mapping;
+}
+
+GPtrArray *mappings_parse(const char *text, size_t size)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GString) line = g_string_new(NULL);
+	GPtrArray *mappings = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t at = 0; at < size; at += line->len + 1) {
+		const char *newline = memchr(text + at, '\n', size - at);
+		struct mapping *mapping;
+
+		g_string_truncate(line, 0);
+		g_string_append_len(line, text + at,
+				    (newline ? newline : text + size) - (text + at));
+		mapping = parse_line(line->str, seen);
+		if (mapping)
+			g_ptr_array_add(mappings, mapping);
+	}
+	return mappings;
+}
+
+GPtrArray *mappings_read(const struct process *process, struct error *err)
+{
+	size_t size = 0;
+	g_autofree char *text = process_read_file(process, "maps", &size);
+	int cause = errno;
+
+	if (process_exited(process))
+		fail(err, "the process has exited");
+	else if (text)
+		return mappings_parse(text, size);
+	else if (cause == EACCES || cause == EPERM)
+		fail(err, "no permission to read its memory map; run gctrace with sudo");
+	else if (cause == EFBIG)
+		fail(err, "it has more memory mappings than gctrace reads");
+	else
+		fail(err, "cannot read its memory map: %s", g_strerror(cause));
+	return NULL;
+}
+
+const struct mapping *mappings_find(const GPtrArray *mappings, const char *pattern)
+{
+	for (guint i = 0; i < mappings->len; i++) {
+		const struct mapping *mapping = mappings->pdata[i];
+
+		if (fnmatch(pattern, mapping->name, 0) == 0)
+			return mapping;
+	}
+	return NULL;
+}

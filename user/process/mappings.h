@@ -1,0 +1,25 @@
+/* The files that a process has mapped as code: its executable and its shared libraries. */
+#ifndef GCTRACE_PROCESS_MAPPINGS_H
+#define GCTRACE_PROCESS_MAPPINGS_H
+
+#include "process/process.h"
+
+/* A file's first executable mapping. Each file is listed once. */
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t file_offset;
+	uint64_t inode;
+	const char *name; /* the last part of `path` */
+	char path[];	  /* as the process sees it, without " (deleted)"; any bytes */
+};
+
+/* An array of struct mapping *, which it owns, in address order. */
+GPtrArray *mappings_read(const struct process *process, struct error *err);
+/* The same from the text of /proc/PID/maps. Lines that do not parse are skipped. */
+GPtrArray *mappings_parse(const char *text, size_t size);
+
+/* The first whose `name` matches a glob pattern such as "libjvm.so*", or NULL. */
+const struct mapping *mappings_find(const GPtrArray *mappings, const char *pattern);
+
+#endif

@@ -1,0 +1,23 @@
+/* Cheap looks at many processes. None of them waits for a process, its memory or its files. */
+#ifndef GCTRACE_PROCESS_SCAN_H
+#define GCTRACE_PROCESS_SCAN_H
+
+#include "process/process.h"
+
+struct fingerprint {
+	uint64_t identity; /* differs for a successor with the same pid */
+	uint64_t code;	   /* changes with an exec, and when a library is loaded */
+};
+
+/* False if the process has gone, or is a kernel thread. */
+bool census_fingerprint(pid_t pid, struct fingerprint *out);
+
+/* A cgroup's folder, from that or from its name in /proc/PID/cgroup; or NULL. Use g_free(). */
+char *census_find_cgroup(const char *path_or_name, struct error *err);
+/* The processes in a cgroup and below it, as an array of pid_t. */
+GArray *census_of_cgroup(const char *folder);
+
+/* Fails if the pids in /proc are not those that gctrace's system calls take. */
+bool census_check(struct error *err);
+
+#endif

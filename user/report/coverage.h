@@ -1,0 +1,30 @@
+/* All that the records of one target have shown, and the verdict on it. For ledger.c. */
+#ifndef GCTRACE_REPORT_COVERAGE_H
+#define GCTRACE_REPORT_COVERAGE_H
+
+#include "report/rebuild.h"
+#include "report/report.h"
+
+struct evidence {
+	struct account account; /* first, so that it leads back here */
+	uint64_t target;
+	struct record *saved;	 /* the latest summary record */
+	struct rebuild *rebuild; /* NULL once a final summary has made it needless */
+	bool detached;
+	bool has_ranked_events;
+	bool begins_run; /* no pause has come since its last attach record */
+
+	uint64_t pauses;
+	uint64_t first_pause_ns;
+	uint64_t events_end_ns;
+	struct point last_pause;
+	uint64_t collections;
+	uint64_t lowest_gc_id;
+	uint64_t highest_gc_id;
+	bool has_domains;
+};
+
+/* Sets the account's summary, notes and first_ns. */
+void evidence_weigh(struct evidence *evidence, bool rebuild);
+
+#endif

@@ -1,0 +1,18 @@
+/* The files that `gctrace report` reads and writes, and keeping the two apart. */
+#ifndef GCTRACE_REPORT_OUTPUT_FILES_H
+#define GCTRACE_REPORT_OUTPUT_FILES_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* "-" is standard input among `inputs`, which ends with NULL, and standard output as an output. */
+bool report_is_stdout(const char *output);
+/* Whether two outputs are one file, which need not exist yet. */
+bool report_same_output(const char *first, const char *second);
+/* Refuses an output that is an input by any name, is some other saved log, or has no folder. */
+bool report_check_output(const char *output, char *const *inputs, struct error *err);
+/* Copies all that `content` holds. */
+bool report_deliver(FILE *content, const char *output, struct error *err);
+
+#endif

@@ -1,0 +1,16 @@
+/* What page.js draws. Durations and sizes come in words, as libgctranslate alone makes those. */
+#ifndef GCTRACE_REPORT_PAGE_DATA_H
+#define GCTRACE_REPORT_PAGE_DATA_H
+
+#include "report/report.h"
+
+#include <jansson.h>
+
+/* Its size is bounded, whatever the log holds. */
+json_t *page_target(const struct account *account);
+/* [key, words] for each group of a point. */
+json_t *page_causes(void);
+/* Printable, and cut if it is long. */
+json_t *page_text(const char *text);
+
+#endif

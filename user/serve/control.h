@@ -1,0 +1,30 @@
+/* Both ends of the control socket. A connection carries one request and its answer. */
+#ifndef GCTRACE_SERVE_CONTROL_H
+#define GCTRACE_SERVE_CONTROL_H
+
+#include "serve/request.h"
+
+#include <jansson.h>
+
+#define CONTROL_FOLDER "/run/gctrace"
+#define CONTROL_PATH CONTROL_FOLDER "/control"
+
+/* clang-format off */
+#define CONTROL_OPTION(into) \
+	{ "control", 0, 0, G_OPTION_ARG_FILENAME, into, "The control socket (" CONTROL_PATH ")", "PATH" }
+/* clang-format on */
+
+/* Called in a thread for each request, so it may block. NULL if it failed. */
+typedef json_t *(*answer_fn)(const struct control_request *request, struct error *err);
+
+struct control;
+
+/* A NULL `path` is the usual one. Only root and gctrace's own user are answered. */
+struct control *control_listen(const char *path, answer_fn answer, struct error *err);
+/* Removes the socket. Requests that are being answered are not waited for. */
+void control_close(struct control *control);
+
+/* The answer; or NULL, also if the request was refused. */
+json_t *control_ask(const char *path, const struct control_request *request, struct error *err);
+
+#endif

@@ -1,0 +1,441 @@
+#include "serve/metrics.h"
+
+#include "base/clock.h"
+#include "model/histogram.h"
+#include "output/schema.h"
+#include "output/text/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_LABEL_CHARACTERS 128
+
+/* Powers of two from 4 us to 34 s, and a step between those where ZGC's pauses fall. */
+static const uint64_t edges_ns[] = {
+	1ULL << 12, 1ULL << 13, 3ULL << 12, 1ULL << 14, 3ULL << 13, 1ULL << 15,
+	3ULL << 14, 1ULL << 16, 3ULL << 15, 1ULL << 17, 3ULL << 16, 1ULL << 18,
+	1ULL << 19, 1ULL << 20, 1ULL << 21, 1ULL << 22, 1ULL << 23, 1ULL << 24,
+	1ULL << 25, 1ULL << 26, 1ULL << 27, 1ULL << 28, 1ULL << 29, 1ULL << 30,
+	1ULL << 31, 1ULL << 32, 1ULL << 33, 1ULL << 34, 1ULL << 35,
+};
+#define EDGE_COUNT G_N_ELEMENTS(edges_ns)
+
+/* The histograms' families come first, numbered by enum histogram_kind. */
+enum family_id {
+	INFO = HISTOGRAM_KIND_END,
+	UNAVAILABLE,
+	PAUSES,
+	STOPPED,
+	CAUSE,
+	EVACUATED_BYTES,
+	EVACUATED_REGIONS,
+	EVACUATED_OBJECTS,
+	ALLOCATED,
+	PROMOTED,
+	LOST,
+	DETACHED,
+	TARGETS,
+	UNTRACED,
+	LOG_LOST,
+	LOG_FAILING,
+	FAMILY_COUNT
+};
+
+static const struct family {
+	const char *name; /* with "_seconds" in it, values are kept in ns */
+	const char *help;
+	const char *label;
+	unsigned int most_names; /* for one target; later ones share the name "other" */
+} families[FAMILY_COUNT] = {
+	[HISTOGRAM_PAUSE] = { "pause_seconds", "Pauses, time to safepoint included.", "operation",
+			      24 },
+	[HISTOGRAM_TTSP] = { "time_to_safepoint_seconds", "Time to stop all threads.", NULL, 1 },
+	[HISTOGRAM_COLLECTION] = { "collection_seconds", "Collections.", "kind", 8 },
+	[HISTOGRAM_PHASE] = { "phase_seconds", "Phases of collections.", "phase", 48 },
+	[HISTOGRAM_STALL] = { "stall_seconds", "Stalls of single threads.", "kind", 4 },
+	[HISTOGRAM_STATUS] = { "status_seconds", "Stays in a concurrent collector's states.",
+			       "status", 8 },
+	[HISTOGRAM_COMPILE] = { "compile_seconds", "JIT compilations.", "result", 6 },
+	[INFO] = { "target_info", "A traced runtime.", "version" },
+	[UNAVAILABLE] = { "feature_unavailable", "What cannot be traced in a target.", "feature" },
+	[PAUSES] = { "pauses_total", "All pauses." },
+	[STOPPED] = { "stopped_seconds_total", "Time in all pauses." },
+	[CAUSE] = { "pause_cause_seconds_total", "Time in pauses, by where it went.", "cause" },
+	[EVACUATED_BYTES] = { "evacuation_bytes_total", "Evacuation, in bytes.", "field" },
+	[EVACUATED_REGIONS] = { "evacuation_regions_total", "Evacuation, in regions.", "field" },
+	[EVACUATED_OBJECTS] = { "evacuation_objects_total", "Evacuation, in objects.", "field" },
+	[ALLOCATED] = { "allocated_bytes_total", "Allocation up to the last collection." },
+	[PROMOTED] = { "promoted_bytes_total", "Promotion to the old generation." },
+	[LOST] = { "lost_events_total", "What happened and was not recorded.", "reason" },
+	[DETACHED] = { "optional_probes_detached", "1 if its probes fired too often." },
+	[TARGETS] = { "targets", "Runtimes being traced." },
+	[UNTRACED] = { "untraced_processes", "Processes that should be traced and cannot be." },
+	[LOG_LOST] = { "log_lost_records_total", "Records that the log could not take." },
+	[LOG_FAILING] = { "log_failing", "1 while the log cannot be written." },
+};
+
+struct known_target {
+	char *labels;
+	char *version;
+	GHashTable *unavailable;
+	bool explained;
+	GHashTable *names[HISTOGRAM_KIND_END]; /* first come, so that no count changes its series */
+};
+
+struct metrics {
+	GHashTable *targets; /* by id */
+};
+
+struct row {
+	const char *labels;
+	const char *own_labels;
+	uint64_t value;	  /* or a histogram's sum */
+	uint64_t *counts; /* of a histogram: one for each edge, and one beyond */
+};
+
+struct scrape {
+	GStringChunk *text;
+	GArray *rows[FAMILY_COUNT];
+	char bounds[EDGE_COUNT + 1][32];
+	enum family_id next_family;
+	guint next_row;
+};
+
+/* An empty label is the same as none to Prometheus. */
+static void add_label(GString *out, const char *name, const char *value)
+{
+	if (!name || !value || !*value)
+		return;
+	g_string_append_printf(out, ",%s=\"", name);
+	for (int count = 0; *value && count < MAX_LABEL_CHARACTERS; count++) {
+		gunichar character = g_utf8_get_char(value);
+
+		if (character == '"' || character == '\\')
+			g_string_append_c(out, '\\');
+		g_string_append_unichar(out, g_unichar_iscntrl(character) ? 0xfffd : character);
+		value = g_utf8_next_char(value);
+	}
+	g_string_append_c(out, '"');
+}
+
+static GHashTable *text_set_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static void known_target_free(gpointer data)
+{
+	struct known_target *target = data;
+
+	for (int kind = 0; kind < HISTOGRAM_KIND_END; kind++)
+		g_hash_table_unref(target->names[kind]);
+	g_hash_table_unref(target->unavailable);
+	g_free(target->labels);
+	g_free(target->version);
+	g_free(target);
+}
+
+struct metrics *metrics_new(void)
+{
+	struct metrics *metrics = g_new(struct metrics, 1);
+
+	metrics->targets = g_hash_table_new_full(NULL, NULL, NULL, known_target_free);
+	return metrics;
+}
+
+void metrics_free(struct metrics *metrics)
+{
+	g_hash_table_unref(metrics->targets);
+	g_free(metrics);
+}
+
+static gboolean has_labels(gpointer id G_GNUC_UNUSED, gpointer target, gpointer labels)
+{
+	return !strcmp(((struct known_target *)target)->labels, labels);
+}
+
+static char *labels_of(const struct metrics *metrics, const struct record *attach)
+{
+	const struct description *about = &attach->description;
+	GString *labels = g_string_new(NULL);
+
+	g_string_printf(labels, "pid=\"%" PRIu64 "\"", attach->pid.value);
+	add_label(labels, "runtime", about->runtime);
+	add_label(labels, "collector", about->collector);
+	add_label(labels, "command", about->command);
+	add_label(labels, "container_id", about->container_id);
+	add_label(labels, "pod_uid", about->pod_uid);
+	/* A provider names itself, and may take the name of another runtime in its process. */
+	if (g_hash_table_find(metrics->targets, has_labels, labels->str))
+		g_string_append_printf(labels, ",target=\"%" PRIu64 "\"", attach->target.value);
+	return g_string_free(labels, FALSE);
+}
+
+void metrics_observe(struct metrics *metrics, const struct record *record)
+{
+	const struct description *about = &record->description;
+	gpointer id = GSIZE_TO_POINTER(record->target.value);
+
+	if (record->type == RECORD_DETACH)
+		g_hash_table_remove(metrics->targets, id);
+	if (record->type != RECORD_ATTACH)
+		return;
+
+	struct known_target *target = g_new0(struct known_target, 1);
+
+	target->labels = labels_of(metrics, record);
+	target->version = g_strdup(about->version);
+	target->unavailable = text_set_new();
+	for (size_t i = 0; i < about->unavailable.count; i++)
+		g_hash_table_add(target->unavailable,
+				 g_strdup(about->unavailable.items[i].feature));
+	for (size_t i = 0; i < about->sources.count; i++)
+		target->explained |= !strcmp(about->sources.items[i].feature, "why");
+	for (int kind = 0; kind < HISTOGRAM_KIND_END; kind++)
+		target->names[kind] = text_set_new();
+	g_hash_table_insert(metrics->targets, id, target);
+}
+
+static void add_value(struct scrape *scrape, enum family_id family, const char *labels,
+		      const char *name, uint64_t value)
+{
+	g_autoptr(GString) own = g_string_new(NULL);
+
+	add_label(own, families[family].label, name);
+
+	struct row row = { labels, g_string_chunk_insert_const(scrape->text, own->str), value,
+			   NULL };
+
+	g_array_append_val(scrape->rows[family], row);
+}
+
+static void row_clear(gpointer row)
+{
+	g_free(((struct row *)row)->counts);
+}
+
+/* Exact, which a double would not be. */
+static void add_seconds(GString *out, uint64_t ns)
+{
+	g_string_append_printf(out, "%llu.%09llu", ns / NS_PER_S, ns % NS_PER_S);
+	while (out->str[out->len - 1] == '0')
+		g_string_truncate(out, out->len - 1);
+	if (out->str[out->len - 1] == '.')
+		g_string_truncate(out, out->len - 1);
+}
+
+struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_state *state)
+{
+	struct scrape *scrape = g_new0(struct scrape, 1);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	scrape->text = g_string_chunk_new(4096);
+	for (int family = 0; family < FAMILY_COUNT; family++) {
+		scrape->rows[family] = g_array_new(FALSE, FALSE, sizeof(struct row));
+		g_array_set_clear_func(scrape->rows[family], row_clear);
+	}
+	for (size_t i = 0; i <= EDGE_COUNT; i++) {
+		g_string_assign(text, i < EDGE_COUNT ? "" : "+Inf");
+		if (i < EDGE_COUNT)
+			add_seconds(text, edges_ns[i]);
+		g_snprintf(scrape->bounds[i], sizeof(scrape->bounds[i]), ",le=\"%s\"} ", text->str);
+	}
+	g_string_printf(text, "pid=\"%d\"", getpid());
+
+	const char *labels = g_string_chunk_insert(scrape->text, text->str);
+
+	add_value(scrape, TARGETS, labels, NULL, g_hash_table_size(metrics->targets));
+	add_value(scrape, UNTRACED, labels, NULL, state->untraced);
+	add_value(scrape, LOG_LOST, labels, NULL, state->log_lost);
+	add_value(scrape, LOG_FAILING, labels, NULL, state->log_failing);
+	return scrape;
+}
+
+static const char *own_labels_of(struct scrape *scrape, struct known_target *target,
+				 enum histogram_kind kind, const struct histogram *histogram)
+{
+	g_autoptr(GString) own = g_string_new(NULL);
+	GHashTable *names = target->names[kind];
+
+	add_label(own, families[kind].label, histogram->label);
+	if (histogram->level.known)
+		g_string_append_printf(own, ",level=\"%" PRIu64 "\",concurrent=\"%s\"",
+				       histogram->level.value,
+				       histogram->concurrent ? "true" : "false");
+	if (g_hash_table_size(names) < families[kind].most_names) {
+		g_hash_table_add(names, g_strdup(own->str));
+	} else if (!g_hash_table_contains(names, own->str)) {
+		g_string_truncate(own, 0);
+		add_label(own, families[kind].label, "other");
+	}
+	return g_string_chunk_insert_const(scrape->text, own->str);
+}
+
+/* One target's rows are adjacent, and equal texts are one pointer. */
+static struct row *histogram_row(GArray *rows, const char *labels, const char *own_labels)
+{
+	for (guint i = rows->len; i-- > 0 && g_array_index(rows, struct row, i).labels == labels;)
+		if (g_array_index(rows, struct row, i).own_labels == own_labels)
+			return &g_array_index(rows, struct row, i);
+
+	struct row row = { labels, own_labels, 0, g_new0(uint64_t, EDGE_COUNT + 1) };
+
+	g_array_append_val(rows, row);
+	return &g_array_index(rows, struct row, rows->len - 1);
+}
+
+static void add_to_row(struct row *row, const struct histogram *histogram)
+{
+	size_t edge = 0;
+
+	row->value += histogram->sum_ns.value;
+	for (size_t i = 0; i < histogram->buckets.count; i++) {
+		while (edge < EDGE_COUNT && edges_ns[edge] < histogram->buckets.items[i].upper_ns)
+			edge++;
+		row->counts[edge] += histogram->buckets.items[i].count;
+	}
+}
+
+static void add_histograms(struct scrape *scrape, struct known_target *target, const char *labels,
+			   const struct summary *summary)
+{
+	uint64_t pauses = 0;
+
+	for (size_t i = 0; i < summary->histograms.count; i++) {
+		const struct histogram *histogram = &summary->histograms.items[i];
+
+		for (int kind = HISTOGRAM_PAUSE; kind < HISTOGRAM_KIND_END; kind++)
+			if (families[kind].name && histogram_is(histogram, kind))
+				add_to_row(histogram_row(
+						   scrape->rows[kind], labels,
+						   own_labels_of(scrape, target, kind, histogram)),
+					   histogram);
+		if (histogram_is(histogram, HISTOGRAM_PAUSE))
+			pauses += histogram->count.value;
+	}
+	add_value(scrape, PAUSES, labels, NULL, pauses);
+	add_value(scrape, STOPPED, labels, NULL, summary->stopped_ns.value);
+}
+
+static void add_figures(struct scrape *scrape, const char *labels, const struct maybe *figures)
+{
+	for (unsigned int field = 0; field < GCTRACE_EVACUATION_FIELD_COUNT; field++) {
+		struct words name = words_of(gctranslate_evacuation_field, known(field));
+		enum family_id family = strstr(name.text, "regions")   ? EVACUATED_REGIONS
+					: strstr(name.text, "objects") ? EVACUATED_OBJECTS
+								       : EVACUATED_BYTES;
+
+		if (figures[FIGURE_EVACUATION + field].known)
+			add_value(scrape, family, labels, name.text,
+				  figures[FIGURE_EVACUATION + field].value);
+	}
+	if (figures[FIGURE_ALLOCATED_BYTES].known)
+		add_value(scrape, ALLOCATED, labels, NULL, figures[FIGURE_ALLOCATED_BYTES].value);
+	if (figures[FIGURE_PROMOTED_BYTES].known)
+		add_value(scrape, PROMOTED, labels, NULL, figures[FIGURE_PROMOTED_BYTES].value);
+}
+
+void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record,
+		bool probes_detached)
+{
+	const struct summary *summary = &record->summary;
+	struct known_target *target =
+		g_hash_table_lookup(metrics->targets, GSIZE_TO_POINTER(record->target.value));
+	const char *labels = g_string_chunk_insert(scrape->text, target->labels);
+	g_autofree gpointer *features = g_hash_table_get_keys_as_array(target->unavailable, NULL);
+
+	add_value(scrape, INFO, labels, target->version, 1);
+	for (gpointer *feature = features; *feature; feature++)
+		add_value(scrape, UNAVAILABLE, labels, *feature, 1);
+	add_value(scrape, DETACHED, labels, NULL, probes_detached);
+	add_histograms(scrape, target, labels, summary);
+	add_figures(scrape, labels, summary->figures);
+	/* Zeroes too, since increase() cannot see a series' first value. */
+	for (unsigned int cause = 0; target->explained && cause < GCTRACE_DELAY_COUNT; cause++)
+		add_value(scrape, CAUSE, labels, words_of(gctranslate_delay, known(cause)).text,
+			  summary->why.ns[cause].value);
+	for (unsigned int loss = 0; loss < LOSS_COUNT; loss++)
+		add_value(scrape, LOST, labels, words_of(loss_key, known(loss)).text,
+			  summary->lost_by[loss].value);
+}
+
+/* Most of a scrape is these lines, and printf would be most of its time. */
+static void add_count(GString *out, uint64_t count)
+{
+	char digits[24], *first = digits + sizeof(digits);
+
+	do
+		*--first = (char)('0' + count % 10);
+	while (count /= 10);
+	g_string_append_len(out, first, digits + sizeof(digits) - first);
+}
+
+static char *series_start(const struct family *family, const char *suffix, const struct row *row)
+{
+	return g_strconcat("gctrace_", family->name, suffix, "{", row->labels, row->own_labels,
+			   NULL);
+}
+
+static void write_value(const struct family *family, const char *suffix, const struct row *row,
+			GString *out)
+{
+	g_autofree char *start = series_start(family, suffix, row);
+
+	g_string_append(g_string_append(out, start), "} ");
+	if (strstr(family->name, "_seconds"))
+		add_seconds(out, row->value);
+	else
+		add_count(out, row->value);
+	g_string_append_c(out, '\n');
+}
+
+static void write_histogram(const struct scrape *scrape, const struct family *family,
+			    const struct row *row, GString *out)
+{
+	g_autofree char *bucket = series_start(family, "_bucket", row);
+	g_autofree char *count = series_start(family, "_count", row);
+	uint64_t total = 0;
+
+	for (size_t i = 0; i <= EDGE_COUNT; i++) {
+		total += row->counts[i];
+		add_count(g_string_append(g_string_append(out, bucket), scrape->bounds[i]), total);
+		g_string_append_c(out, '\n');
+	}
+	write_value(family, "_sum", row, out);
+	g_string_append_printf(out, "%s} %" PRIu64 "\n", count, total);
+}
+
+bool scrape_next(struct scrape *scrape, GString *out)
+{
+	while (scrape->next_family < FAMILY_COUNT &&
+	       scrape->next_row == scrape->rows[scrape->next_family]->len) {
+		scrape->next_family++;
+		scrape->next_row = 0;
+	}
+	if (scrape->next_family == FAMILY_COUNT)
+		return false;
+
+	const struct family *family = &families[scrape->next_family];
+	const struct row *row =
+		&g_array_index(scrape->rows[scrape->next_family], struct row, scrape->next_row);
+	const char *type = g_str_has_suffix(family->name, "_total") ? "counter" : "gauge";
+
+	if (!scrape->next_row++)
+		g_string_append_printf(out, "# HELP gctrace_%s %s\n# TYPE gctrace_%s %s\n",
+				       family->name, family->help, family->name,
+				       row->counts ? "histogram" : type);
+	if (row->counts)
+		write_histogram(scrape, family, row, out);
+	else
+		write_value(family, "", row, out);
+	return true;
+}
+
+void scrape_free(struct scrape *scrape)
+{
+	for (int family = 0; family < FAMILY_COUNT; family++)
+		g_array_unref(scrape->rows[family]);
+	g_string_chunk_free(scrape->text);
+	g_free(scrape);
+}

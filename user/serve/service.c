@@ -1,0 +1,274 @@
+#include "serve/service.h"
+
+#include "base/printable.h"
+#include "runtime/plan_why.h"
+#include "serve/control.h"
+#include "session/main_call.h"
+#include "session/session.h"
+
+#include <inttypes.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define LOG_CHANGE_WAIT_US (6 * G_TIME_SPAN_SECOND)
+
+/* Static, because a thread that hangs on a disk may outlive service_run(). */
+static struct {
+	struct log_settings log_defaults;
+	struct session session;
+	struct metrics *metrics;
+	struct discovery *discovery;
+	struct http *http;
+	struct control *control;
+	GAsyncQueue *log_turn; /* has an item while nobody is changing the log */
+	uint64_t earlier_logs_lost;
+} service;
+
+static void observe(const struct record *record, void *context G_GNUC_UNUSED)
+{
+	const struct description *about = &record->description;
+
+	metrics_observe(service.metrics, record);
+	if (record->type == RECORD_ATTACH)
+		say("pid %" PRIu64 ": tracing %s (%s)", record->pid.value, about->command,
+		    about->runtime);
+	if (record->type != RECORD_DETACH || !service.discovery)
+		return;
+	say("pid %" PRIu64 ": no longer traced (%s)", record->pid.value, record->detach.reason);
+	discovery_recheck(service.discovery, (pid_t)record->pid.value);
+}
+
+static void add_summary(struct record *summary, void *scrape)
+{
+	scrape_add(scrape, service.metrics, summary,
+		   tracer_dropped_probes(service.session.tracer, summary->target.value));
+	record_free(summary);
+}
+
+static void collect(void *out)
+{
+	struct log_state log = { .lost = 0 };
+
+	if (service.session.log)
+		log_get_state(service.session.log, &log);
+
+	struct exporter_state state = {
+		.untraced = discovery_each_untraced(service.discovery, NULL, NULL),
+		.log_lost = service.earlier_logs_lost + log.lost,
+		.log_failing = *log.failure.text,
+	};
+	struct scrape *scrape = scrape_new(service.metrics, &state);
+
+	tracer_summarise(service.session.tracer, add_summary, scrape);
+	*(struct scrape **)out = scrape;
+}
+
+static struct scrape *on_scrape(void *context G_GNUC_UNUSED)
+{
+	struct scrape *scrape = NULL;
+
+	main_call(collect, &scrape);
+	return scrape;
+}
+
+/* NULL for an empty one. */
+static json_t *json_text(const char *bytes)
+{
+	g_autofree char *text = valid_text(bytes, SIZE_MAX);
+
+	return *text ? json_string(text) : NULL;
+}
+
+static json_t *describe_log(void)
+{
+	struct log_state log;
+
+	if (!service.session.log)
+		return json_pack("{sb}", "on", false);
+	log_get_state(service.session.log, &log);
+	return json_pack("{sb so ss si si sI sI so*}", "on", true, "file", json_text(log.path),
+			 "format", log.json ? "json" : "text", "files", log.files, "cycles",
+			 log.cycles, "written", (json_int_t)log.written, "lost",
+			 (json_int_t)log.lost, "failure", json_text(log.failure.text));
+}
+
+static void add_untraced(pid_t pid, const char *reason, void *list)
+{
+	json_array_append_new(list, json_pack("{si so*}", "pid", pid, "reason", json_text(reason)));
+}
+
+static void describe(void *out)
+{
+	json_t *targets = json_array(), *untraced = json_array();
+
+	for (guint i = 0; i < service.session.attached->len; i++) {
+		const struct record *attach = service.session.attached->pdata[i];
+		const struct description *about = &attach->description;
+
+		json_array_append_new(targets,
+				      json_pack("{sI ss* ss* ss* ss* ss*}", "pid",
+						(json_int_t)attach->pid.value, "runtime",
+						about->runtime, "collector", about->collector,
+						"command", about->command, "container_id",
+						about->container_id, "pod_uid", about->pod_uid));
+	}
+	discovery_each_untraced(service.discovery, add_untraced, untraced);
+	*(json_t **)out = json_pack("{ss si ss so so so}", "type", "serve", "pid", getpid(), "url",
+				    http_url(service.http), "log", describe_log(), "targets",
+				    targets, "untraced", untraced);
+}
+
+struct log_change {
+	struct log *log; /* the new one, and then the old */
+	uint64_t lost;	 /* by the old one, and not yet counted */
+};
+
+static void count_lost(void *data)
+{
+	service.earlier_logs_lost += ((const struct log_change *)data)->lost;
+}
+
+/* Without a log nobody reads events, so the kernel need not send them. */
+static void switch_log(void *data)
+{
+	struct log_change *change = data;
+	struct log_state old = { .lost = 0 };
+
+	tracer_send_events(service.session.tracer, change->log != NULL);
+	change->log = session_switch_log(&service.session, change->log);
+	if (change->log)
+		log_get_state(change->log, &old);
+	change->lost = old.lost;
+	count_lost(change);
+}
+
+/* The new log queues its records until the old is closed, since they may share their files. */
+static bool change_log(const struct control_request *request, struct error *err)
+{
+	struct log_settings settings = request->log;
+	struct log *log = NULL;
+
+	settings.pid = service.log_defaults.pid;
+	settings.format = service.log_defaults.format;
+	if (request->has_format)
+		settings.format.json = request->log.format.json;
+	if (geteuid() != 0) {
+		settings.uid = geteuid();
+		settings.gid = getegid();
+	}
+	if (request->verb == REQUEST_LOG_ON && !(log = log_new(&settings, err)))
+		return false;
+
+	struct log_change change = { log, 0 };
+	bool switched = main_call(switch_log, &change);
+
+	if (change.log)
+		change.lost = log_close(change.log) - change.lost;
+	if (switched && log)
+		log_start(log);
+	main_call(count_lost, &change);
+	return switched || fail(err, "gctrace serve is stopping");
+}
+
+static bool take_log_turn(void)
+{
+	return g_async_queue_timeout_pop(service.log_turn, LOG_CHANGE_WAIT_US) != NULL;
+}
+
+static json_t *on_request(const struct control_request *request, struct error *err)
+{
+	json_t *state = NULL;
+
+	if (request->verb != REQUEST_STATUS) {
+		if (!take_log_turn()) {
+			fail(err, "an earlier change of the log is still waiting for its disk");
+			return NULL;
+		}
+
+		bool changed = change_log(request, err);
+
+		g_async_queue_push(service.log_turn, &service);
+		if (!changed)
+			return NULL;
+	}
+	if (!main_call(describe, &state))
+		fail(err, "gctrace serve is stopping");
+	return state;
+}
+
+static void prepare_process(const struct trace_options *options)
+{
+	struct rlimit files;
+	struct plan *plan = plan_new();
+
+	/* Each target holds a descriptor or two for each probe. */
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	/* Otherwise each thread would keep a heap of its own. */
+	mallopt(M_ARENA_MAX, 1);
+	/* The first plan looks at the kernel, which two threads must not do at once. */
+	if (options->why)
+		plan_why(plan);
+	plan_free(plan);
+}
+
+/* The log comes last, as it replaces a file that another gctrace serve may be using. */
+static bool start(const struct service_config *config, struct error *err)
+{
+	service.control = control_listen(config->control_path, on_request, err);
+	service.http = service.control ? http_start(&config->address, on_scrape, NULL, err) : NULL;
+	if (!service.http ||
+	    (config->log.pattern && !session_start_log(&service.session, &config->log, err)))
+		return false;
+	tracer_send_events(service.session.tracer, service.session.log != NULL);
+	service.discovery = discovery_start(service.session.tracer, &config->selection);
+	say("serving %s", http_url(service.http));
+	return true;
+}
+
+static void stop(void)
+{
+	main_calls_end();
+	g_clear_pointer(&service.control, control_close);
+	g_clear_pointer(&service.http, http_stop);
+	if (!take_log_turn())
+		service.session.log = NULL;
+	if (service.discovery && !discovery_stop(g_steal_pointer(&service.discovery))) {
+		/* The kernel removes the probes when the process ends. */
+		tracer_remove_all(service.session.tracer);
+		if (service.session.log)
+			log_close(service.session.log);
+		_exit(EXIT_SUCCESS);
+	}
+	session_close(&service.session);
+	metrics_free(service.metrics);
+}
+
+int service_run(struct service_config *config)
+{
+	struct error err;
+
+	prepare_process(&config->tracer.options);
+	service.log_defaults = config->log;
+	service.session.observe = observe;
+	if (!session_open(&service.session, &config->tracer, &err)) {
+		say("%s", err.text);
+		return EXIT_FAILURE;
+	}
+	service.metrics = metrics_new();
+	service.log_turn = g_async_queue_new();
+	g_async_queue_push(service.log_turn, &service);
+	session_catch_signals();
+
+	bool started = start(config, &err);
+
+	if (started)
+		session_run(&service.session, 0, config->interval_ns);
+	else
+		say("%s", err.text);
+	stop();
+	return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,352 @@
+#include "session/discovery.h"
+
+#include "base/thread.h"
+#include "process/scan.h"
+#include "session/examine.h"
+#include "session/main_call.h"
+
+#include <unistd.h>
+
+#define SECOND_US G_TIME_SPAN_SECOND
+#define SWEEP_EVERY_US (400 * G_TIME_SPAN_MILLISECOND)
+/* A process whose code has not changed for a while is looked at in every third sweep. */
+#define SETTLED_AFTER_US (10 * SECOND_US)
+#define SETTLED_SWEEPS 3
+/* One worker at a time keeps one set of symbol tables in memory, unless it takes this long. */
+#define SLOW_AFTER_US (SECOND_US / 2)
+#define HUNG_AFTER_US (5 * SECOND_US)
+#define MAX_WORKERS 256
+#define RETRY_SOON_US (5 * SECOND_US)
+#define RETRY_LATER_US (60 * SECOND_US)
+#define STOP_WAIT_US (2 * SECOND_US)
+#define NEVER G_MAXINT64
+
+struct candidate {
+	pid_t pid;
+	struct fingerprint fingerprint;
+	uint64_t seen_in_sweep;
+	gint64 changed_at_us;
+	gint64 due_at_us;
+	bool with_worker;
+	gint64 begun_at_us;
+	char *reason; /* why it is not traced, once that has been said */
+};
+
+struct discovery {
+	struct tracer *tracer;
+	struct selection selection;
+	GThread *sweeper;
+	GThreadPool *workers;
+	uint64_t sweep;
+
+	GMutex lock;
+	GCond changed;
+	GHashTable *candidates; /* by pid; only the sweeper adds and removes */
+	GPtrArray *in_hand;	/* those that a worker has begun on */
+	bool stopping;
+};
+
+static void candidate_clear(gpointer candidate)
+{
+	g_free(((struct candidate *)candidate)->reason);
+}
+
+static void candidate_unref(gpointer candidate)
+{
+	g_atomic_rc_box_release_full(candidate, candidate_clear);
+}
+
+static void set_reason(struct candidate *candidate, const char *reason)
+{
+	if (reason && g_strcmp0(reason, candidate->reason) != 0)
+		say("pid %d: not traced: %s", candidate->pid, reason);
+	g_free(candidate->reason);
+	candidate->reason = g_strdup(reason);
+}
+
+static void conclude(struct discovery *discovery, struct candidate *candidate, enum finding finding,
+		     const char *reason)
+{
+	HOLD(&discovery->lock);
+	gint64 now_us = g_get_monotonic_time(), again_at_us = NEVER;
+	bool settled = now_us - candidate->changed_at_us > SETTLED_AFTER_US;
+
+	if (finding == FOUND_STARTING && !settled) {
+		again_at_us = now_us;
+		reason = NULL;
+	} else if (finding == FOUND_STARTING || finding == FOUND_NO_ROOM) {
+		again_at_us = now_us + RETRY_SOON_US;
+	} else if (finding == FOUND_FAULT) {
+		again_at_us = now_us + (settled ? RETRY_LATER_US : RETRY_SOON_US);
+	} else if (finding == FOUND_TRACED || !discovery->selection.processes) {
+		reason = NULL;
+	}
+	set_reason(candidate, reason);
+	candidate->due_at_us = MIN(candidate->due_at_us, again_at_us);
+	candidate->with_worker = false;
+	g_ptr_array_remove_fast(discovery->in_hand, candidate);
+	g_cond_broadcast(&discovery->changed);
+}
+
+/* False if there is no more to do. */
+static bool begin(struct discovery *discovery, struct candidate *candidate)
+{
+	HOLD(&discovery->lock);
+
+	if (discovery->stopping)
+		return false;
+	candidate->begun_at_us = g_get_monotonic_time();
+	g_ptr_array_add(discovery->in_hand, candidate);
+	return true;
+}
+
+static bool is_still_there(const struct candidate *candidate)
+{
+	struct fingerprint now;
+
+	return census_fingerprint(candidate->pid, &now) &&
+	       now.identity == candidate->fingerprint.identity;
+}
+
+static void work(gpointer data, gpointer context)
+{
+	struct discovery *discovery = context;
+	struct candidate *candidate = data;
+	struct error err = { "" };
+
+	if (begin(discovery, candidate)) {
+		g_autoptr(process_t) process = process_open(candidate->pid, &err);
+		/* The pid may have passed to a process that was not chosen. */
+		enum finding finding = process && is_still_there(candidate)
+					       ? examine(discovery->tracer, process, &err)
+					       : FOUND_FAULT;
+
+		conclude(discovery, candidate, finding,
+			 is_still_there(candidate) ? err.text : NULL);
+	}
+	candidate_unref(candidate);
+}
+
+static GArray *chosen_pids(const struct selection *selection)
+{
+	if (selection->cgroup)
+		return census_of_cgroup(selection->cgroup);
+	if (!selection->processes)
+		return process_list();
+
+	GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+
+	for (guint i = 0; i < selection->processes->len; i++) {
+		pid_t pid = process_pid(selection->processes->pdata[i]);
+
+		if (!process_exited(selection->processes->pdata[i]))
+			g_array_append_val(pids, pid);
+	}
+	return pids;
+}
+
+static bool is_still_chosen(const struct selection *selection, pid_t pid)
+{
+	for (guint i = 0; selection->processes && i < selection->processes->len; i++)
+		if (process_pid(selection->processes->pdata[i]) == pid)
+			return !process_exited(selection->processes->pdata[i]);
+	return true;
+}
+
+/* A kernel thread or a zombie has a fingerprint of zeroes, and is never due. */
+static void take_fingerprint(struct discovery *discovery, pid_t pid, struct candidate *candidate)
+{
+	struct fingerprint now = { 0 };
+	bool alive = census_fingerprint(pid, &now) && is_still_chosen(&discovery->selection, pid);
+
+	HOLD(&discovery->lock);
+
+	if (!candidate || candidate->fingerprint.identity != now.identity) {
+		candidate = g_atomic_rc_box_new0(struct candidate);
+		candidate->pid = pid;
+		candidate->fingerprint.identity = now.identity;
+		candidate->due_at_us = NEVER;
+		g_hash_table_insert(discovery->candidates, GINT_TO_POINTER(pid), candidate);
+	}
+	candidate->seen_in_sweep = discovery->sweep;
+	if (alive && candidate->fingerprint.code != now.code) {
+		candidate->fingerprint.code = now.code;
+		candidate->changed_at_us = candidate->due_at_us = g_get_monotonic_time();
+	}
+}
+
+static void look_at(struct discovery *discovery, pid_t pid)
+{
+	struct candidate *candidate =
+		g_hash_table_lookup(discovery->candidates, GINT_TO_POINTER(pid));
+
+	if (candidate && (discovery->sweep + pid) % SETTLED_SWEEPS &&
+	    g_get_monotonic_time() - candidate->changed_at_us > SETTLED_AFTER_US)
+		candidate->seen_in_sweep = discovery->sweep;
+	else
+		take_fingerprint(discovery, pid, candidate);
+}
+
+struct leavers {
+	struct tracer *tracer;
+	GArray *pids;
+};
+
+/* Queues those that are due, and forgets those that have gone. */
+static void dispatch(struct discovery *discovery, GArray *gone)
+{
+	HOLD(&discovery->lock);
+	gint64 now_us = g_get_monotonic_time();
+	GHashTableIter iterator;
+	gpointer value;
+
+	g_hash_table_iter_init(&iterator, discovery->candidates);
+	while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+		struct candidate *candidate = value;
+		/* One sweep can miss a process that moves between two chosen cgroups. */
+		uint64_t missed = discovery->sweep - candidate->seen_in_sweep;
+
+		if (candidate->with_worker)
+			continue;
+		if (missed > 1) {
+			g_array_append_val(gone, candidate->pid);
+			g_hash_table_iter_remove(&iterator);
+		} else if (!missed && candidate->due_at_us <= now_us) {
+			candidate->due_at_us = NEVER;
+			candidate->with_worker = true;
+			g_thread_pool_push(discovery->workers, g_atomic_rc_box_acquire(candidate),
+					   NULL);
+		}
+	}
+}
+
+static void replace_slow_workers(struct discovery *discovery)
+{
+	HOLD(&discovery->lock);
+	int workers = 1;
+
+	for (guint i = 0; i < discovery->in_hand->len; i++) {
+		struct candidate *candidate = discovery->in_hand->pdata[i];
+		gint64 taken_us = g_get_monotonic_time() - candidate->begun_at_us;
+
+		workers += taken_us > SLOW_AFTER_US;
+		if (taken_us > HUNG_AFTER_US)
+			set_reason(candidate,
+				   "reading it hangs; is one of its filesystems frozen?");
+	}
+	g_thread_pool_set_max_threads(discovery->workers, MIN(workers, MAX_WORKERS), NULL);
+}
+
+static void remove_leavers(void *data)
+{
+	const struct leavers *leavers = data;
+
+	for (guint i = 0; i < leavers->pids->len; i++)
+		tracer_remove(leavers->tracer, g_array_index(leavers->pids, pid_t, i));
+}
+
+static void sweep(struct discovery *discovery)
+{
+	g_autoptr(GArray) pids = chosen_pids(&discovery->selection);
+	g_autoptr(GArray) gone = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	pid_t self = getpid();
+
+	discovery->sweep++;
+	for (guint i = 0; i < pids->len; i++)
+		if (g_array_index(pids, pid_t, i) != self)
+			look_at(discovery, g_array_index(pids, pid_t, i));
+	dispatch(discovery, gone);
+	replace_slow_workers(discovery);
+	/* The tracer sees an exit for itself, but not a move to another cgroup. */
+	if (gone->len && discovery->selection.cgroup)
+		main_call(remove_leavers, &(struct leavers){ discovery->tracer, gone });
+}
+
+static bool wait_for_next_sweep(struct discovery *discovery)
+{
+	HOLD(&discovery->lock);
+	gint64 next_us = g_get_monotonic_time() + SWEEP_EVERY_US;
+
+	while (!discovery->stopping &&
+	       g_cond_wait_until(&discovery->changed, &discovery->lock, next_us))
+		continue;
+	return !discovery->stopping;
+}
+
+static gpointer keep_sweeping(gpointer discovery)
+{
+	do
+		sweep(discovery);
+	while (wait_for_next_sweep(discovery));
+	return NULL;
+}
+
+struct discovery *discovery_start(struct tracer *tracer, const struct selection *selection)
+{
+	struct discovery *discovery = g_new0(struct discovery, 1);
+
+	discovery->tracer = tracer;
+	discovery->selection = *selection;
+	discovery->candidates = g_hash_table_new_full(NULL, NULL, NULL, candidate_unref);
+	discovery->in_hand = g_ptr_array_new();
+	discovery->workers = g_thread_pool_new(work, discovery, 1, FALSE, NULL);
+	discovery->sweeper = thread_start("gctrace-sweep", keep_sweeping, discovery);
+	return discovery;
+}
+
+static bool wait_for_workers(struct discovery *discovery)
+{
+	HOLD(&discovery->lock);
+	gint64 deadline_us = g_get_monotonic_time() + STOP_WAIT_US;
+
+	discovery->stopping = true;
+	g_cond_broadcast(&discovery->changed);
+	while (discovery->in_hand->len &&
+	       g_cond_wait_until(&discovery->changed, &discovery->lock, deadline_us))
+		continue;
+	return !discovery->in_hand->len;
+}
+
+bool discovery_stop(struct discovery *discovery)
+{
+	bool idle = wait_for_workers(discovery);
+
+	g_thread_join(discovery->sweeper);
+	if (!idle)
+		return false;
+	g_thread_pool_free(discovery->workers, FALSE, TRUE);
+	g_hash_table_unref(discovery->candidates);
+	g_ptr_array_unref(discovery->in_hand);
+	g_free(discovery);
+	return true;
+}
+
+void discovery_recheck(struct discovery *discovery, pid_t pid)
+{
+	HOLD(&discovery->lock);
+	struct candidate *candidate =
+		g_hash_table_lookup(discovery->candidates, GINT_TO_POINTER(pid));
+
+	if (candidate)
+		candidate->due_at_us = 0;
+}
+
+unsigned int discovery_each_untraced(struct discovery *discovery,
+				     void (*visit)(pid_t pid, const char *reason, void *context),
+				     void *context)
+{
+	HOLD(&discovery->lock);
+	unsigned int count = 0;
+	GHashTableIter iterator;
+	gpointer value;
+
+	g_hash_table_iter_init(&iterator, discovery->candidates);
+	while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+		const struct candidate *candidate = value;
+
+		count += candidate->reason != NULL;
+		if (candidate->reason && visit)
+			visit(candidate->pid, candidate->reason, context);
+	}
+	return count;
+}

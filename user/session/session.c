@@ -1,0 +1,205 @@
+#include "session/session.h"
+
+#include "base/clock.h"
+#include "cli/print.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+
+static volatile sig_atomic_t caught_signal, caught_from_terminal;
+
+/* The tracer's timer wakes the loop soon enough, if the signal itself does not. */
+static void on_signal(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+	caught_from_terminal = info->si_code == SI_KERNEL;
+	caught_signal = number;
+}
+
+void session_catch_signals(void)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+	/* The same signal again gets the default action, in case a reader holds up the summary. */
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESETHAND };
+	struct sigaction before;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+		sigaction(endings[i], NULL, &before);
+		if (endings[i] != SIGHUP || before.sa_handler != SIG_IGN) /* under nohup */
+			sigaction(endings[i], &action, NULL);
+	}
+	signal(SIGPIPE, SIG_IGN);
+}
+
+static void take_record(struct record *record, void *context)
+{
+	struct session *session = context;
+
+	if (session->observe)
+		session->observe(record, session->context);
+	if (record->type == RECORD_ATTACH) {
+		g_ptr_array_add(session->attached, record);
+		join_write(session->join, record);
+		return;
+	}
+	for (guint i = 0; record->type == RECORD_DETACH && i < session->attached->len; i++)
+		if (((struct record *)session->attached->pdata[i])->target.value ==
+		    record->target.value)
+			g_ptr_array_remove_index(session->attached, i);
+	join_push(session->join, record);
+}
+
+/* The output that leads to whichever log the session has. */
+struct to_log {
+	struct output output;
+	struct session *session;
+};
+
+static void to_log_write(struct output *output, const struct record *record)
+{
+	struct log *log = ((struct to_log *)output)->session->log;
+
+	if (log)
+		log_write(log, record);
+}
+
+static bool to_log_flush(struct output *output)
+{
+	struct log *log = ((struct to_log *)output)->session->log;
+
+	if (log)
+		log_flush(log);
+	return true;
+}
+
+static void to_log_free(struct output *output)
+{
+	g_free(output);
+}
+
+static void flush_records(void *context)
+{
+	struct session *session = context;
+
+	if (!join_flush(session->join) && !session->output_failure) {
+		session->output_failure = errno;
+		session->ended = true;
+	}
+}
+
+bool session_open(struct session *session, struct tracer_config *config, struct error *err)
+{
+	config->sink = (struct tracer_sink){ take_record, flush_records, session };
+	session->tracer = tracer_new(config, err);
+	if (!session->tracer)
+		return false;
+
+	struct to_log to_log = { { to_log_write, to_log_flush, to_log_free }, session };
+
+	session->attached = records_new();
+	session->join = join_new();
+	join_add_output(session->join, g_memdup2(&to_log, sizeof(to_log)));
+	return true;
+}
+
+struct log *session_switch_log(struct session *session, struct log *log)
+{
+	struct log *old = session->log;
+
+	tracer_drain(session->tracer);
+	session->log = log;
+	for (guint i = 0; log && i < session->attached->len; i++)
+		log_write(log, session->attached->pdata[i]);
+	return old;
+}
+
+bool session_start_log(struct session *session, const struct log_settings *settings,
+		       struct error *err)
+{
+	struct log *log = log_new(settings, err);
+
+	if (!log)
+		return false;
+	session_switch_log(session, log);
+	log_start(log);
+	return true;
+}
+
+static gboolean on_time_up(gpointer data)
+{
+	struct session *session = data;
+
+	session->ended = true;
+	return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_interval(gpointer data)
+{
+	struct session *session = data;
+
+	if (session->ended)
+		return G_SOURCE_CONTINUE;
+	tracer_drain(session->tracer);
+	tracer_summarise(session->tracer, take_record, session);
+	flush_records(session);
+	/* A summary's tallies would stay resident in each place that the allocator has put them. */
+	malloc_trim(0);
+	return G_SOURCE_CONTINUE;
+}
+
+static gboolean timer_dispatch(GSource *source, GSourceFunc call, gpointer data)
+{
+	g_source_set_ready_time(source, -1);
+	return call(data);
+}
+
+/* GLib's own timeouts count milliseconds in 32 bits, and drift. */
+static GSource *timer_new(GSourceFunc call, struct session *session)
+{
+	static GSourceFuncs functions = { .dispatch = timer_dispatch };
+	GSource *source = g_source_new(&functions, sizeof(GSource));
+
+	g_source_set_callback(source, call, session, NULL);
+	g_source_attach(source, NULL);
+	return source;
+}
+
+/* Sets a timer that is not running to the next multiple of `period_ns` after `start_us`. */
+static void timer_keep(GSource *timer, int64_t start_us, uint64_t period_ns)
+{
+	int64_t period_us = (int64_t)(period_ns / NS_PER_US);
+
+	if (period_us && g_source_get_ready_time(timer) < 0)
+		g_source_set_ready_time(
+			timer, start_us + ((g_get_monotonic_time() - start_us) / period_us + 1) *
+						  period_us);
+}
+
+void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns)
+{
+	g_autoptr(GSource) duration = timer_new(on_time_up, session);
+	g_autoptr(GSource) interval = timer_new(on_interval, session);
+	int64_t start_us = g_get_monotonic_time();
+
+	while (!session->ended && !caught_signal &&
+	       !(session->end_when_empty && !tracer_target_count(session->tracer))) {
+		timer_keep(duration, start_us, duration_ns);
+		timer_keep(interval, start_us, interval_ns);
+		g_main_context_iteration(NULL, TRUE);
+	}
+	session->signal = caught_signal;
+	session->signal_reached_group = caught_from_terminal;
+	g_source_destroy(duration);
+	g_source_destroy(interval);
+}
+
+int session_close(struct session *session)
+{
+	tracer_free(g_steal_pointer(&session->tracer));
+	join_free(g_steal_pointer(&session->join));
+	g_ptr_array_unref(session->attached);
+	if (session->log)
+		log_close(g_steal_pointer(&session->log));
+	return output_status(session->output_failure);
+}
