@@ -61,7 +61,7 @@ enum gc_part {
 };
 
 /* An EVENT_ADAPTER, sent as a part is switched off. No other of a JVM's is this short. */
-struct distrust_event {
+struct part_disabled_event {
 	struct event_header header;
 	__u64 part;
 };

@@ -28,7 +28,7 @@ static __always_inline void name_thread(char *into, struct task_struct *task)
 	bpf_probe_read_kernel_str(into, THREAD_NAME_SIZE, task->comm);
 }
 
-static __always_inline void hire(struct thread *thread, struct watch *watch, __u64 now_ns)
+static __always_inline void make_worker(struct thread *thread, struct watch *watch, __u64 now_ns)
 {
 	if (thread->role)
 		return;
@@ -177,7 +177,7 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 		return;
 	if (thread->role != ROLE_COORDINATOR) {
 		if (waker->role)
-			hire(thread, watch, now_ns);
+			make_worker(thread, watch, now_ns);
 		return;
 	}
 	if (thread->role_ns != watch->begin_ns)
@@ -264,7 +264,7 @@ int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
 	clocks_poll(maker);
 	watch = watch_of(maker);
 	if (watch && maker->role)
-		hire(thread, watch, thread->since_ns);
+		make_worker(thread, watch, thread->since_ns);
 	return 0;
 }
 

@@ -39,29 +39,29 @@ static jvmtiError start(JavaVM *vm)
 }
 
 /* In an environment of its own, so that the JVM frees all that the walk needed. */
-static void answer_census(JavaVM *vm, uint64_t ticket)
+static void answer_request(JavaVM *vm, uint64_t ticket)
 {
 	static unsigned int taken;
-	struct agent_census *census = &state.censuses[taken++ % CENSUS_SLOTS];
+	struct agent_root_counts *counts = &state.answers[taken++ % ROOTS_SLOTS];
 	jvmtiEnv *jvmti;
 
 	/* Volatile, so that it never becomes memset(). The ticket goes first. */
-	for (unsigned int i = 0; i < sizeof(*census); i++)
-		((volatile char *)census)[i] = 0;
-	census->error = new_environment(vm, &jvmti);
-	if (!census->error) {
-		census->error = census_take(jvmti, census);
+	for (unsigned int i = 0; i < sizeof(*counts); i++)
+		((volatile char *)counts)[i] = 0;
+	counts->error = new_environment(vm, &jvmti);
+	if (!counts->error) {
+		counts->error = count_roots(jvmti, counts);
 		(*jvmti)->DisposeEnvironment(jvmti);
 	}
-	__atomic_store_n(&census->ticket, ticket, __ATOMIC_RELEASE);
+	__atomic_store_n(&counts->ticket, ticket, __ATOMIC_RELEASE);
 }
 
-/* 0 unless the options ask for a census. */
+/* 0 unless the options ask to count roots. */
 static uint64_t ticket_in(const char *options)
 {
 	uint64_t ticket = 0;
 
-	for (const char *name = AGENT_CENSUS_OPTION; *name; name++)
+	for (const char *name = AGENT_ROOTS_OPTION; *name; name++)
 		if (!options || *options++ != *name)
 			return 0;
 	for (; *options >= '0' && *options <= '9'; options++)
@@ -85,6 +85,6 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 	(void)reserved;
 	if (!ticket)
 		return (jint)start(vm);
-	answer_census(vm, ticket);
+	answer_request(vm, ticket);
 	return JNI_OK;
 }

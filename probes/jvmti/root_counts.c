@@ -5,7 +5,7 @@
 #define UNUSED __attribute__((unused))
 
 struct walk {
-	struct agent_census *census;
+	struct agent_root_counts *counts;
 	uint64_t references;
 };
 
@@ -19,27 +19,27 @@ static jint JNICALL count(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceI
 			  jint length UNUSED, void *context)
 {
 	struct walk *walk = context;
-	unsigned int index = (unsigned int)kind < CENSUS_KINDS ? (unsigned int)kind : 0;
+	unsigned int index = (unsigned int)kind < ROOTS_KINDS ? (unsigned int)kind : 0;
 
 	if (index > ROOT_KIND_LEAD && !walk->references) {
-		walk->census->roots[index - ROOT_KIND_LEAD]++;
+		walk->counts->roots[index - ROOT_KIND_LEAD]++;
 		return JVMTI_VISIT_OBJECTS;
 	}
-	if (walk->references == CENSUS_MAX_REFERENCES) {
-		walk->census->truncated = 1;
+	if (walk->references == ROOTS_MAX_REFERENCES) {
+		walk->counts->truncated = 1;
 		return JVMTI_VISIT_ABORT;
 	}
 	walk->references++;
-	walk->census->references[index]++;
+	walk->counts->references[index]++;
 	return JVMTI_VISIT_OBJECTS;
 }
 
-jvmtiError census_take(jvmtiEnv *jvmti, struct agent_census *census)
+jvmtiError count_roots(jvmtiEnv *jvmti, struct agent_root_counts *counts)
 {
 	/* FollowReferences asks for this even of a caller that sets no tag. */
 	static const jvmtiCapabilities needed = { .can_tag_objects = 1 };
 	static const jvmtiHeapCallbacks callbacks = { .heap_reference_callback = count };
-	struct walk walk = { census, 0 };
+	struct walk walk = { counts, 0 };
 	jlong begin_ns = 0, end_ns = 0;
 	jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &needed);
 
@@ -48,6 +48,6 @@ jvmtiError census_take(jvmtiEnv *jvmti, struct agent_census *census)
 	(*jvmti)->GetTime(jvmti, &begin_ns);
 	error = (*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, &walk);
 	(*jvmti)->GetTime(jvmti, &end_ns);
-	census->duration_ns = (uint64_t)(end_ns - begin_ns);
+	counts->duration_ns = (uint64_t)(end_ns - begin_ns);
 	return error;
 }

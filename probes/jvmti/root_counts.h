@@ -5,7 +5,7 @@
 #include "agent_state.h"
 #include <jvmti.h>
 
-/* Stops the JVM meanwhile. `census` must be zeroed; its ticket and error are left alone. */
-jvmtiError census_take(jvmtiEnv *jvmti, struct agent_census *census);
+/* Stops the JVM meanwhile. `counts` must be zeroed; its ticket and error are left alone. */
+jvmtiError count_roots(jvmtiEnv *jvmti, struct agent_root_counts *counts);
 
 #endif

@@ -13,7 +13,7 @@ from harness.process import TIMEOUT_S
 LIMIT = 100_000
 
 
-def census(lab, jvm):
+def count_roots(lab, jvm):
     (record,) = lab.run("roots", "-p", jvm.pid, "--yes", "--json").records()
     assert (record["type"], record["pid"]) == ("roots", jvm.pid)
     return record
@@ -30,10 +30,10 @@ def counts(part):
 def test_roots_follow_the_threads_and_references_stop_at_the_limit(lab, case):
     # Compiler threads are roots too, and would come and go.
     jvm = lab.jvm(case.jdk, case.collector, flags=["-Xmx256m", "-Xint"])
-    before = census(lab, jvm)
+    before = count_roots(lab, jvm)
     assert before["truncated"] == (before["references"]["total"] == LIMIT)
     jvm.send("threads 25", "retain 100")
-    after = census(lab, jvm)
+    after = count_roots(lab, jvm)
 
     old, new = counts(before["roots"]), counts(after["roots"])
     assert new["JVMTI_HEAP_ROOT_THREAD"] == old["JVMTI_HEAP_ROOT_THREAD"] + 25
@@ -49,7 +49,7 @@ def test_roots_follow_the_threads_and_references_stop_at_the_limit(lab, case):
         assert after["duration_ns"] > walks[1].duration_ns / 4
 
 
-def test_text_has_both_tables_and_a_census_turns_no_event_on(lab):
+def test_text_has_both_tables_and_counting_turns_no_event_on(lab):
     jvm = lab.jvm(bare_copy(jdks.newest(), lab.directory / "bare"))
     counted = lab.run("roots", "-p", jvm.pid, "--yes")
     assert "loading the JVMTI agent" in counted.stderr

@@ -19,7 +19,7 @@ static void use_symbols(const struct image *image, const struct symbols *symbols
 
 		g_assert(symbols_at(symbols, symbol.address, &symbol));
 		if (image_code_offset(image, symbol.address, &offset))
-			g_assert(offset < size && image_contains(image, symbol.address));
+			g_assert(offset < size);
 		check_and_free_text(image_read_text(image, symbol.address, 64));
 	}
 }
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_assert(write(fd, data, size) == (ssize_t)size);
 
 	g_autoptr(image_t) image = image_from_fd(fd, FUZZ_BUILD "/seeds/elf/input", &err);
-	g_autoptr(symbols_t) symbols = image ? symbols_load(image, NULL, &err) : NULL;
+	g_autoptr(symbols_t) symbols = image ? symbols_load(image, -1, &err) : NULL;
 
 	g_assert(symbols || *err.text);
 	if (!symbols)

@@ -63,7 +63,7 @@ static void set_up(void)
 	uint64_t text_at, size;
 
 	library = image_from_fd(open(FUZZ_BUILD "/jvm", O_RDONLY | O_CLOEXEC), "libjvm.so", NULL);
-	symbols = symbols_load(library, NULL, NULL);
+	symbols = symbols_load(library, -1, NULL);
 	self = process_open(getpid(), NULL);
 	g_assert(image_section(library, ".data", &data_at, &size));
 	g_assert(image_section(library, ".rodata", &text_at, &size));

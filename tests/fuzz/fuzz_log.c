@@ -8,20 +8,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void print(const GPtrArray *accounts)
+static void print(const GPtrArray *targets)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	for (guint i = 0; i < accounts->len; i++) {
-		const struct account *account = accounts->pdata[i];
+	for (guint i = 0; i < targets->len; i++) {
+		const struct target_report *target = targets->pdata[i];
 
-		account_text(account, &(struct format){ .phases = true }, out);
-		if (account->summary)
-			json_line(account->summary, out);
+		account_text(target, &(struct format){ .phases = true }, out);
+		if (target->summary)
+			json_line(target->summary, out);
 	}
 	g_assert(g_utf8_validate(out->str, (gssize)out->len, NULL) && !strchr(out->str, '\033'));
-	page_html(accounts, warnings, out);
+	page_html(targets, warnings, out);
 	count_accepted();
 }
 
@@ -47,21 +47,21 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *trace = fopen("/dev/null", "we");
-	struct ledger *ledger =
-		ledger_new(&(struct ledger_options){ .timelines = true, .rebuild = size % 2 });
-	struct log_reader reader = ledger_reader(ledger, "input");
+	struct report *report =
+		report_new(&(struct report_options){ .timelines = true, .rebuild = size % 2 });
+	struct log_reader reader = report_reader(report, "input");
 	struct error err = { "" };
 
-	ledger_add_output(ledger, trace_events_new(trace));
+	report_add_output(report, trace_events_new(trace));
 	if (log_read_bytes(&reader, data, size, &err)) {
-		const GPtrArray *accounts = ledger_close(ledger);
+		const GPtrArray *targets = report_close(report);
 
-		if (accounts->len)
-			print(accounts);
+		if (targets->len)
+			print(targets);
 	} else {
 		g_assert(g_str_has_prefix(err.text, "input:"));
 	}
-	ledger_free(ledger);
+	report_free(report);
 	fclose(trace);
 	return 0;
 }

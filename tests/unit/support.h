@@ -2,7 +2,7 @@
 #ifndef GCTRACE_TESTS_SUPPORT_H
 #define GCTRACE_TESTS_SUPPORT_H
 
-#include "elf/image.h"
+#include "process/mapped_image.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-/* Ranking the causes, and advice that is given only on evidence. */
+/* Ranking the causes, and advice that is given only where the waits support it. */
 #include "base/clock.h"
 #include "diagnose/advice.h"
 #include "model/why.h"

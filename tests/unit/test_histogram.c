@@ -24,6 +24,14 @@ static void buckets_meet_without_gap_or_overlap(void **state G_GNUC_UNUSED)
 	}
 }
 
+/* Counts a value, as the kernel would have. */
+static void tally_add(struct tally *tally, uint64_t ns)
+{
+	tally->counts[bucket_of(ns)]++;
+	tally->sum_ns += ns;
+	tally->max_ns = MAX(tally->max_ns, ns);
+}
+
 /* The error is largest at a bucket's edges, so this covers every value. */
 static void the_bound_holds_at_both_edges_of_every_bucket(void **state G_GNUC_UNUSED)
 {

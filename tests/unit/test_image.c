@@ -112,8 +112,7 @@ static void reads_only_what_the_file_holds(void **state G_GNUC_UNUSED)
 	uint64_t zeroes = symbols_address(symbols, "sample_zeroes");
 	char byte;
 
-	assert_true(image_contains(image, zeroes + 65535));
-	assert_false(image_contains(image, zeroes + 2 * 65536));
+	assert_int_not_equal(zeroes, 0);
 	assert_false(image_read(image, zeroes + 65535, &byte, 1));
 	assert_false(image_read(image, symbols_address(symbols, "sample_text"), &byte, SIZE_MAX));
 	assert_null(image_read_text(image, zeroes + 100, 10));
@@ -158,7 +157,7 @@ static void accepts_a_file_without_section_headers(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(GByteArray) elf = without_sections();
 	g_autoptr(image_t) image = image_of_file(scratch_write("bare", elf->data, elf->len), NULL);
-	g_autoptr(symbols_t) symbols = symbols_load(image, NULL, NULL);
+	g_autoptr(symbols_t) symbols = symbols_load(image, -1, NULL);
 
 	assert_int_equal(image_usdt_sites(image, "sample", NULL), 0);
 	assert_false(symbols_complete(symbols));
@@ -214,7 +213,7 @@ static void names_what_is_wrong_with_a_header(void **state G_GNUC_UNUSED)
 
 static void use_everything(struct image *image)
 {
-	g_autoptr(symbols_t) symbols = symbols_load(image, NULL, NULL);
+	g_autoptr(symbols_t) symbols = symbols_load(image, -1, NULL);
 	g_autoptr(GArray) all = symbols ? symbols_match(symbols, "*a*") : NULL;
 	uint64_t address, size;
 

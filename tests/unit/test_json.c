@@ -144,19 +144,19 @@ static bool report_on(const char *bytes, size_t size)
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
 	FILE *sink = fopen("/dev/null", "we");
-	struct ledger *ledger = ledger_new(&(struct ledger_options){ true, size % 2 });
-	struct log_reader reader = ledger_reader(ledger, "log");
+	struct report *report = report_new(&(struct report_options){ true, size % 2 });
+	struct log_reader reader = report_reader(report, "log");
 	struct error err;
 
-	ledger_add_output(ledger, trace_events_new(sink));
+	report_add_output(report, trace_events_new(sink));
 
 	bool accepted = log_read_bytes(&reader, bytes, size, &err);
 
 	if (accepted)
-		page_html(ledger_close(ledger), warnings, out);
+		page_html(report_close(report), warnings, out);
 	else
 		assert_true(g_str_has_prefix(err.text, "log:"));
-	ledger_free(ledger);
+	report_free(report);
 	fclose(sink);
 	return accepted;
 }

@@ -126,7 +126,7 @@ static bool log_progress(pid_t pid, void *log)
 	g_usleep(10000);
 	image = image_in(pid, "actor");
 	assert_int_equal(image_bias(image), 0);
-	symbols = symbols_load(image, process, NULL);
+	symbols = symbols_load_mapped(image, process, NULL);
 	assert_true(process_read(process, symbols_address(symbols, "actor_threads_run"),
 				 &threads_run, sizeof(threads_run)));
 	g_string_append_c(log, mappings_find(mappings, "libc.so*") ? '0' + threads_run : 'x');

@@ -1,9 +1,11 @@
 /* What is past a limit of docs/safety.md is refused at once: by its stated size, without reading
  * it. */
+#include "base/file.h"
 #include "elf/elf_file.h"
 #include "elf/symbols.h"
 #include "support.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define SPARSE_FILE_BYTES (1LL << 31)
@@ -32,7 +34,7 @@ static void assert_refused_unread(const GByteArray *elf, const char *reason)
 	struct error err;
 	g_autoptr(image_t) image = image_of_file(path, &err);
 
-	assert_null(image ? symbols_load(image, NULL, &err) : NULL);
+	assert_null(image ? symbols_load(image, -1, &err) : NULL);
 	assert_contains(err.text, reason);
 	assert_in_range(bytes_read() - before, 1, HEADER_BYTES);
 }
@@ -78,13 +80,14 @@ static void too_large_a_debug_file_gets_no_checksum(void **state G_GNUC_UNUSED)
 {
 	const char *debug = scratch_copy("no-id.debug", "no-id.debug");
 	g_autoptr(image_t) image = image_of_file(scratch_copy("lib.so", "no-id.stripped"), NULL);
-	g_autoptr(symbols_t) found = symbols_load(image, NULL, NULL);
+	scoped_fd root = open("/", O_PATH | O_CLOEXEC);
+	g_autoptr(symbols_t) found = symbols_load(image, root, NULL);
 
 	assert_true(symbols_complete(found));
 	assert_int_equal(truncate(debug, (1 << 30) + 1), 0);
 
 	uint64_t before = bytes_read();
-	g_autoptr(symbols_t) refused = symbols_load(image, NULL, NULL);
+	g_autoptr(symbols_t) refused = symbols_load(image, root, NULL);
 
 	assert_false(symbols_complete(refused));
 	assert_in_range(bytes_read() - before, 1, HEADER_BYTES);

@@ -6,12 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* With no process, as for one that shares our root. */
 static struct symbols *load(const char *path, const struct process *process, struct error *err)
 {
 	g_autoptr(image_t) image = image_of_file(path, NULL);
+	g_autoptr(process_t) self = process_open(getpid(), NULL);
 
 	assert_non_null(image);
-	return symbols_load(image, process, err);
+	return symbols_load_mapped(image, process ? process : self, err);
 }
 
 static size_t count(const struct symbols *symbols, const char *pattern)
@@ -32,7 +34,7 @@ static void gives_the_addresses_that_the_process_uses(void **state G_GNUC_UNUSED
 	library = dlopen(FIXTURES "/lld.so", RTLD_NOW);
 	hidden_address = dlsym(library, "sample_end");
 	image = image_in(getpid(), "lld.so");
-	symbols = symbols_load(image, NULL, NULL);
+	symbols = symbols_load(image, -1, NULL);
 	assert_int_equal(symbols_address(symbols, "sample_hidden"), (uintptr_t)hidden_address());
 	assert_true(symbols_at(symbols, (uintptr_t)dlsym(library, "sample_numbers"), &found));
 	assert_string_equal(found.name, "sample_numbers");
@@ -76,15 +78,12 @@ static void loads_exported_symbols_alone(void **state G_GNUC_UNUSED)
 	assert_int_equal(count(symbols, "sample_hidden"), 0);
 }
 
-/* A NULL `debug_path` means that none may be used. */
-static void assert_debug_file(const char *path, const struct process *process,
-			      const char *debug_path)
+static void assert_debug_file_used(const char *path, const struct process *process, bool used)
 {
 	g_autoptr(symbols_t) symbols = load(path, process, NULL);
 
-	assert_string_equal(symbols_debug_file(symbols) ?: "none", debug_path ?: "none");
-	assert_int_equal(symbols_complete(symbols), debug_path != NULL);
-	assert_int_equal(count(symbols, "sample_hidden"), debug_path != NULL);
+	assert_int_equal(symbols_complete(symbols), used);
+	assert_int_equal(count(symbols, "sample_hidden"), used);
 	assert_int_equal(count(symbols, "sample_end"), 1);
 }
 
@@ -92,11 +91,15 @@ static void follows_a_debug_link_to_the_same_build_id(void **state G_GNUC_UNUSED
 {
 	const char *path = scratch_copy("lib.so", "bfd.stripped");
 
-	assert_debug_file(path, NULL, NULL);
+	assert_debug_file_used(path, NULL, false);
 	scratch_copy("bfd.debug", "other.debug");
-	assert_debug_file(path, NULL, NULL);
-	assert_debug_file(path, NULL, scratch_copy(".debug/bfd.debug", "bfd.debug"));
-	assert_debug_file(path, NULL, scratch_copy("bfd.debug", "bfd.debug"));
+	assert_debug_file_used(path, NULL, false);
+
+	const char *hidden = scratch_copy(".debug/bfd.debug", "bfd.debug");
+
+	assert_debug_file_used(path, NULL, true);
+	assert_int_equal(rename(hidden, scratch_path("bfd.debug")), 0);
+	assert_debug_file_used(path, NULL, true);
 }
 
 static void checks_the_crc_where_there_is_no_build_id(void **state G_GNUC_UNUSED)
@@ -104,12 +107,12 @@ static void checks_the_crc_where_there_is_no_build_id(void **state G_GNUC_UNUSED
 	const char *path = scratch_copy("lib.so", "no-id.stripped");
 	const char *debug_path = scratch_copy("no-id.debug", "no-id.debug");
 
-	assert_debug_file(path, NULL, debug_path);
+	assert_debug_file_used(path, NULL, true);
 	assert_int_equal(truncate(debug_path, 1 << 20), 0);
-	assert_debug_file(path, NULL, NULL);
+	assert_debug_file_used(path, NULL, false);
 	/* Sparse, and too long to read through before the test times out. */
 	assert_int_equal(truncate(debug_path, 1LL << 40), 0);
-	assert_debug_file(path, NULL, NULL);
+	assert_debug_file_used(path, NULL, false);
 }
 
 static void ignores_a_debug_file_that_is_cut_off_or_a_fifo(void **state G_GNUC_UNUSED)
@@ -118,7 +121,7 @@ static void ignores_a_debug_file_that_is_cut_off_or_a_fifo(void **state G_GNUC_U
 
 	assert_int_equal(truncate(scratch_copy(".debug/bfd.debug", "bfd.debug"), 1000), 0);
 	assert_int_equal(mkfifo(scratch_path("bfd.debug"), 0600), 0);
-	assert_debug_file(path, NULL, NULL);
+	assert_debug_file_used(path, NULL, false);
 }
 
 static void enter_scratch_root(void)
@@ -127,26 +130,38 @@ static void enter_scratch_root(void)
 		_exit(1);
 }
 
-static void prefers_debug_files_in_the_process_root(void **state G_GNUC_UNUSED)
+static struct process *process_in_scratch_root(void)
 {
-	static const char by_id[] = "/usr/lib/debug/.build-id/01/23456789abcdef.debug";
-	const char *path = scratch_copy("lib.so", "bfd.stripped");
-	const char *beside = scratch_copy("bfd.debug", "bfd.debug");
-	g_autofree char *by_directory = NULL;
-	g_autoptr(process_t) process = NULL;
-
 	require_root();
-	by_directory = g_strconcat("/usr/lib/debug", beside, NULL);
-	assert_int_equal(mkdir(scratch_path("root"), 0755), 0);
-	process = process_open(child_start(enter_scratch_root), NULL);
-	assert_debug_file(path, process, beside);
-	for (int i = 0; i < 2; i++) {
-		const char *inside = i ? by_id : by_directory;
-		g_autofree char *name = g_strconcat("root", inside, NULL);
+	assert_int_equal(g_mkdir_with_parents(scratch_path("root"), 0755), 0);
+	return process_open(child_start(enter_scratch_root), NULL);
+}
 
-		scratch_copy(name, "bfd.debug");
-		assert_debug_file(path, process, inside);
+static void follows_a_link_only_within_the_process_root(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(process_t) process = process_in_scratch_root();
+	const char *path = scratch_copy("lib.so", "bfd.stripped");
+	const char *outside = scratch_copy("bfd.debug", "bfd.debug");
+	g_autofree char *by_directory = g_strconcat("root/usr/lib/debug", outside, NULL);
+	const char *names[] = { by_directory,
+				"root/usr/lib/debug/.build-id/01/23456789abcdef.debug" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		assert_debug_file_used(path, process, false);
+
+		const char *inside = scratch_copy(names[i], "bfd.debug");
+
+		assert_debug_file_used(path, process, true);
+		assert_int_equal(unlink(inside), 0);
 	}
+}
+
+static void finds_the_file_beside_a_library_in_a_chroot(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(process_t) process = process_in_scratch_root();
+
+	scratch_copy("root/lib/bfd.debug", "bfd.debug");
+	assert_debug_file_used(scratch_copy("root/lib/lib.so", "bfd.stripped"), process, true);
 }
 
 static void assert_refused(GByteArray *elf, off_t file_size, const char *reason)
@@ -189,7 +204,7 @@ static void reports_a_file_truncated_after_it_was_opened(void **state G_GNUC_UNU
 	struct error err;
 
 	assert_int_equal(truncate(path, 0), 0);
-	assert_null(symbols_load(image, NULL, &err));
+	assert_null(symbols_load(image, -1, &err));
 	assert_contains(err.text, "truncated");
 }
 
@@ -203,7 +218,8 @@ int main(void)
 		scratch_test(follows_a_debug_link_to_the_same_build_id),
 		scratch_test(checks_the_crc_where_there_is_no_build_id),
 		scratch_test(ignores_a_debug_file_that_is_cut_off_or_a_fifo),
-		scratch_test(prefers_debug_files_in_the_process_root),
+		scratch_test(follows_a_link_only_within_the_process_root),
+		scratch_test(finds_the_file_beside_a_library_in_a_chroot),
 		scratch_test(refuses_names_that_leave_the_string_table),
 		scratch_test(refuses_tables_past_the_limits),
 		scratch_test(reports_a_file_truncated_after_it_was_opened),

@@ -1,4 +1,4 @@
-/* Private to target/: opening and reading files that someone else controls. */
+/* Opening and reading files that someone else controls. */
 #ifndef GCTRACE_BASE_FILE_H
 #define GCTRACE_BASE_FILE_H
 

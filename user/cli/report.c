@@ -61,11 +61,11 @@ static void outlast_one_interrupt(void)
 	sigaction(SIGINT, &action, NULL);
 }
 
-static bool read_log(struct ledger *ledger, const char *path, GPtrArray *warnings,
+static bool read_log(struct report *report, const char *path, GPtrArray *warnings,
 		     struct error *err)
 {
 	bool is_stdin = !strcmp(path, "-");
-	struct log_reader reader = ledger_reader(ledger, is_stdin ? "stdin" : path);
+	struct log_reader reader = report_reader(report, is_stdin ? "stdin" : path);
 	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 
@@ -93,26 +93,26 @@ static bool read_log(struct ledger *ledger, const char *path, GPtrArray *warning
 	return true;
 }
 
-static int print_accounts(const GPtrArray *accounts)
+static int print_targets(const GPtrArray *targets)
 {
 	struct format format = { .colour = stream_wants_colour(STDOUT_FILENO),
 				 .phases = given.phases,
-				 .pids = accounts->len > 1 };
+				 .pids = targets->len > 1 };
 	g_autoptr(GString) out = g_string_new(NULL);
 	bool ok = true;
 
-	for (guint i = 0; ok && i < accounts->len; i++) {
-		const struct account *account = accounts->pdata[i];
+	for (guint i = 0; ok && i < targets->len; i++) {
+		const struct target_report *target = targets->pdata[i];
 
 		g_string_assign(out, i && !given.json ? "\n" : "");
 		if (!given.json)
-			account_text(account, &format, out);
-		for (guint n = 0; given.json && n < account->notes->len; n++)
-			say("pid %" PRIu64 ": %s", account->pid, (char *)account->notes->pdata[n]);
-		if (given.json && account->attach)
-			json_line(account->attach, out);
-		if (given.json && account->summary)
-			json_line(account->summary, out);
+			account_text(target, &format, out);
+		for (guint n = 0; given.json && n < target->notes->len; n++)
+			say("pid %" PRIu64 ": %s", target->pid, (char *)target->notes->pdata[n]);
+		if (given.json && target->attach)
+			json_line(target->attach, out);
+		if (given.json && target->summary)
+			json_line(target->summary, out);
 		ok = fputs(out->str, stdout) >= 0;
 	}
 	return output_status(ok && fflush(stdout) == 0 ? 0 : errno);
@@ -133,39 +133,39 @@ static FILE *open_spool(struct error *err)
 	return fdopen(fd, "w+");
 }
 
-static bool write_page(const GPtrArray *accounts, const GPtrArray *warnings, struct error *err)
+static bool write_page(const GPtrArray *targets, const GPtrArray *warnings, struct error *err)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
 
-	page_html(accounts, warnings, page);
+	page_html(targets, warnings, page);
 
 	FILE *content = fmemopen(page->str, page->len, "r");
-	bool ok = report_deliver(content, given.html, err);
+	bool ok = output_copy(content, given.html, err);
 
 	fclose(content);
 	return ok;
 }
 
-/* Returns the accounts, which the ledger owns. */
-static const GPtrArray *report(struct ledger *ledger, char *const *inputs, FILE *spool,
-			       struct error *err)
+/* Returns the targets, which the report owns. */
+static const GPtrArray *make_report(struct report *report, char *const *inputs, FILE *spool,
+				    struct error *err)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 
 	if (spool)
-		ledger_add_output(ledger, trace_events_new(spool));
+		report_add_output(report, trace_events_new(spool));
 	for (char *const *input = inputs; *input; input++)
-		if (!read_log(ledger, *input, warnings, err))
+		if (!read_log(report, *input, warnings, err))
 			return NULL;
 
-	const GPtrArray *accounts = ledger_close(ledger);
+	const GPtrArray *targets = report_close(report);
 	bool ok =
-		(accounts->len ||
+		(targets->len ||
 		 fail(err, "there is no trace to report; save one with `gctrace -p PID --json`")) &&
-		(!given.html || write_page(accounts, warnings, err)) &&
-		(!spool || report_deliver(spool, given.trace, err));
+		(!given.html || write_page(targets, warnings, err)) &&
+		(!spool || output_copy(spool, given.trace, err));
 
-	return ok ? accounts : NULL;
+	return ok ? targets : NULL;
 }
 
 static bool check_outputs(char *const *inputs)
@@ -173,10 +173,10 @@ static bool check_outputs(char *const *inputs)
 	const char *outputs[] = { given.html, given.trace, "-" };
 	struct error err;
 
-	if (given.html && given.trace && report_same_output(given.html, given.trace))
+	if (given.html && given.trace && outputs_are_one_file(given.html, given.trace))
 		return usage_error("--html and --trace name the same file");
 	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
-		if (outputs[i] && !report_check_output(outputs[i], inputs, &err))
+		if (outputs[i] && !output_check(outputs[i], inputs, &err))
 			return usage_error("%s", err.text);
 	return true;
 }
@@ -197,17 +197,17 @@ int report_command(int argc, char **argv)
 
 	struct error err;
 	FILE *spool = given.trace ? open_spool(&err) : NULL;
-	struct ledger *ledger =
-		ledger_new(&(struct ledger_options){ given.html != NULL, given.rebuild });
-	const GPtrArray *accounts =
-		!given.trace || spool ? report(ledger, inputs, spool, &err) : NULL;
-	int status = accounts ? EXIT_SUCCESS : EXIT_FAILURE;
+	struct report *report =
+		report_new(&(struct report_options){ given.html != NULL, given.rebuild });
+	const GPtrArray *targets =
+		!given.trace || spool ? make_report(report, inputs, spool, &err) : NULL;
+	int status = targets ? EXIT_SUCCESS : EXIT_FAILURE;
 
-	if (!accounts)
+	if (!targets)
 		say("%s", err.text);
-	else if (!report_is_stdout(given.html) && !report_is_stdout(given.trace))
-		status = print_accounts(accounts);
-	ledger_free(ledger);
+	else if (!output_is_stdout(given.html) && !output_is_stdout(given.trace))
+		status = print_targets(targets);
+	report_free(report);
 	if (spool)
 		fclose(spool);
 	return status;

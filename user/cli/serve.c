@@ -119,8 +119,8 @@ int serve_command(int argc, char **argv)
 
 	if (!parse_config(argc, argv, pids, &config))
 		return EXIT_USAGE;
-	if (!census_check(&err) || !open_processes(pids, processes, &err) ||
-	    (given.cgroup && !(cgroup = census_find_cgroup(given.cgroup, &err)))) {
+	if (!scan_check_proc(&err) || !open_processes(pids, processes, &err) ||
+	    (given.cgroup && !(cgroup = scan_find_cgroup(given.cgroup, &err)))) {
 		say("%s", err.text);
 		return EXIT_FAILURE;
 	}

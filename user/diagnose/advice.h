@@ -4,7 +4,7 @@
 
 #include "model/record.h"
 
-/* One line, g_malloc()ed, or NULL if the evidence in a summary's `why` supports none. */
+/* One line, g_malloc()ed, or NULL if a summary's `why` supports none. */
 char *advice_for(const struct why *why, struct maybe gc_threads);
 
 #endif

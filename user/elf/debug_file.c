@@ -1,7 +1,6 @@
 #include "elf/debug_file.h"
 
 #include "base/file.h"
-#include "base/printable.h"
 #include "elf/elf_notes.h"
 #include "elf/image_private.h"
 
@@ -37,24 +36,6 @@ static void read_link(const struct elf_file *file, struct wanted *wanted)
 	wanted->link_name = g_steal_pointer(&link);
 }
 
-static GPtrArray *candidate_paths(const struct image *image, const struct wanted *wanted)
-{
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *absolute = g_canonicalize_filename(image_raw_path(image), NULL);
-	g_autofree char *directory = g_path_get_dirname(absolute);
-	const char *name = wanted->link_name;
-
-	if (wanted->build_id)
-		g_ptr_array_add(paths, g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug",
-						       wanted->build_id, wanted->build_id + 2));
-	if (name) {
-		g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
-		g_ptr_array_add(paths, g_build_filename(directory, ".debug", name, NULL));
-		g_ptr_array_add(paths, g_build_filename(DEBUG_ROOT, directory, name, NULL));
-	}
-	return paths;
-}
-
 static bool has_crc(const struct elf_file *file, uint32_t expected)
 {
 	unsigned char chunk[32768];
@@ -82,50 +63,64 @@ static bool is_wanted(const struct elf_file *file, const struct wanted *wanted)
 	return g_strcmp0(build_id, wanted->build_id) == 0;
 }
 
-/* Takes over `fd`, which may be -1. */
-static bool load_candidate(int fd, const struct wanted *wanted, struct symbol_table *table)
+static bool load_candidate(int root_fd, const char *path, const struct wanted *wanted,
+			   struct symbol_table *table)
 {
+	int fd = root_fd >= 0 ? file_open_in_root(root_fd, path) : -1;
 	g_autoptr(elf_file_t) file = fd >= 0 ? elf_file_open(fd, NULL) : NULL;
 	const GElf_Shdr *section = file ? elf_file_section_of_type(file, SHT_SYMTAB) : NULL;
 
 	return section && is_wanted(file, wanted) && symbol_table_load(table, file, section, NULL);
 }
 
-static int open_own_path(const char *path)
+static bool load_by_build_id(int root_fd, const struct wanted *wanted, struct symbol_table *table)
 {
-	scoped_fd root = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (!wanted->build_id)
+		return false;
 
-	return root >= 0 ? file_open_in_root(root, path) : -1;
+	g_autofree char *path = g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+						wanted->build_id, wanted->build_id + 2);
+
+	return load_candidate(root_fd, path, wanted, table);
 }
 
-/* Looks in our own root if `process` is NULL. */
-static char *search_root(const struct process *process, const GPtrArray *paths,
-			 const struct wanted *wanted, struct symbol_table *table)
+/* The kernel spells the paths of a process in a chroot from our root, not from the process's. */
+static char *directory_in_root(const struct image *image, int root_fd)
 {
-	for (guint i = 0; i < paths->len; i++) {
-		const char *path = paths->pdata[i];
-		int fd = process ? process_open_path(process, path) : open_own_path(path);
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", root_fd);
+	g_autofree char *root = g_file_read_link(link, NULL);
+	g_autofree char *path = g_canonicalize_filename(image_raw_path(image), NULL);
+	bool is_below = root && g_str_has_prefix(path, root) && path[strlen(root)] == '/';
 
-		if (load_candidate(fd, wanted, table))
-			return valid_text(path, strlen(path));
+	return g_path_get_dirname(is_below ? path + strlen(root) : path);
+}
+
+static bool load_by_link(const struct image *image, int root_fd, const struct wanted *wanted,
+			 struct symbol_table *table)
+{
+	/* What goes before and after the image's directory, in the order that gdb tries them. */
+	static const char *const places[][2] = { { "", "" }, { "", ".debug" }, { DEBUG_ROOT, "" } };
+	g_autofree char *directory = directory_in_root(image, root_fd);
+
+	for (size_t i = 0; wanted->link_name && i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *path = g_build_filename(places[i][0], directory, places[i][1],
+							 wanted->link_name, NULL);
+
+		if (load_candidate(root_fd, path, wanted, table))
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
-char *debug_file_load(const struct image *image, const struct process *process,
-		      struct symbol_table *table)
+void debug_file_load(const struct image *image, int root_fd, struct symbol_table *table)
 {
 	struct wanted wanted = { .build_id = elf_notes_build_id(image_file(image)) };
-	g_autoptr(GPtrArray) paths = NULL;
-	char *found = NULL;
+	scoped_fd own_root = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	read_link(image_file(image), &wanted);
-	paths = candidate_paths(image, &wanted);
-	if (process)
-		found = search_root(process, paths, &wanted, table);
-	if (!found)
-		found = search_root(NULL, paths, &wanted, table);
+	if (!load_by_build_id(root_fd, &wanted, table) &&
+	    !load_by_link(image, root_fd, &wanted, table))
+		load_by_build_id(own_root, &wanted, table);
 	g_free(wanted.build_id);
 	g_free(wanted.link_name);
-	return found;
 }

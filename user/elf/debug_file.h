@@ -1,4 +1,4 @@
-/* Private to target/: the symbols that were stripped from an image, in a separate file. */
+/* The symbols that were stripped from an image, in a separate file. */
 #ifndef GCTRACE_ELF_DEBUG_FILE_H
 #define GCTRACE_ELF_DEBUG_FILE_H
 
@@ -6,10 +6,12 @@
 #include "elf/symbol_table.h"
 
 /*
- * Fills `table` from the first sound debug file that matches the image, looking in the root of
- * `process`, unless that is NULL, and then in ours. Returns its path for g_free(), or NULL.
+ * Fills `table` from the first sound debug file that matches the image, if there is one.
+ *
+ * The target chooses the image's path and its debug link, so those are followed only below
+ * `root_fd`, the target's own root directory, which may be -1. In gctrace's root it looks only in
+ * /usr/lib/debug/.build-id, where all that the target supplies is hexadecimal digits.
  */
-char *debug_file_load(const struct image *image, const struct process *process,
-		      struct symbol_table *table);
+void debug_file_load(const struct image *image, int root_fd, struct symbol_table *table);
 
 #endif

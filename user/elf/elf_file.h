@@ -1,5 +1,5 @@
 /*
- * Private to target/: the headers of an untrusted ELF file, checked against its size and against
+ * The headers of an untrusted ELF file, checked against its size and against
  * the limits below. The file is never mapped, since its owner could then raise SIGBUS in us by
  * truncating it. Errors do not name the file.
  */

@@ -1,4 +1,4 @@
-/* Private to target/: what an ELF file's notes say. Malformed or oversized notes count as none. */
+/* What an ELF file's notes say. Malformed or oversized notes count as none. */
 #ifndef GCTRACE_ELF_ELF_NOTES_H
 #define GCTRACE_ELF_ELF_NOTES_H
 

@@ -2,7 +2,6 @@
 #include "base/printable.h"
 #include "elf/elf_notes.h"
 #include "elf/image_private.h"
-#include "process/mapped_file.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -55,75 +54,6 @@ struct image *image_from_fd(int fd, const char *path, struct error *err)
 	return g_steal_pointer(&image);
 }
 
-/*
- * A process may map part of the code once more, as V8 does with its builtins. The loader's mapping
- * is the one that begins with the segment. Returns its start, or 0.
- */
-static uint64_t start_of_whole(const struct process *process, const struct mapping *part,
-			       uint64_t file_offset)
-{
-	g_autofree char *maps = process_read_file(process, "maps", NULL);
-	char *rest = maps;
-
-	for (const char *line; (line = strsep(&rest, "\n"));) {
-		g_autoptr(GPtrArray) parsed = mappings_parse(line, strlen(line));
-		const struct mapping *each = parsed->len ? parsed->pdata[0] : NULL;
-
-		if (each && each->inode == part->inode && each->file_offset == file_offset &&
-		    !strcmp(each->path, part->path))
-			return each->start;
-	}
-	return 0;
-}
-
-/*
- * lld packs segments into shared file pages, so one file offset is mapped at several addresses.
- * The mapping is executable, and that tells which segment it is.
- */
-static bool find_bias(struct image *image, const struct process *process,
-		      const struct mapping *mapping)
-{
-	uint64_t page_mask = ~((uint64_t)sysconf(_SC_PAGESIZE) - 1);
-
-	for (size_t i = 0; i < image->file->segment_count; i++) {
-		const GElf_Phdr *segment = &image->file->segments[i];
-		uint64_t first_page = segment->p_offset & page_mask;
-
-		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-		    mapping->file_offset < first_page ||
-		    mapping->file_offset >= segment->p_offset + segment->p_filesz)
-			continue;
-
-		uint64_t skipped = mapping->file_offset - first_page;
-		uint64_t start = skipped ? start_of_whole(process, mapping, first_page) : 0;
-
-		image->bias = (start ? start : mapping->start - skipped) - first_page -
-			      (segment->p_vaddr - segment->p_offset);
-		return true;
-	}
-	return false;
-}
-
-struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err)
-{
-	int fd = mapped_file_open(process, mapping, err);
-	g_autoptr(image_t) image = NULL;
-
-	if (fd < 0) {
-		g_autofree char *path = valid_text(mapping->path, strlen(mapping->path));
-
-		fail_in(err, "%s", path);
-		return NULL;
-	}
-	image = image_from_fd(fd, mapping->path, err);
-	if (image && !find_bias(image, process, mapping)) {
-		fail(err, "%s: corrupt ELF file (no code segment fits its mapping)" ELF_WAY_OUT,
-		     image->path);
-		return NULL;
-	}
-	return g_steal_pointer(&image);
-}
-
 struct image *image_ref(struct image *image)
 {
 	return g_atomic_rc_box_acquire(image);
@@ -171,6 +101,11 @@ const char *image_held_path(const struct image *image)
 	return image->held_path;
 }
 
+void image_set_bias(struct image *image, uint64_t bias)
+{
+	image->bias = bias;
+}
+
 uint64_t image_bias(const struct image *image)
 {
 	return image->bias;
@@ -198,13 +133,6 @@ bool image_code_offset(const struct image *image, uint64_t address, uint64_t *fi
 		return false;
 	*file_offset = segment->p_offset + into;
 	return true;
-}
-
-bool image_contains(const struct image *image, uint64_t address)
-{
-	uint64_t into;
-
-	return segment_at(image, address, &into) != NULL;
 }
 
 bool image_read(const struct image *image, uint64_t address, void *out, size_t size)

@@ -7,13 +7,17 @@
 #ifndef GCTRACE_ELF_IMAGE_H
 #define GCTRACE_ELF_IMAGE_H
 
-#include "process/mappings.h"
+#include "base/error.h"
+
+#include <glib.h>
+#include <stdint.h>
 
 typedef struct image image_t;
 
-/* Reads the headers only. Refuses a truncated or corrupt file, and one for another machine. */
-struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err);
-/* The same for an open file, which it takes over, with no process and a bias of 0. */
+/*
+ * Takes the descriptor over, and reads the headers only. Refuses a truncated or corrupt file, and
+ * one for another machine. The bias is 0; process/mapped_image.h opens a process's own.
+ */
 struct image *image_from_fd(int fd, const char *path, struct error *err);
 struct image *image_ref(struct image *image);
 void image_unref(struct image *image);
@@ -28,8 +32,6 @@ uint64_t image_bias(const struct image *image);
 
 /* Where a uprobe on `address` goes. False unless it lies in the file's code. */
 bool image_code_offset(const struct image *image, uint64_t address, uint64_t *file_offset);
-/* Whether a loadable segment covers `address`, zero-filled data included. */
-bool image_contains(const struct image *image, uint64_t address);
 /* Bytes from the file itself, before any relocation; false unless it holds them all. */
 bool image_read(const struct image *image, uint64_t address, void *out, size_t size);
 /* A NUL-terminated string shorter than `limit`, as valid UTF-8, or NULL. Free with g_free(). */

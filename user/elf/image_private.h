@@ -1,4 +1,4 @@
-/* Private to target/: what symbol tables and debug files need from an image. */
+/* The inside of an image, for the code that reads its ELF headers. Runtimes need only image.h. */
 #ifndef GCTRACE_ELF_IMAGE_PRIVATE_H
 #define GCTRACE_ELF_IMAGE_PRIVATE_H
 
@@ -6,6 +6,7 @@
 #include "elf/image.h"
 
 const struct elf_file *image_file(const struct image *image);
+void image_set_bias(struct image *image, uint64_t bias);
 /* Unlike image_path(), the bytes as they are. */
 const char *image_raw_path(const struct image *image);
 

@@ -1,4 +1,4 @@
-/* Private to target/: the defined functions and data of one ELF symbol table, in its order. */
+/* The defined functions and data of one ELF symbol table, in its order. */
 #ifndef GCTRACE_ELF_SYMBOL_TABLE_H
 #define GCTRACE_ELF_SYMBOL_TABLE_H
 

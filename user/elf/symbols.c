@@ -16,7 +16,6 @@ enum {
 struct symbols {
 	struct symbol_table tables[TABLE_COUNT];
 	uint64_t bias;
-	char *debug_file;
 };
 
 /* A table that the image does not have stays empty. */
@@ -39,14 +38,14 @@ struct symbols *symbols_load_exported(struct image *image, struct error *err)
 	return g_steal_pointer(&symbols);
 }
 
-struct symbols *symbols_load(struct image *image, const struct process *process, struct error *err)
+struct symbols *symbols_load(struct image *image, int root_fd, struct error *err)
 {
 	g_autoptr(symbols_t) symbols = symbols_load_exported(image, err);
 
 	if (!symbols || !load_table(&symbols->tables[FULL], image, SHT_SYMTAB, err))
 		return NULL;
 	if (!symbols_complete(symbols))
-		symbols->debug_file = debug_file_load(image, process, &symbols->tables[FULL]);
+		debug_file_load(image, root_fd, &symbols->tables[FULL]);
 	return g_steal_pointer(&symbols);
 }
 
@@ -59,7 +58,6 @@ void symbols_free(struct symbols *symbols)
 	large = symbols_complete(symbols);
 	for (int i = 0; i < TABLE_COUNT; i++)
 		symbol_table_clear(&symbols->tables[i]);
-	g_free(symbols->debug_file);
 	g_free(symbols);
 	/* Once glibc has seen blocks this large freed, it keeps the next ones for reuse. */
 	if (large)
@@ -69,11 +67,6 @@ void symbols_free(struct symbols *symbols)
 bool symbols_complete(const struct symbols *symbols)
 {
 	return symbols->tables[FULL].entries != NULL;
-}
-
-const char *symbols_debug_file(const struct symbols *symbols)
-{
-	return symbols->debug_file;
 }
 
 static struct symbol describe(const struct symbols *symbols, const struct symbol_table *table,

@@ -17,16 +17,14 @@ struct symbol {
 	bool function;
 };
 
-/* `process` is where debug files are looked for besides gctrace's own root. It may be NULL. */
-struct symbols *symbols_load(struct image *image, const struct process *process, struct error *err);
+/* `root_fd` is the root directory of the image's process, for debug_file_load(); or -1. */
+struct symbols *symbols_load(struct image *image, int root_fd, struct error *err);
 /* .dynsym alone: quick, for recognising a runtime. */
 struct symbols *symbols_load_exported(struct image *image, struct error *err);
 void symbols_free(struct symbols *symbols);
 
 /* False for a stripped image with no debug file, which has exported symbols only. */
 bool symbols_complete(const struct symbols *symbols);
-/* The debug file in use, or NULL. */
-const char *symbols_debug_file(const struct symbols *symbols);
 
 /*
  * The symbols that match `pattern`, a name or a glob with *, as an array of struct symbol, one

@@ -2,7 +2,6 @@
 
 #include "elf/elf_notes.h"
 #include "elf/image_private.h"
-#include "process/image_search.h"
 
 #ifdef __x86_64__
 static const uint8_t nop[] = { 0x90 };
@@ -28,17 +27,4 @@ bool usdt_is_sound(const struct image *image, const char *provider, const char *
 			return false;
 	}
 	return true;
-}
-
-static bool has_provider(struct image *image, const char *provider)
-{
-	return image_usdt_sites(image, provider, NULL) > 0;
-}
-
-GPtrArray *usdt_images(struct process *process, const GPtrArray *mappings, const char *provider,
-		       struct error *err)
-{
-	const struct image_search search = { "*", has_provider, provider };
-
-	return images_search(process, mappings, &search, err);
 }

@@ -1,4 +1,4 @@
-/* Private to target/: who a launched command runs as. Under sudo, that is the user who called it.
+/* Who a launched command runs as. Under sudo, that is the user who called it.
  */
 #ifndef GCTRACE_INJECT_IDENTITY_H
 #define GCTRACE_INJECT_IDENTITY_H

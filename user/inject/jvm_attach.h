@@ -1,6 +1,5 @@
 /*
- * HotSpot's attach mechanism, through jattach. Unlike the rest of target/, this acts on the
- * process.
+ * HotSpot's attach mechanism, through jattach. It acts on the process.
  *
  * Where a JVM has no attach socket, jattach sends it SIGQUIT, which kills a process that has no
  * handler. The caller makes sure that it is an initialised HotSpot JVM that allows attaching.

@@ -1,5 +1,5 @@
 /*
- * Private to target/: tells from a thread's system calls when it has loaded libraries. A loader
+ * Tells from a thread's system calls when it has loaded libraries. A loader
  * maps them all, and then seals the relocated data of each with mprotect(), before their code runs.
  */
 #ifndef GCTRACE_INJECT_LOAD_WATCH_H

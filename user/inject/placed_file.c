@@ -20,18 +20,18 @@ struct placed_file {
 	char *path;
 };
 
-/* Until the disguise is dropped, files are reached with the owner's rights and none of root's. */
-typedef struct disguise {
+/* Root's own groups, kept while files are reached with another user's rights. */
+typedef struct saved_groups {
 	int group_count;
 	gid_t *groups;
-} disguise_t;
+} saved_groups_t;
 
-static bool disguise_as(struct disguise *disguise, const struct process_status *owner)
+static bool drop_privileges(struct saved_groups *saved, const struct process_status *owner)
 {
-	disguise->group_count = MAX(getgroups(0, NULL), 0);
-	disguise->groups = g_new0(gid_t, disguise->group_count + 1);
-	if (getgroups(disguise->group_count, disguise->groups) < 0 ||
-	    (disguise->group_count && setgroups(0, NULL) < 0))
+	saved->group_count = MAX(getgroups(0, NULL), 0);
+	saved->groups = g_new0(gid_t, saved->group_count + 1);
+	if (getgroups(saved->group_count, saved->groups) < 0 ||
+	    (saved->group_count && setgroups(0, NULL) < 0))
 		return false;
 	setfsgid(owner->gid);
 	setfsuid(owner->uid);
@@ -41,19 +41,19 @@ static bool disguise_as(struct disguise *disguise, const struct process_status *
 	       (uid_t)setfsuid(owner->uid) == owner->uid;
 }
 
-static void disguise_drop(struct disguise *disguise)
+static void restore_privileges(struct saved_groups *saved)
 {
-	int saved = errno;
+	int cause = errno;
 
 	setfsuid(geteuid());
 	setfsgid(getegid());
-	if (disguise->group_count)
-		setgroups(disguise->group_count, disguise->groups);
-	g_free(disguise->groups);
-	errno = saved;
+	if (saved->group_count)
+		setgroups(saved->group_count, saved->groups);
+	g_free(saved->groups);
+	errno = cause;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(disguise_t, disguise_drop)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(saved_groups_t, restore_privileges)
 
 static bool write_all(int fd, const char *bytes, size_t size)
 {
@@ -69,14 +69,14 @@ static bool write_all(int fd, const char *bytes, size_t size)
 static const char *create_in(int directory_fd, const struct placed_file *file, const void *bytes,
 			     size_t size)
 {
-	g_auto(disguise_t) disguise = { 0 };
+	g_auto(saved_groups_t) saved = { 0 };
 	struct statvfs mount;
 
 	if (directory_fd < 0 || fstatvfs(directory_fd, &mount) < 0)
 		return g_strerror(errno);
 	if (mount.f_flag & ST_NOEXEC)
 		return "mounted noexec";
-	if (!disguise_as(&disguise, &file->owner))
+	if (!drop_privileges(&saved, &file->owner))
 		return g_strerror(errno);
 
 	scoped_fd fd =
@@ -140,9 +140,9 @@ const char *placed_file_path(const struct placed_file *file)
 void placed_file_free(struct placed_file *file)
 {
 	if (file->directory_fd >= 0) {
-		g_auto(disguise_t) disguise = { 0 };
+		g_auto(saved_groups_t) saved = { 0 };
 
-		if (disguise_as(&disguise, &file->owner))
+		if (drop_privileges(&saved, &file->owner))
 			unlinkat(file->directory_fd, file->name, 0);
 	}
 	file_close(&file->directory_fd);

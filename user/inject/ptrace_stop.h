@@ -1,4 +1,4 @@
-/* Private to target/: what a wait status says about a seized thread, and how to let it go on. */
+/* What a wait status says about a seized thread, and how to let it go on. */
 #ifndef GCTRACE_INJECT_PTRACE_STOP_H
 #define GCTRACE_INJECT_PTRACE_STOP_H
 

@@ -1,4 +1,4 @@
-/* Private to target/: starting a command under ptrace. */
+/* Starting a command under ptrace. */
 #ifndef GCTRACE_INJECT_SPAWN_H
 #define GCTRACE_INJECT_SPAWN_H
 

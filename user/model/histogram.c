@@ -20,13 +20,6 @@ bool histogram_is(const struct histogram *histogram, enum histogram_kind kind)
 	return g_strcmp0(histogram->name, names[kind]) == 0;
 }
 
-void tally_add(struct tally *tally, uint64_t ns)
-{
-	tally->counts[bucket_of(ns)]++;
-	tally->sum_ns += ns;
-	tally->max_ns = MAX(tally->max_ns, ns);
-}
-
 void tally_merge(struct tally *tally, const struct histogram *histogram)
 {
 	for (size_t i = 0; i < histogram->buckets.count; i++) {

@@ -11,7 +11,6 @@ struct tally {
 	uint64_t counts[BUCKET_COUNT];
 };
 
-void tally_add(struct tally *tally, uint64_t ns);
 void tally_merge(struct tally *tally, const struct histogram *histogram);
 /* Merges a summary's histograms of one kind, and returns their count. */
 uint64_t tally_merge_all(struct tally *tally, const struct summary *summary,

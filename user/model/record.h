@@ -182,7 +182,7 @@ struct kind_counts {
 	LIST(struct kind_count) kinds; /* largest first */
 };
 
-struct census {
+struct root_counts {
 	struct maybe duration_ns;
 	struct kind_counts roots;
 	struct kind_counts references;
@@ -260,7 +260,7 @@ typedef struct record {
 		struct status status;
 		struct compile compile;
 		struct jvmti jvmti;
-		struct census census;
+		struct root_counts root_counts;
 		struct detach detach;
 		struct summary summary;
 	};

@@ -28,7 +28,7 @@ size_t why_rank(const struct why *why, enum gctrace_delay ranked[GCTRACE_DELAY_C
 	return count;
 }
 
-void why_judge(struct record *record, struct why *why)
+void why_set_verdict(struct record *record, struct why *why)
 {
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
 

@@ -8,7 +8,7 @@ uint64_t why_total_ns(const struct why *why);
 /* Fills in the causes that took any time, largest first, and returns their number. */
 size_t why_rank(const struct why *why, enum gctrace_delay ranked[GCTRACE_DELAY_COUNT]);
 /* Sets the verdict, which `record` keeps. */
-void why_judge(struct record *record, struct why *why);
+void why_set_verdict(struct record *record, struct why *why);
 /* The longest wait of one cause, or NULL. */
 const struct long_wait *why_wait(const struct why *why, enum gctrace_delay cause);
 

@@ -204,7 +204,7 @@ static const struct field kind_fields[] = { TEXT(kind), NUMBER(count), END };
 static const struct field kinds_fields[] = { NUMBER(total), { OBJECTS(kinds, kind_fields) }, END };
 #undef OWNER
 
-#define OWNER struct census
+#define OWNER struct root_counts
 static const struct field roots_fields[] = {
 	NUMBER(duration_ns),
 	OBJECT(roots, kinds_fields),

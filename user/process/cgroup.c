@@ -3,22 +3,22 @@
 #include <string.h>
 
 /* A cgroup, from which one can walk up to the top of its mount. */
-struct place {
+struct cgroup {
 	bool v2;
 	char *mount_point;
 	char *mount_root; /* the cgroup that is mounted there, or "" for the root */
 	char *name;	  /* as in /proc/PID/cgroup */
 };
 
-static void place_clear(struct place *place)
+static void cgroup_clear(struct cgroup *cgroup)
 {
-	g_free(place->mount_point);
-	g_free(place->mount_root);
-	g_free(place->name);
+	g_free(cgroup->mount_point);
+	g_free(cgroup->mount_root);
+	g_free(cgroup->name);
 }
 
-typedef struct place place_t;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(place_t, place_clear)
+typedef struct cgroup cgroup_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cgroup_t, cgroup_clear)
 
 static bool lists(const char *comma_separated, const char *word)
 {
@@ -28,7 +28,7 @@ static bool lists(const char *comma_separated, const char *word)
 }
 
 /* A controller that no v1 hierarchy has belongs to v2, whose line lists none. */
-static void find_name(const struct process *process, const char *controller, struct place *place)
+static void find_name(const struct process *process, const char *controller, struct cgroup *cgroup)
 {
 	g_autofree char *text = process_read_file(process, "cgroup", NULL);
 	g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
@@ -37,11 +37,11 @@ static void find_name(const struct process *process, const char *controller, str
 		g_auto(GStrv) parts = g_strsplit(*line, ":", 3);
 
 		if (g_strv_length(parts) < 3 ||
-		    (*parts[1] ? !lists(parts[1], controller) : !!place->name))
+		    (*parts[1] ? !lists(parts[1], controller) : !!cgroup->name))
 			continue;
-		g_free(place->name);
-		place->name = g_strdup(parts[2]);
-		place->v2 = !*parts[1];
+		g_free(cgroup->name);
+		cgroup->name = g_strdup(parts[2]);
+		cgroup->v2 = !*parts[1];
 	}
 }
 
@@ -50,13 +50,14 @@ static bool is_within(const char *name, const char *root)
 	return g_str_has_prefix(name, root) && strchr("/", name[strlen(root)]);
 }
 
-static bool find_place(const struct process *process, const char *controller, struct place *place)
+static bool find_cgroup(const struct process *process, const char *controller,
+			struct cgroup *cgroup)
 {
 	g_autofree char *text = NULL;
 
-	find_name(process, controller, place);
+	find_name(process, controller, cgroup);
 	/* ".." leads out of gctrace's own cgroup namespace. */
-	if (!place->name || is_within(place->name, "/..") ||
+	if (!cgroup->name || is_within(cgroup->name, "/..") ||
 	    !g_file_get_contents("/proc/self/mountinfo", &text, NULL, NULL))
 		return false;
 
@@ -66,41 +67,42 @@ static bool find_place(const struct process *process, const char *controller, st
 		g_auto(GStrv) words = g_strsplit(*line, " ", -1);
 		guint count = g_strv_length(words);
 
-		if (count < 10 || strcmp(words[count - 3], place->v2 ? "cgroup2" : "cgroup") != 0 ||
-		    (!place->v2 && !lists(words[count - 1], controller)))
+		if (count < 10 ||
+		    strcmp(words[count - 3], cgroup->v2 ? "cgroup2" : "cgroup") != 0 ||
+		    (!cgroup->v2 && !lists(words[count - 1], controller)))
 			continue;
 
 		g_autofree char *root = g_strcompress(strcmp(words[3], "/") ? words[3] : "");
 
-		if (!is_within(place->name, root))
+		if (!is_within(cgroup->name, root))
 			continue;
-		place->mount_point = g_strcompress(words[4]);
-		place->mount_root = g_steal_pointer(&root);
+		cgroup->mount_point = g_strcompress(words[4]);
+		cgroup->mount_root = g_steal_pointer(&root);
 		return true;
 	}
 	return false;
 }
 
-static bool go_up(struct place *place)
+static bool go_up(struct cgroup *cgroup)
 {
-	char *slash = strrchr(place->name, '/');
+	char *slash = strrchr(cgroup->name, '/');
 
-	if (!slash || !slash[1] || strlen(place->name) <= strlen(place->mount_root))
+	if (!slash || !slash[1] || strlen(cgroup->name) <= strlen(cgroup->mount_root))
 		return false;
-	slash[slash == place->name] = '\0';
+	slash[slash == cgroup->name] = '\0';
 	return true;
 }
 
-static char *path_of(const struct place *place, const char *file)
+static char *path_of(const struct cgroup *cgroup, const char *file)
 {
-	return g_build_filename(place->mount_point, place->name + strlen(place->mount_root), file,
-				NULL);
+	return g_build_filename(cgroup->mount_point, cgroup->name + strlen(cgroup->mount_root),
+				file, NULL);
 }
 
 /* One word of a file. 0 for "max", for -1, and for a file that is not there. */
-static uint64_t number_in(const struct place *place, const char *file, guint word)
+static uint64_t number_in(const struct cgroup *cgroup, const char *file, guint word)
 {
-	g_autofree char *path = path_of(place, file);
+	g_autofree char *path = path_of(cgroup, file);
 	g_autofree char *text = NULL;
 	guint64 number = 0;
 
@@ -114,53 +116,54 @@ static uint64_t number_in(const struct place *place, const char *file, guint wor
 	return number;
 }
 
-static const char *name_for(struct record *owner, const struct place *place)
+static const char *name_for(struct record *owner, const struct cgroup *cgroup)
 {
-	return record_keep(owner, g_utf8_make_valid(place->name, -1));
+	return record_keep(owner, g_utf8_make_valid(cgroup->name, -1));
 }
 
-static void find_cpu_limit(struct place *place, struct record *owner, struct limits *limits)
+static void find_cpu_limit(struct cgroup *cgroup, struct record *owner, struct limits *limits)
 {
 	double least = G_MAXDOUBLE;
 
 	do {
-		uint64_t quota_us = number_in(place, place->v2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
-		uint64_t period_us = place->v2 ? number_in(place, "cpu.max", 1)
-					       : number_in(place, "cpu.cfs_period_us", 0);
+		uint64_t quota_us =
+			number_in(cgroup, cgroup->v2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
+		uint64_t period_us = cgroup->v2 ? number_in(cgroup, "cpu.max", 1)
+						: number_in(cgroup, "cpu.cfs_period_us", 0);
 
 		if (!quota_us || !period_us || (double)quota_us / (double)period_us >= least)
 			continue;
 		least = (double)quota_us / (double)period_us;
-		limits->cpu_cgroup = name_for(owner, place);
+		limits->cpu_cgroup = name_for(owner, cgroup);
 		limits->cpu_quota_us = known(quota_us);
 		limits->cpu_period_us = known(period_us);
-	} while (go_up(place));
+	} while (go_up(cgroup));
 }
 
-static void find_memory_limit(struct place *place, struct record *owner, struct limits *limits)
+static void find_memory_limit(struct cgroup *cgroup, struct record *owner, struct limits *limits)
 {
 	/* v1 writes "no limit" as a number just below 2^63. */
 	uint64_t least = 1ULL << 62;
 
 	do {
 		uint64_t bytes =
-			number_in(place, place->v2 ? "memory.max" : "memory.limit_in_bytes", 0);
+			number_in(cgroup, cgroup->v2 ? "memory.max" : "memory.limit_in_bytes", 0);
 
 		if (!bytes || bytes >= least)
 			continue;
 		least = bytes;
-		limits->memory_cgroup = name_for(owner, place);
+		limits->memory_cgroup = name_for(owner, cgroup);
 		limits->memory_bytes = known(bytes);
-	} while (go_up(place));
+	} while (go_up(cgroup));
 }
 
 void cgroup_limits(const struct process *process, struct record *owner, struct limits *limits)
 {
-	g_auto(place_t) cpu = { 0 };
-	g_auto(place_t) memory = { 0 };
+	g_auto(cgroup_t) cpu = { 0 };
+	g_auto(cgroup_t) memory = { 0 };
 
-	if (find_place(process, "cpu", &cpu))
+	if (find_cgroup(process, "cpu", &cpu))
 		find_cpu_limit(&cpu, owner, limits);
-	if (find_place(process, "memory", &memory))
+	if (find_cgroup(process, "memory", &memory))
 		find_memory_limit(&memory, owner, limits);
 }

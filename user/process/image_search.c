@@ -108,3 +108,16 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 	}
 	return g_steal_pointer(&images);
 }
+
+static bool has_provider(struct image *image, const char *provider)
+{
+	return image_usdt_sites(image, provider, NULL) > 0;
+}
+
+GPtrArray *usdt_images(struct process *process, const GPtrArray *mappings, const char *provider,
+		       struct error *err)
+{
+	const struct image_search search = { "*", has_provider, provider };
+
+	return images_search(process, mappings, &search, err);
+}

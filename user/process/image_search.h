@@ -5,7 +5,7 @@
 #ifndef GCTRACE_PROCESS_IMAGE_SEARCH_H
 #define GCTRACE_PROCESS_IMAGE_SEARCH_H
 
-#include "elf/image.h"
+#include "process/mapped_image.h"
 
 struct image_search {
 	/* A glob for the names of the files to look at. The executable is looked at in any case. */
@@ -21,5 +21,8 @@ bool image_has_section(struct image *image, const char *name);
 /* An array of images, or NULL without access to the files. */
 GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 			 const struct image_search *search, struct error *err);
+/* The files in `mappings` that have the provider, as an array of images, or NULL without access. */
+GPtrArray *usdt_images(struct process *process, const GPtrArray *mappings, const char *provider,
+		       struct error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Private to target/: the very file behind a mapping, whatever has become of its path. */
+/* The very file behind a mapping, whatever has become of its path. */
 #ifndef GCTRACE_PROCESS_MAPPED_FILE_H
 #define GCTRACE_PROCESS_MAPPED_FILE_H
 

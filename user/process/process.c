@@ -240,9 +240,14 @@ char *process_read_text(const struct process *process, uint64_t address, size_t 
 	return memory >= 0 ? file_read_text(memory, address, limit) : NULL;
 }
 
+int process_open_root(const struct process *process)
+{
+	return openat(process->dirfd, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
 int process_open_path(const struct process *process, const char *path)
 {
-	scoped_fd root = openat(process->dirfd, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	scoped_fd root = process_open_root(process);
 
 	return root >= 0 ? file_open_in_root(root, path) : -1;
 }

@@ -39,7 +39,9 @@ char *process_read_text(const struct process *process, uint64_t address, size_t 
 /* A second handle, good only for those two. It is quicker, and its reads fail after an exec. */
 struct process *process_for_many_reads(const struct process *process);
 
-/* A regular file, read-only, by its path inside the process's own root; -1 with errno set. */
+/* Its root directory, for file_open_in_root(), or -1 with errno set. The caller closes it. */
+int process_open_root(const struct process *process);
+/* A regular file, read-only, by its path inside that root; -1 with errno set. */
 int process_open_path(const struct process *process, const char *path);
 
 /* The pids that /proc shows, in ascending order, as an array of pid_t. */

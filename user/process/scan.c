@@ -21,7 +21,7 @@ static uint64_t size_in(const char *status, const char *label)
 }
 
 /* From `status`, because `stat` waits for an exec and `maps` for a page fault. */
-bool census_fingerprint(pid_t pid, struct fingerprint *out)
+bool scan_fingerprint(pid_t pid, struct fingerprint *out)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
 	scoped_fd fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -50,7 +50,7 @@ static bool is_cgroup(const char *path)
 		filesystem.f_type == CGROUP_SUPER_MAGIC);
 }
 
-char *census_find_cgroup(const char *path_or_name, struct error *err)
+char *scan_find_cgroup(const char *path_or_name, struct error *err)
 {
 	static const char *const mounts[] = { "", "/sys/fs/cgroup", "/sys/fs/cgroup/unified",
 					      "/sys/fs/cgroup/systemd", "/sys/fs/cgroup/cpu" };
@@ -80,7 +80,7 @@ static void add_members(int dirfd, GArray *pids)
 	}
 }
 
-GArray *census_of_cgroup(const char *folder)
+GArray *scan_cgroup(const char *folder)
 {
 	GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	GQueue unread = G_QUEUE_INIT;
@@ -101,7 +101,7 @@ GArray *census_of_cgroup(const char *folder)
 	return pids;
 }
 
-bool census_check(struct error *err)
+bool scan_check_proc(struct error *err)
 {
 	g_autofree char *self = g_file_read_link("/proc/self", NULL);
 

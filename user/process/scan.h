@@ -10,14 +10,14 @@ struct fingerprint {
 };
 
 /* False if the process has gone, or is a kernel thread. */
-bool census_fingerprint(pid_t pid, struct fingerprint *out);
+bool scan_fingerprint(pid_t pid, struct fingerprint *out);
 
 /* A cgroup's folder, from that or from its name in /proc/PID/cgroup; or NULL. Use g_free(). */
-char *census_find_cgroup(const char *path_or_name, struct error *err);
+char *scan_find_cgroup(const char *path_or_name, struct error *err);
 /* The processes in a cgroup and below it, as an array of pid_t. */
-GArray *census_of_cgroup(const char *folder);
+GArray *scan_cgroup(const char *folder);
 
 /* Fails if the pids in /proc are not those that gctrace's system calls take. */
-bool census_check(struct error *err);
+bool scan_check_proc(struct error *err);
 
 #endif

@@ -44,7 +44,7 @@ bool process_status(const struct process *process, struct process_status *out, s
 
 int process_locate(const struct process *process, const char *path, int flags)
 {
-	scoped_fd root = openat(process_dirfd(process), "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	scoped_fd root = process_open_root(process);
 
 	return root >= 0 ? file_locate_in_root(root, path, flags) : -1;
 }

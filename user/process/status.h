@@ -1,4 +1,4 @@
-/* Private to target/: what it takes to act as a process, and inside its root. */
+/* What it takes to act as a process, and inside its root. */
 #ifndef GCTRACE_PROCESS_STATUS_H
 #define GCTRACE_PROCESS_STATUS_H
 

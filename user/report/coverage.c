@@ -7,13 +7,13 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-static __attribute__((format(printf, 2, 3))) void note(struct evidence *evidence,
+static __attribute__((format(printf, 2, 3))) void note(struct coverage *coverage,
 						       const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	g_ptr_array_add(evidence->account.notes, g_strdup_vprintf(format, args));
+	g_ptr_array_add(coverage->target.notes, g_strdup_vprintf(format, args));
 	va_end(args);
 }
 
@@ -27,9 +27,9 @@ static int utc_text(char *buffer, size_t size, uint64_t ns)
 
 #define UTC(ns) (words_of(utc_text, known(ns)).text)
 
-static struct filters filters_of(const struct evidence *evidence)
+static struct filters filters_of(const struct coverage *coverage)
 {
-	const struct record *attach = evidence->account.attach;
+	const struct record *attach = coverage->target.attach;
 
 	return attach ? attach->description.filters : (struct filters){ 0 };
 }
@@ -41,123 +41,123 @@ static uint64_t pauses_in(const struct record *summary)
 	return tally_merge_all(&tally, &summary->summary, HISTOGRAM_PAUSE);
 }
 
-static bool goes_on_after_summary(const struct evidence *evidence)
+static bool goes_on_after_summary(const struct coverage *coverage)
 {
-	return !evidence->saved->summary.final &&
-	       evidence->events_end_ns > evidence->saved->time_ns.value;
+	return !coverage->saved->summary.final &&
+	       coverage->events_end_ns > coverage->saved->time_ns.value;
 }
 
 /* Only a summary can vouch for that: each file of a rotated set has the same attach record. */
-static bool holds_every_pause(const struct evidence *evidence)
+static bool holds_every_pause(const struct coverage *coverage)
 {
-	return evidence->saved && !goes_on_after_summary(evidence) &&
-	       pauses_in(evidence->saved) <= evidence->pauses;
+	return coverage->saved && !goes_on_after_summary(coverage) &&
+	       pauses_in(coverage->saved) <= coverage->pauses;
 }
 
-static void use_saved(struct evidence *evidence)
+static void use_saved(struct coverage *coverage)
 {
-	const struct record *saved = evidence->saved;
-	struct filters filters = filters_of(evidence);
+	const struct record *saved = coverage->saved;
+	struct filters filters = filters_of(coverage);
 	uint64_t counted = pauses_in(saved);
 
-	evidence->account.summary = record_share(saved);
+	coverage->target.summary = record_share(saved);
 	if (!saved->summary.final)
-		note(evidence, "the log has no final summary; this is its last one, of %s",
+		note(coverage, "the log has no final summary; this is its last one, of %s",
 		     UTC(saved->time_ns.value));
-	if (goes_on_after_summary(evidence))
-		note(evidence, "events after that, up to %s, are not counted",
-		     UTC(evidence->events_end_ns));
-	if (goes_on_after_summary(evidence) &&
-	    evidence->last_pause.time_ns + evidence->last_pause.value > saved->time_ns.value)
-		note(evidence, "the last pause, one of those, began at %s and took %s",
-		     UTC(evidence->last_pause.time_ns),
-		     DURATION(known(evidence->last_pause.value)));
+	if (goes_on_after_summary(coverage))
+		note(coverage, "events after that, up to %s, are not counted",
+		     UTC(coverage->events_end_ns));
+	if (goes_on_after_summary(coverage) &&
+	    coverage->last_pause.time_ns + coverage->last_pause.value > saved->time_ns.value)
+		note(coverage, "the last pause, one of those, began at %s and took %s",
+		     UTC(coverage->last_pause.time_ns),
+		     DURATION(known(coverage->last_pause.value)));
 	if (filters.summary_only)
-		note(evidence, "traced with --summary, so the log has no single events");
+		note(coverage, "traced with --summary, so the log has no single events");
 	else if (filters.slower_than_ns.value)
-		note(evidence,
+		note(coverage,
 		     "traced with --slower-than %s: the summary counts every pause, and the log "
 		     "lists %" PRIu64 " of them",
-		     DURATION(filters.slower_than_ns), evidence->pauses);
-	else if (evidence->pauses < counted)
-		note(evidence,
+		     DURATION(filters.slower_than_ns), coverage->pauses);
+	else if (coverage->pauses < counted)
+		note(coverage,
 		     "the summary counts all %" PRIu64 " pauses since the attach; these files hold "
 		     "%" PRIu64 " of them, and --rebuild summarises just those",
-		     counted, evidence->pauses);
+		     counted, coverage->pauses);
 }
 
-static void note_gaps(struct evidence *evidence)
+static void note_gaps(struct coverage *coverage)
 {
-	struct filters filters = filters_of(evidence);
-	uint64_t ids = evidence->highest_gc_id - evidence->lowest_gc_id + 1;
+	struct filters filters = filters_of(coverage);
+	uint64_t ids = coverage->highest_gc_id - coverage->lowest_gc_id + 1;
 
 	if (filters.slower_than_ns.value)
-		note(evidence, "traced with --slower-than %s: shorter events are in no figure here",
+		note(coverage, "traced with --slower-than %s: shorter events are in no figure here",
 		     DURATION(filters.slower_than_ns));
-	else if (evidence->collections && !evidence->has_domains && ids > evidence->collections)
-		note(evidence,
+	else if (coverage->collections && !coverage->has_domains && ids > coverage->collections)
+		note(coverage,
 		     "of GC ids %" PRIu64 " to %" PRIu64 ", no record for %" PRIu64
 		     ": a file is missing, or they were lost or had not ended",
-		     evidence->lowest_gc_id, evidence->highest_gc_id, ids - evidence->collections);
-	if (!evidence->saved)
-		note(evidence, "only a summary record says how many events were lost");
-	else if (evidence->saved->summary.lost.value)
-		note(evidence, "from the attach to %s, %" PRIu64 " events were lost",
-		     UTC(evidence->saved->time_ns.value), evidence->saved->summary.lost.value);
-	if (evidence->has_ranked_events)
-		note(evidence, "the top stacks and methods are only in a summary record");
+		     coverage->lowest_gc_id, coverage->highest_gc_id, ids - coverage->collections);
+	if (!coverage->saved)
+		note(coverage, "only a summary record says how many events were lost");
+	else if (coverage->saved->summary.lost.value)
+		note(coverage, "from the attach to %s, %" PRIu64 " events were lost",
+		     UTC(coverage->saved->time_ns.value), coverage->saved->summary.lost.value);
+	if (coverage->has_ranked_events)
+		note(coverage, "the top stacks and methods are only in a summary record");
 }
 
-static const char *reason_to_rebuild(const struct evidence *evidence, bool asked)
+static const char *reason_to_rebuild(const struct coverage *coverage, bool asked)
 {
 	if (asked)
 		return "as asked";
-	return evidence->saved ? "as they go on after the last summary record"
+	return coverage->saved ? "as they go on after the last summary record"
 			       : "as the log has no summary record";
 }
 
-static void use_events(struct evidence *evidence, bool asked, bool from_attach)
+static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 {
-	struct account *account = &evidence->account;
+	struct target_report *target = &coverage->target;
 	struct maybe gc_threads =
-		account->attach ? account->attach->description.gc_threads : (struct maybe){ 0 };
-	struct record *record = rebuild_summary(evidence->rebuild, gc_threads);
+		target->attach ? target->attach->description.gc_threads : (struct maybe){ 0 };
+	struct record *record = rebuild_summary(coverage->rebuild, gc_threads);
 
-	record->target = known(evidence->target);
-	record->pid = known(account->pid);
-	record->time_ns = known(account->last_ns);
+	record->target = known(coverage->id);
+	record->pid = known(target->pid);
+	record->time_ns = known(target->last_ns);
 	record->summary.final = true;
-	record->summary.traced_ns = known(account->last_ns - account->first_ns);
-	account->summary = record;
-	note(evidence, "rebuilt from events, %s", reason_to_rebuild(evidence, asked));
-	note(evidence, "the time traced is from the %s, at %s, to the %s, at %s",
-	     from_attach ? "attach" : "first event", UTC(account->first_ns),
-	     evidence->detached ? "detach" : "last record", UTC(account->last_ns));
-	note_gaps(evidence);
+	record->summary.traced_ns = known(target->last_ns - target->first_ns);
+	target->summary = record;
+	note(coverage, "rebuilt from events, %s", reason_to_rebuild(coverage, asked));
+	note(coverage, "the time traced is from the %s, at %s, to the %s, at %s",
+	     from_attach ? "attach" : "first event", UTC(target->first_ns),
+	     coverage->detached ? "detach" : "last record", UTC(target->last_ns));
+	note_gaps(coverage);
 }
 
-void evidence_weigh(struct evidence *evidence, bool rebuild)
+void coverage_choose_summary(struct coverage *coverage, bool rebuild)
 {
-	struct account *account = &evidence->account;
-	struct filters filters = filters_of(evidence);
-	bool from_attach = account->attach && (holds_every_pause(evidence) || evidence->pauses < 2);
+	struct target_report *target = &coverage->target;
+	struct filters filters = filters_of(coverage);
+	bool from_attach = target->attach && (holds_every_pause(coverage) || coverage->pauses < 2);
 
 	/* An old attach record is repeated in each rotated file, and vouches for no time since. */
-	if (!from_attach && evidence->pauses)
-		account->first_ns = evidence->first_pause_ns;
-	if (!account->attach)
-		note(evidence,
+	if (!from_attach && coverage->pauses)
+		target->first_ns = coverage->first_pause_ns;
+	if (!target->attach)
+		note(coverage,
 		     "the log has no attach record, so its runtime and filters are unknown");
 	/* Filtered events cannot stand in for a summary, even for one that is out of date. */
-	if (evidence->saved && !rebuild &&
-	    (!goes_on_after_summary(evidence) || filters.slower_than_ns.value))
-		use_saved(evidence);
+	if (coverage->saved && !rebuild &&
+	    (!goes_on_after_summary(coverage) || filters.slower_than_ns.value))
+		use_saved(coverage);
 	else if (!filters.summary_only)
-		use_events(evidence, rebuild, from_attach);
+		use_events(coverage, rebuild, from_attach);
 	else
-		note(evidence,
+		note(coverage,
 		     "traced with --summary, so there are no events to rebuild one from%s",
-		     evidence->saved ? "" : ", and the log ends before its first summary");
+		     coverage->saved ? "" : ", and the log ends before its first summary");
 	if (filters.pauses_only)
-		note(evidence, "traced with --pauses-only: there are no collections or causes");
+		note(coverage, "traced with --pauses-only: there are no collections or causes");
 }

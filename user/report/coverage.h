@@ -1,13 +1,13 @@
-/* All that the records of one target have shown, and the verdict on it. For ledger.c. */
+/* All that the records of one target have shown, and the verdict on it. For report.c. */
 #ifndef GCTRACE_REPORT_COVERAGE_H
 #define GCTRACE_REPORT_COVERAGE_H
 
 #include "report/rebuild.h"
 #include "report/report.h"
 
-struct evidence {
-	struct account account; /* first, so that it leads back here */
-	uint64_t target;
+struct coverage {
+	struct target_report target; /* first, so that it leads back here */
+	uint64_t id;
 	struct record *saved;	 /* the latest summary record */
 	struct rebuild *rebuild; /* NULL once a final summary has made it needless */
 	bool detached;
@@ -24,7 +24,7 @@ struct evidence {
 	bool has_domains;
 };
 
-/* Sets the account's summary, notes and first_ns. */
-void evidence_weigh(struct evidence *evidence, bool rebuild);
+/* Sets the target's summary, notes and first_ns. */
+void coverage_choose_summary(struct coverage *coverage, bool rebuild);
 
 #endif

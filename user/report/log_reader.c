@@ -22,7 +22,7 @@ static bool starts(const char *line, size_t size, const char *with)
 }
 
 /* What a line that is no record may be instead, and what to do about it. */
-static const char *diagnose(const struct log_reader *reader, const char *line, size_t size)
+static const char *guess_content(const struct log_reader *reader, const char *line, size_t size)
 {
 	static const char utf16[] = "this is UTF-16, as a Windows shell saves it; pipe it through "
 				    "`iconv -f UTF-16 -t UTF-8`";
@@ -93,7 +93,7 @@ static bool take_line(struct log_reader *reader, const char *line, size_t size, 
 		return true;
 	}
 
-	const char *cause = diagnose(reader, line, size);
+	const char *cause = guess_content(reader, line, size);
 
 	return cause && fail(err, "%s", cause);
 }
@@ -118,7 +118,7 @@ struct parsed {
 };
 
 /* What the threads that read one file share. */
-struct relay {
+struct shared_reading {
 	GMutex reading;
 	gzFile file;
 	GString *pending; /* the last line if it has no end, or the start of one that is too long */
@@ -143,20 +143,20 @@ static bool keep(struct record *record, const struct log_reader *reader,
 }
 
 /* Gets some whole lines and their turn, or returns false at the end. */
-static bool next_batch(struct relay *relay, GString *text, uint64_t *turn)
+static bool next_batch(struct shared_reading *shared, GString *text, uint64_t *turn)
 {
-	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&relay->reading);
-	GString *pending = relay->pending;
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shared->reading);
+	GString *pending = shared->pending;
 
-	while (!relay->ended && pending->len <= LOG_MAX_LINE_BYTES &&
-	       !g_atomic_int_get(&relay->failed)) {
+	while (!shared->ended && pending->len <= LOG_MAX_LINE_BYTES &&
+	       !g_atomic_int_get(&shared->failed)) {
 		size_t had = pending->len;
-		int size = gzread(relay->file,
+		int size = gzread(shared->file,
 				  g_string_set_size(pending, had + CHUNK_BYTES)->str + had,
 				  CHUNK_BYTES);
 
 		g_string_truncate(pending, had + (size_t)MAX(size, 0));
-		relay->ended = size <= 0;
+		shared->ended = size <= 0;
 
 		const char *end = memrchr(pending->str + had, '\n', pending->len - had);
 
@@ -165,7 +165,7 @@ static bool next_batch(struct relay *relay, GString *text, uint64_t *turn)
 		g_string_append_len(g_string_truncate(text, 0), pending->str,
 				    end + 1 - pending->str);
 		g_string_erase(pending, 0, (gssize)text->len);
-		*turn = relay->batches_read++;
+		*turn = shared->batches_read++;
 		return true;
 	}
 	return false;
@@ -189,24 +189,24 @@ static bool hand_on(struct log_reader *reader, GArray *all, uint64_t lines, stru
 
 static gpointer read_batches(gpointer data)
 {
-	struct relay *relay = data;
+	struct shared_reading *shared = data;
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct parsed));
 
-	for (uint64_t turn; next_batch(relay, text, &turn); g_array_set_size(all, 0)) {
+	for (uint64_t turn; next_batch(shared, text, &turn); g_array_set_size(all, 0)) {
 		struct log_reader own = { .name = "", .take = keep, .context = all };
 		bool clean = log_read_bytes(&own, text->str, text->len, NULL);
 
-		g_mutex_lock(&relay->handing);
-		while (relay->batches_handed != turn)
-			g_cond_wait(&relay->turn_changed, &relay->handing);
-		if (!g_atomic_int_get(&relay->failed) &&
-		    !(clean ? hand_on(relay->reader, all, own.line, relay->err)
-			    : log_read_bytes(relay->reader, text->str, text->len, relay->err)))
-			g_atomic_int_set(&relay->failed, true);
-		relay->batches_handed++;
-		g_cond_broadcast(&relay->turn_changed);
-		g_mutex_unlock(&relay->handing);
+		g_mutex_lock(&shared->handing);
+		while (shared->batches_handed != turn)
+			g_cond_wait(&shared->turn_changed, &shared->handing);
+		if (!g_atomic_int_get(&shared->failed) &&
+		    !(clean ? hand_on(shared->reader, all, own.line, shared->err)
+			    : log_read_bytes(shared->reader, text->str, text->len, shared->err)))
+			g_atomic_int_set(&shared->failed, true);
+		shared->batches_handed++;
+		g_cond_broadcast(&shared->turn_changed);
+		g_mutex_unlock(&shared->handing);
 		for (guint i = 0; i < all->len; i++)
 			record_free(g_array_index(all, struct parsed, i).record);
 	}
@@ -215,22 +215,24 @@ static gpointer read_batches(gpointer data)
 
 static bool read_lines(struct log_reader *reader, gzFile file, GString *pending, struct error *err)
 {
-	struct relay relay = { .file = file, .pending = pending, .reader = reader, .err = err };
+	struct shared_reading shared = {
+		.file = file, .pending = pending, .reader = reader, .err = err
+	};
 	GThread *others[MAX_THREADS] = { NULL };
 
-	g_mutex_init(&relay.reading);
-	g_mutex_init(&relay.handing);
-	g_cond_init(&relay.turn_changed);
+	g_mutex_init(&shared.reading);
+	g_mutex_init(&shared.handing);
+	g_cond_init(&shared.turn_changed);
 	for (guint i = 1; i < MIN(g_get_num_processors(), MAX_THREADS); i++)
-		others[i] = g_thread_try_new("report", read_batches, &relay, NULL);
-	read_batches(&relay);
+		others[i] = g_thread_try_new("report", read_batches, &shared, NULL);
+	read_batches(&shared);
 	for (guint i = 1; i < MAX_THREADS; i++)
 		if (others[i])
 			g_thread_join(others[i]);
-	g_cond_clear(&relay.turn_changed);
-	g_mutex_clear(&relay.handing);
-	g_mutex_clear(&relay.reading);
-	return !relay.failed;
+	g_cond_clear(&shared.turn_changed);
+	g_mutex_clear(&shared.handing);
+	g_mutex_clear(&shared.reading);
+	return !shared.failed;
 }
 
 static bool read_all(struct log_reader *reader, gzFile file, struct error *err)

@@ -18,7 +18,7 @@ static bool same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-bool report_same_output(const char *first, const char *second)
+bool outputs_are_one_file(const char *first, const char *second)
 {
 	struct stat a, b;
 
@@ -34,9 +34,9 @@ bool report_same_output(const char *first, const char *second)
 	       stat(second_folder, &b) == 0 && same_file(&a, &b);
 }
 
-bool report_is_stdout(const char *output)
+bool output_is_stdout(const char *output)
 {
-	return output && report_same_output(output, "-");
+	return output && outputs_are_one_file(output, "-");
 }
 
 static bool stop_at_first(struct record *record, const struct log_reader *reader G_GNUC_UNUSED,
@@ -56,7 +56,7 @@ static bool is_a_log(const char *path)
 	return reader.records > 0;
 }
 
-bool report_check_output(const char *output, char *const *inputs, struct error *err)
+bool output_check(const char *output, char *const *inputs, struct error *err)
 {
 	bool named = strcmp(output, "-") != 0;
 	g_autofree char *folder = g_path_get_dirname(output);
@@ -79,7 +79,7 @@ bool report_check_output(const char *output, char *const *inputs, struct error *
 		    output);
 }
 
-bool report_deliver(FILE *content, const char *output, struct error *err)
+bool output_copy(FILE *content, const char *output, struct error *err)
 {
 	char chunk[1 << 16];
 
@@ -88,7 +88,7 @@ bool report_deliver(FILE *content, const char *output, struct error *err)
 			    g_strerror(errno));
 
 	FILE *file =
-		report_is_stdout(output) ? fdopen(dup(STDOUT_FILENO), "w") : fopen(output, "we");
+		output_is_stdout(output) ? fdopen(dup(STDOUT_FILENO), "w") : fopen(output, "we");
 	bool ok = file != NULL;
 
 	rewind(content);

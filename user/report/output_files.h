@@ -7,12 +7,12 @@
 #include <stdio.h>
 
 /* "-" is standard input among `inputs`, which ends with NULL, and standard output as an output. */
-bool report_is_stdout(const char *output);
+bool output_is_stdout(const char *output);
 /* Whether two outputs are one file, which need not exist yet. */
-bool report_same_output(const char *first, const char *second);
+bool outputs_are_one_file(const char *first, const char *second);
 /* Refuses an output that is an input by any name, is some other saved log, or has no folder. */
-bool report_check_output(const char *output, char *const *inputs, struct error *err);
+bool output_check(const char *output, char *const *inputs, struct error *err);
 /* Copies all that `content` holds. */
-bool report_deliver(FILE *content, const char *output, struct error *err);
+bool output_copy(FILE *content, const char *output, struct error *err);
 
 #endif

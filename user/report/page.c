@@ -21,17 +21,17 @@ EMBED(page_template, "page.html");
 EMBED(page_style, "page.css");
 EMBED(page_script, "page.js");
 
-static uint64_t worst_ns(const struct account *account)
+static uint64_t worst_ns(const struct target_report *target)
 {
-	const GPtrArray *worst = account->timeline->worst;
+	const GPtrArray *worst = target->timeline->worst;
 
 	return worst->len ? ((const struct worst_pause *)worst->pdata[0])->point.value : 0;
 }
 
 static int worst_first(gconstpointer first, gconstpointer second)
 {
-	uint64_t a = worst_ns(*(struct account *const *)first);
-	uint64_t b = worst_ns(*(struct account *const *)second);
+	uint64_t a = worst_ns(*(struct target_report *const *)first);
+	uint64_t b = worst_ns(*(struct target_report *const *)second);
 
 	return (a < b) - (a > b);
 }
@@ -49,7 +49,7 @@ static void append_inert(json_t *value, GString *out)
 			g_string_append_c(out, *at);
 }
 
-static void append_data(const GPtrArray *accounts, const GPtrArray *warnings, GString *out)
+static void append_data(const GPtrArray *targets, const GPtrArray *warnings, GString *out)
 {
 	g_autoptr(GPtrArray) ranked = g_ptr_array_new();
 	json_t *said = json_array();
@@ -57,7 +57,7 @@ static void append_data(const GPtrArray *accounts, const GPtrArray *warnings, GS
 
 	for (guint i = 0; i < MIN(warnings->len, MAX_WARNINGS); i++)
 		json_array_append_new(said, page_text(warnings->pdata[i]));
-	g_ptr_array_extend(ranked, (GPtrArray *)accounts, NULL, NULL);
+	g_ptr_array_extend(ranked, (GPtrArray *)targets, NULL, NULL);
 	g_ptr_array_sort(ranked, worst_first);
 	g_string_append(out, "{\"warnings\":");
 	append_inert(said, out);
@@ -91,7 +91,7 @@ static void append_hash(const char *text, GString *out)
 	g_string_append(out, encoded);
 }
 
-void page_html(const GPtrArray *accounts, const GPtrArray *warnings, GString *out)
+void page_html(const GPtrArray *targets, const GPtrArray *warnings, GString *out)
 {
 	/* Every second part names what goes there. */
 	g_auto(GStrv) parts = g_strsplit(page_template, "@@", -1);
@@ -102,7 +102,7 @@ void page_html(const GPtrArray *accounts, const GPtrArray *warnings, GString *ou
 		if (i % 2 == 0)
 			g_string_append(out, parts[i]);
 		else if (!strcmp(parts[i], "DATA"))
-			append_data(accounts, warnings, out);
+			append_data(targets, warnings, out);
 		else if (g_str_has_suffix(parts[i], "_HASH"))
 			append_hash(source, out);
 		else

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Appends under 5 MB. The accounts are a closed ledger's, with timelines. */
-void page_html(const GPtrArray *accounts, const GPtrArray *warnings, GString *out);
+/* Appends under 5 MB. The targets are a closed report's, with timelines. */
+void page_html(const GPtrArray *targets, const GPtrArray *warnings, GString *out);
 
 #endif

@@ -228,11 +228,11 @@ static json_t *totals(const struct summary *summary)
 			 evacuation(summary));
 }
 
-json_t *page_target(const struct account *account)
+json_t *page_target(const struct target_report *target)
 {
-	const struct timeline *timeline = account->timeline;
+	const struct timeline *timeline = target->timeline;
 	const struct format format = { .phases = true };
-	struct account heading = *account;
+	struct target_report heading = *target;
 	g_autoptr(GString) text = g_string_new(NULL);
 	json_t *lines = json_array();
 
@@ -243,10 +243,10 @@ json_t *page_target(const struct account *account)
 
 	for (size_t i = 0; header[i] && i < MAX_ROWS; i++)
 		json_array_append_new(lines, text_within(header[i], MAX_TEXT));
-	account_text(account, &format, g_string_truncate(text, 0));
+	account_text(target, &format, g_string_truncate(text, 0));
 	return json_pack("{so so so so* so so so so}", "header", lines, "first",
-			 milliseconds(account->first_ns), "last", milliseconds(account->last_ns),
-			 "totals", account->summary ? totals(&account->summary->summary) : NULL,
+			 milliseconds(target->first_ns), "last", milliseconds(target->last_ns),
+			 "totals", target->summary ? totals(&target->summary->summary) : NULL,
 			 "pauses", pause_series(&timeline->pauses), "heap",
 			 heap_series(&timeline->heap), "worst", worst_pauses(timeline->worst),
 			 "text", text_within(text->str, MAX_SUMMARY));

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* Its size is bounded, whatever the log holds. */
-json_t *page_target(const struct account *account);
+json_t *page_target(const struct target_report *target);
 /* [key, words] for each group of a point. */
 json_t *page_causes(void);
 /* Printable, and cut if it is long. */

@@ -171,7 +171,7 @@ struct record *rebuild_summary(const struct rebuild *rebuild, struct maybe gc_th
 		else if (wait)
 			*RECORD_APPEND(record, summary->why.waits) = copy_wait(record, wait);
 	}
-	why_judge(record, &summary->why);
+	why_set_verdict(record, &summary->why);
 	summary->advice = record_keep(record, advice_for(&summary->why, gc_threads));
 	return record;
 }

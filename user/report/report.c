@@ -7,76 +7,76 @@
 
 #include <inttypes.h>
 
-struct ledger {
+struct report {
 	struct output output;
-	struct ledger_options options;
+	struct report_options options;
 	struct join *join;
 	GHashTable *by_target;
-	GPtrArray *accounts;
+	GPtrArray *targets;
 	size_t histograms;
 	GHashTable *runs; /* the first pause after each attach record, and where it was read */
 };
 
-static guint evidence_hash(gconstpointer key)
+static guint coverage_hash(gconstpointer key)
 {
-	const struct evidence *evidence = key;
+	const struct coverage *coverage = key;
 
-	return (guint)(evidence->target * 31 + evidence->account.pid);
+	return (guint)(coverage->id * 31 + coverage->target.pid);
 }
 
-static gboolean evidence_equal(gconstpointer first, gconstpointer second)
+static gboolean coverage_equal(gconstpointer first, gconstpointer second)
 {
-	const struct evidence *a = first, *b = second;
+	const struct coverage *a = first, *b = second;
 
-	return a->target == b->target && a->account.pid == b->account.pid;
+	return a->id == b->id && a->target.pid == b->target.pid;
 }
 
-static void evidence_free(gpointer data)
+static void coverage_free(gpointer data)
 {
-	struct evidence *evidence = data;
+	struct coverage *coverage = data;
 
-	record_free(evidence->account.attach);
-	record_free(evidence->account.summary);
-	g_clear_pointer(&evidence->account.timeline, timeline_free);
-	g_ptr_array_unref(evidence->account.notes);
-	record_free(evidence->saved);
-	g_clear_pointer(&evidence->rebuild, rebuild_free);
-	g_free(evidence);
+	record_free(coverage->target.attach);
+	record_free(coverage->target.summary);
+	g_clear_pointer(&coverage->target.timeline, timeline_free);
+	g_ptr_array_unref(coverage->target.notes);
+	record_free(coverage->saved);
+	g_clear_pointer(&coverage->rebuild, rebuild_free);
+	g_free(coverage);
 }
 
-static struct evidence *evidence_for(struct ledger *ledger, const struct record *record)
+static struct coverage *coverage_for(struct report *report, const struct record *record)
 {
-	struct evidence key = { .account.pid = record->pid.value, .target = record->target.value };
-	struct evidence *evidence = g_hash_table_lookup(ledger->by_target, &key);
+	struct coverage key = { .target.pid = record->pid.value, .id = record->target.value };
+	struct coverage *coverage = g_hash_table_lookup(report->by_target, &key);
 
-	if (evidence)
-		return evidence;
-	evidence = g_memdup2(&key, sizeof(key));
-	evidence->account.notes = g_ptr_array_new_with_free_func(g_free);
-	evidence->account.timeline = ledger->options.timelines ? timeline_new() : NULL;
-	evidence->account.first_ns = UINT64_MAX;
-	evidence->first_pause_ns = UINT64_MAX;
-	evidence->lowest_gc_id = UINT64_MAX;
-	evidence->begins_run = true;
-	evidence->rebuild = rebuild_new();
-	g_hash_table_add(ledger->by_target, evidence);
-	g_ptr_array_add(ledger->accounts, evidence);
-	return evidence;
+	if (coverage)
+		return coverage;
+	coverage = g_memdup2(&key, sizeof(key));
+	coverage->target.notes = g_ptr_array_new_with_free_func(g_free);
+	coverage->target.timeline = report->options.timelines ? timeline_new() : NULL;
+	coverage->target.first_ns = UINT64_MAX;
+	coverage->first_pause_ns = UINT64_MAX;
+	coverage->lowest_gc_id = UINT64_MAX;
+	coverage->begins_run = true;
+	coverage->rebuild = rebuild_new();
+	g_hash_table_add(report->by_target, coverage);
+	g_ptr_array_add(report->targets, coverage);
+	return coverage;
 }
 
-static void take_summary(struct ledger *ledger, struct evidence *evidence,
+static void take_summary(struct report *report, struct coverage *coverage,
 			 const struct record *record)
 {
-	const struct summary *saved = evidence->saved ? &evidence->saved->summary : NULL;
+	const struct summary *saved = coverage->saved ? &coverage->saved->summary : NULL;
 
 	if (saved && !record->summary.final &&
 	    (saved->final || saved->traced_ns.value > record->summary.traced_ns.value))
 		return;
-	record_free(evidence->saved);
-	evidence->saved = record_share(record);
-	if (record->summary.final && !ledger->options.rebuild && evidence->rebuild) {
-		ledger->histograms -= rebuild_histogram_count(evidence->rebuild);
-		g_clear_pointer(&evidence->rebuild, rebuild_free);
+	record_free(coverage->saved);
+	coverage->saved = record_share(record);
+	if (record->summary.final && !report->options.rebuild && coverage->rebuild) {
+		report->histograms -= rebuild_histogram_count(coverage->rebuild);
+		g_clear_pointer(&coverage->rebuild, rebuild_free);
 	}
 }
 
@@ -96,185 +96,185 @@ static uint64_t end_of(const struct record *record)
 	}
 }
 
-static void take_event(struct ledger *ledger, struct evidence *evidence, const struct record *event)
+static void take_event(struct report *report, struct coverage *coverage, const struct record *event)
 {
 	const struct collection *collection = &event->collection;
 
-	evidence->events_end_ns = MAX(evidence->events_end_ns, end_of(event));
-	evidence->has_ranked_events |= event->type == RECORD_COMPILE;
+	coverage->events_end_ns = MAX(coverage->events_end_ns, end_of(event));
+	coverage->has_ranked_events |= event->type == RECORD_COMPILE;
 	if (event->type == RECORD_PAUSE) {
-		evidence->pauses++;
-		evidence->first_pause_ns = MIN(evidence->first_pause_ns, event->time_ns.value);
-		if (event->time_ns.value >= evidence->last_pause.time_ns)
-			evidence->last_pause =
+		coverage->pauses++;
+		coverage->first_pause_ns = MIN(coverage->first_pause_ns, event->time_ns.value);
+		if (event->time_ns.value >= coverage->last_pause.time_ns)
+			coverage->last_pause =
 				(struct point){ .time_ns = event->time_ns.value,
 						.value = event->pause.duration_ns.value };
 	}
 	if (event->type == RECORD_COLLECTION && collection->gc_id.known) {
-		evidence->collections++;
-		evidence->lowest_gc_id = MIN(evidence->lowest_gc_id, collection->gc_id.value);
-		evidence->highest_gc_id = MAX(evidence->highest_gc_id, collection->gc_id.value);
-		evidence->has_domains |= collection->domain.known;
-		evidence->has_ranked_events |= collection->trigger_stack.count > 0;
+		coverage->collections++;
+		coverage->lowest_gc_id = MIN(coverage->lowest_gc_id, collection->gc_id.value);
+		coverage->highest_gc_id = MAX(coverage->highest_gc_id, collection->gc_id.value);
+		coverage->has_domains |= collection->domain.known;
+		coverage->has_ranked_events |= collection->trigger_stack.count > 0;
 	}
-	if (evidence->rebuild) {
-		ledger->histograms -= rebuild_histogram_count(evidence->rebuild);
-		rebuild_add(evidence->rebuild, event);
-		ledger->histograms += rebuild_histogram_count(evidence->rebuild);
+	if (coverage->rebuild) {
+		report->histograms -= rebuild_histogram_count(coverage->rebuild);
+		rebuild_add(coverage->rebuild, event);
+		report->histograms += rebuild_histogram_count(coverage->rebuild);
 	}
-	if (evidence->account.timeline)
-		timeline_add(evidence->account.timeline, event, ledger->accounts->len);
+	if (coverage->target.timeline)
+		timeline_add(coverage->target.timeline, event, report->targets->len);
 }
 
-static void ledger_write(struct output *output, const struct record *record)
+static void report_write(struct output *output, const struct record *record)
 {
-	struct ledger *ledger = (struct ledger *)output;
-	struct evidence *evidence = evidence_for(ledger, record);
-	struct account *account = &evidence->account;
+	struct report *report = (struct report *)output;
+	struct coverage *coverage = coverage_for(report, record);
+	struct target_report *target = &coverage->target;
 
-	account->first_ns = MIN(account->first_ns, record->time_ns.value);
-	account->last_ns = MAX(account->last_ns, end_of(record));
+	target->first_ns = MIN(target->first_ns, record->time_ns.value);
+	target->last_ns = MAX(target->last_ns, end_of(record));
 	if (record->type == RECORD_ATTACH) {
-		if (!account->attach)
-			account->attach = record_share(record);
+		if (!target->attach)
+			target->attach = record_share(record);
 	} else if (record->type == RECORD_SUMMARY) {
-		take_summary(ledger, evidence, record);
+		take_summary(report, coverage, record);
 	} else if (record->type == RECORD_DETACH) {
-		evidence->detached = true;
+		coverage->detached = true;
 	} else {
-		take_event(ledger, evidence, record);
+		take_event(report, coverage, record);
 	}
 }
 
-static bool ledger_flush(struct output *output G_GNUC_UNUSED)
+static bool report_flush(struct output *output G_GNUC_UNUSED)
 {
 	return true;
 }
 
-/* The ledger outlives its join. */
-static void ledger_leave(struct output *output G_GNUC_UNUSED)
+/* The report outlives its join. */
+static void report_output_free(struct output *output G_GNUC_UNUSED)
 {
 }
 
-struct ledger *ledger_new(const struct ledger_options *options)
+struct report *report_new(const struct report_options *options)
 {
-	struct ledger *ledger = g_new0(struct ledger, 1);
+	struct report *report = g_new0(struct report, 1);
 
-	ledger->output = (struct output){ ledger_write, ledger_flush, ledger_leave };
-	ledger->options = *options;
-	ledger->join = join_new();
-	ledger->by_target = g_hash_table_new(evidence_hash, evidence_equal);
-	ledger->accounts = g_ptr_array_new_with_free_func(evidence_free);
-	ledger->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	join_add_output(ledger->join, &ledger->output);
-	return ledger;
+	report->output = (struct output){ report_write, report_flush, report_output_free };
+	report->options = *options;
+	report->join = join_new();
+	report->by_target = g_hash_table_new(coverage_hash, coverage_equal);
+	report->targets = g_ptr_array_new_with_free_func(coverage_free);
+	report->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	join_add_output(report->join, &report->output);
+	return report;
 }
 
-void ledger_free(struct ledger *ledger)
+void report_free(struct report *report)
 {
-	g_clear_pointer(&ledger->join, join_free);
-	g_hash_table_unref(ledger->runs);
-	g_hash_table_unref(ledger->by_target);
-	g_ptr_array_unref(ledger->accounts);
-	g_free(ledger);
+	g_clear_pointer(&report->join, join_free);
+	g_hash_table_unref(report->runs);
+	g_hash_table_unref(report->by_target);
+	g_ptr_array_unref(report->targets);
+	g_free(report);
 }
 
-void ledger_add_output(struct ledger *ledger, struct output *output)
+void report_add_output(struct report *report, struct output *output)
 {
-	join_add_output(ledger->join, output);
+	join_add_output(report->join, output);
 }
 
 /* A log and its copy, such as one that is gzipped, would count everything twice. */
-static bool check_is_new(struct ledger *ledger, const struct record *pause,
+static bool check_is_new(struct report *report, const struct record *pause,
 			 const struct log_reader *reader, struct error *err)
 {
 	g_autofree char *key = g_strdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64,
 					       pause->pid.value, pause->target.value,
 					       pause->pause.domain.value, pause->time_ns.value);
-	const char *place = g_hash_table_lookup(ledger->runs, key);
+	const char *place = g_hash_table_lookup(report->runs, key);
 
 	if (place)
 		return fail(err, "this pause is also at %s; give each log only once", place);
-	g_hash_table_insert(ledger->runs, g_steal_pointer(&key),
+	g_hash_table_insert(report->runs, g_steal_pointer(&key),
 			    g_strdup_printf("%s:%" PRIu64, reader->name, reader->line));
 	return true;
 }
 
 static bool take(struct record *taken, const struct log_reader *reader, struct error *err)
 {
-	struct ledger *ledger = reader->context;
+	struct report *report = reader->context;
 	g_autoptr(record_t) record = taken;
 
 	if (!record_is_of_a_trace(record))
 		return true;
 
-	struct evidence *evidence = evidence_for(ledger, record);
+	struct coverage *coverage = coverage_for(report, record);
 
-	if (ledger->accounts->len > LEDGER_MAX_TARGETS)
+	if (report->targets->len > REPORT_MAX_TARGETS)
 		return fail(err, "there are more than the limit of %d targets; give fewer files",
-			    LEDGER_MAX_TARGETS);
-	evidence->begins_run |= record->type == RECORD_ATTACH || reader->records == 1;
-	if (record->type == RECORD_PAUSE && evidence->begins_run) {
-		evidence->begins_run = false;
-		if (!check_is_new(ledger, record, reader, err))
+			    REPORT_MAX_TARGETS);
+	coverage->begins_run |= record->type == RECORD_ATTACH || reader->records == 1;
+	if (record->type == RECORD_PAUSE && coverage->begins_run) {
+		coverage->begins_run = false;
+		if (!check_is_new(report, record, reader, err))
 			return false;
 	}
-	join_push(ledger->join, g_steal_pointer(&record));
-	return ledger->histograms <= LEDGER_MAX_HISTOGRAMS ||
+	join_push(report->join, g_steal_pointer(&record));
+	return report->histograms <= REPORT_MAX_HISTOGRAMS ||
 	       fail(err, "the events have more than the limit of %d different names",
-		    LEDGER_MAX_HISTOGRAMS);
+		    REPORT_MAX_HISTOGRAMS);
 }
 
-struct log_reader ledger_reader(struct ledger *ledger, const char *name)
+struct log_reader report_reader(struct report *report, const char *name)
 {
-	return (struct log_reader){ .name = name, .take = take, .context = ledger };
+	return (struct log_reader){ .name = name, .take = take, .context = report };
 }
 
 static int time_order(gconstpointer first, gconstpointer second)
 {
-	const struct account *a = *(struct account *const *)first;
-	const struct account *b = *(struct account *const *)second;
+	const struct target_report *a = *(struct target_report *const *)first;
+	const struct target_report *b = *(struct target_report *const *)second;
 
 	if (a->first_ns != b->first_ns)
 		return a->first_ns < b->first_ns ? -1 : 1;
 	return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-const GPtrArray *ledger_close(struct ledger *ledger)
+const GPtrArray *report_close(struct report *report)
 {
-	g_clear_pointer(&ledger->join, join_free);
-	g_ptr_array_sort(ledger->accounts, time_order);
-	for (guint i = 0; i < ledger->accounts->len; i++) {
-		struct evidence *evidence = ledger->accounts->pdata[i];
+	g_clear_pointer(&report->join, join_free);
+	g_ptr_array_sort(report->targets, time_order);
+	for (guint i = 0; i < report->targets->len; i++) {
+		struct coverage *coverage = report->targets->pdata[i];
 
-		evidence_weigh(evidence, ledger->options.rebuild);
-		g_clear_pointer(&evidence->rebuild, rebuild_free);
-		if (evidence->account.timeline)
-			timeline_close(evidence->account.timeline, ledger->accounts->len);
+		coverage_choose_summary(coverage, report->options.rebuild);
+		g_clear_pointer(&coverage->rebuild, rebuild_free);
+		if (coverage->target.timeline)
+			timeline_close(coverage->target.timeline, report->targets->len);
 	}
-	return ledger->accounts;
+	return report->targets;
 }
 
-void account_text(const struct account *account, const struct format *format, GString *out)
+void account_text(const struct target_report *target, const struct format *format, GString *out)
 {
 	const struct page page = { format, out };
 
-	if (account->attach) {
-		struct record header = *account->attach;
+	if (target->attach) {
+		struct record header = *target->attach;
 
 		/* No events follow, and so no heads for their columns. */
 		header.description.filters.summary_only = true;
 		text_description(&page, &header);
 	} else {
-		put(&page, "pid %" PRIu64, account->pid);
+		put(&page, "pid %" PRIu64, target->pid);
 		end_line(&page);
 	}
-	for (guint i = 0; i < account->notes->len; i++) {
-		set_ink(&page, INK_YELLOW);
-		put(&page, "note: %s", (const char *)account->notes->pdata[i]);
-		set_ink(&page, INK_PLAIN);
+	for (guint i = 0; i < target->notes->len; i++) {
+		set_colour(&page, COLOUR_YELLOW);
+		put(&page, "note: %s", (const char *)target->notes->pdata[i]);
+		set_colour(&page, COLOUR_PLAIN);
 		end_line(&page);
 	}
-	if (account->summary)
-		text_summary(&page, account->summary);
+	if (target->summary)
+		text_summary(&page, target->summary);
 }

@@ -9,10 +9,10 @@
 #include "report/log_reader.h"
 #include "report/timeline.h"
 
-#define LEDGER_MAX_TARGETS 10000
-#define LEDGER_MAX_HISTOGRAMS 50000
+#define REPORT_MAX_TARGETS 10000
+#define REPORT_MAX_HISTOGRAMS 50000
 
-struct account {
+struct target_report {
 	uint64_t pid;
 	struct record *attach;	   /* NULL if no log has it */
 	struct timeline *timeline; /* NULL unless asked for */
@@ -22,26 +22,26 @@ struct account {
 	uint64_t last_ns;
 };
 
-struct ledger_options {
+struct report_options {
 	bool timelines;
 	bool rebuild; /* from events, even if there are summary records */
 };
 
-typedef struct ledger ledger_t;
+typedef struct report report_t;
 
-struct ledger *ledger_new(const struct ledger_options *options);
-void ledger_free(struct ledger *ledger);
+struct report *report_new(const struct report_options *options);
+void report_free(struct report *report);
 
-/* A further output for the joined records. The ledger owns it. */
-void ledger_add_output(struct ledger *ledger, struct output *output);
-/* A reader that feeds the ledger, for one log. */
-struct log_reader ledger_reader(struct ledger *ledger, const char *name);
-/* After the last log: frees the outputs, and returns the accounts in order of time. */
-const GPtrArray *ledger_close(struct ledger *ledger);
+/* A further output for the joined records. The report owns it. */
+void report_add_output(struct report *report, struct output *output);
+/* A reader that feeds the report, for one log. */
+struct log_reader report_reader(struct report *report, const char *name);
+/* After the last log: frees the outputs, and returns the targets in order of time. */
+const GPtrArray *report_close(struct report *report);
 
-/* An account's header, notes and summary as text. */
-void account_text(const struct account *account, const struct format *format, GString *out);
+/* An target's header, notes and summary as text. */
+void account_text(const struct target_report *target, const struct format *format, GString *out);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ledger_t, ledger_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(report_t, report_free)
 
 #endif

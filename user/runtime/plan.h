@@ -5,8 +5,8 @@
 #ifndef GCTRACE_RUNTIME_PLAN_H
 #define GCTRACE_RUNTIME_PLAN_H
 
-#include "elf/symbols.h"
 #include "model/record.h"
+#include "process/mapped_image.h"
 
 /* One probe, as a module lists it. A list ends with an empty one. */
 struct probe_spec {

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #define SECOND_US G_TIME_SPAN_SECOND
-#define SWEEP_EVERY_US (400 * G_TIME_SPAN_MILLISECOND)
-/* A process whose code has not changed for a while is looked at in every third sweep. */
+#define SCAN_EVERY_US (400 * G_TIME_SPAN_MILLISECOND)
+/* A process whose code has not changed for a while is looked at in every third scan. */
 #define SETTLED_AFTER_US (10 * SECOND_US)
-#define SETTLED_SWEEPS 3
+#define SETTLED_SCANS 3
 /* One worker at a time keeps one set of symbol tables in memory, unless it takes this long. */
 #define SLOW_AFTER_US (SECOND_US / 2)
 #define HUNG_AFTER_US (5 * SECOND_US)
@@ -24,7 +24,7 @@
 struct candidate {
 	pid_t pid;
 	struct fingerprint fingerprint;
-	uint64_t seen_in_sweep;
+	uint64_t seen_in_scan;
 	gint64 changed_at_us;
 	gint64 due_at_us;
 	bool with_worker;
@@ -35,14 +35,14 @@ struct candidate {
 struct discovery {
 	struct tracer *tracer;
 	struct selection selection;
-	GThread *sweeper;
+	GThread *scanner;
 	GThreadPool *workers;
-	uint64_t sweep;
+	uint64_t scan;
 
 	GMutex lock;
 	GCond changed;
-	GHashTable *candidates; /* by pid; only the sweeper adds and removes */
-	GPtrArray *in_hand;	/* those that a worker has begun on */
+	GHashTable *candidates; /* by pid; only the scanner adds and removes */
+	GPtrArray *in_progress; /* those that a worker has begun on */
 	bool stopping;
 };
 
@@ -64,27 +64,27 @@ static void set_reason(struct candidate *candidate, const char *reason)
 	candidate->reason = g_strdup(reason);
 }
 
-static void conclude(struct discovery *discovery, struct candidate *candidate, enum finding finding,
+static void conclude(struct discovery *discovery, struct candidate *candidate, enum outcome outcome,
 		     const char *reason)
 {
 	HOLD(&discovery->lock);
 	gint64 now_us = g_get_monotonic_time(), again_at_us = NEVER;
 	bool settled = now_us - candidate->changed_at_us > SETTLED_AFTER_US;
 
-	if (finding == FOUND_STARTING && !settled) {
+	if (outcome == OUTCOME_STARTING && !settled) {
 		again_at_us = now_us;
 		reason = NULL;
-	} else if (finding == FOUND_STARTING || finding == FOUND_NO_ROOM) {
+	} else if (outcome == OUTCOME_STARTING || outcome == OUTCOME_NO_ROOM) {
 		again_at_us = now_us + RETRY_SOON_US;
-	} else if (finding == FOUND_FAULT) {
+	} else if (outcome == OUTCOME_FAILED) {
 		again_at_us = now_us + (settled ? RETRY_LATER_US : RETRY_SOON_US);
-	} else if (finding == FOUND_TRACED || !discovery->selection.processes) {
+	} else if (outcome == OUTCOME_TRACED || !discovery->selection.processes) {
 		reason = NULL;
 	}
 	set_reason(candidate, reason);
 	candidate->due_at_us = MIN(candidate->due_at_us, again_at_us);
 	candidate->with_worker = false;
-	g_ptr_array_remove_fast(discovery->in_hand, candidate);
+	g_ptr_array_remove_fast(discovery->in_progress, candidate);
 	g_cond_broadcast(&discovery->changed);
 }
 
@@ -96,7 +96,7 @@ static bool begin(struct discovery *discovery, struct candidate *candidate)
 	if (discovery->stopping)
 		return false;
 	candidate->begun_at_us = g_get_monotonic_time();
-	g_ptr_array_add(discovery->in_hand, candidate);
+	g_ptr_array_add(discovery->in_progress, candidate);
 	return true;
 }
 
@@ -104,7 +104,7 @@ static bool is_still_there(const struct candidate *candidate)
 {
 	struct fingerprint now;
 
-	return census_fingerprint(candidate->pid, &now) &&
+	return scan_fingerprint(candidate->pid, &now) &&
 	       now.identity == candidate->fingerprint.identity;
 }
 
@@ -117,11 +117,11 @@ static void work(gpointer data, gpointer context)
 	if (begin(discovery, candidate)) {
 		g_autoptr(process_t) process = process_open(candidate->pid, &err);
 		/* The pid may have passed to a process that was not chosen. */
-		enum finding finding = process && is_still_there(candidate)
+		enum outcome outcome = process && is_still_there(candidate)
 					       ? examine(discovery->tracer, process, &err)
-					       : FOUND_FAULT;
+					       : OUTCOME_FAILED;
 
-		conclude(discovery, candidate, finding,
+		conclude(discovery, candidate, outcome,
 			 is_still_there(candidate) ? err.text : NULL);
 	}
 	candidate_unref(candidate);
@@ -130,7 +130,7 @@ static void work(gpointer data, gpointer context)
 static GArray *chosen_pids(const struct selection *selection)
 {
 	if (selection->cgroup)
-		return census_of_cgroup(selection->cgroup);
+		return scan_cgroup(selection->cgroup);
 	if (!selection->processes)
 		return process_list();
 
@@ -157,7 +157,7 @@ static bool is_still_chosen(const struct selection *selection, pid_t pid)
 static void take_fingerprint(struct discovery *discovery, pid_t pid, struct candidate *candidate)
 {
 	struct fingerprint now = { 0 };
-	bool alive = census_fingerprint(pid, &now) && is_still_chosen(&discovery->selection, pid);
+	bool alive = scan_fingerprint(pid, &now) && is_still_chosen(&discovery->selection, pid);
 
 	HOLD(&discovery->lock);
 
@@ -168,7 +168,7 @@ static void take_fingerprint(struct discovery *discovery, pid_t pid, struct cand
 		candidate->due_at_us = NEVER;
 		g_hash_table_insert(discovery->candidates, GINT_TO_POINTER(pid), candidate);
 	}
-	candidate->seen_in_sweep = discovery->sweep;
+	candidate->seen_in_scan = discovery->scan;
 	if (alive && candidate->fingerprint.code != now.code) {
 		candidate->fingerprint.code = now.code;
 		candidate->changed_at_us = candidate->due_at_us = g_get_monotonic_time();
@@ -180,14 +180,14 @@ static void look_at(struct discovery *discovery, pid_t pid)
 	struct candidate *candidate =
 		g_hash_table_lookup(discovery->candidates, GINT_TO_POINTER(pid));
 
-	if (candidate && (discovery->sweep + pid) % SETTLED_SWEEPS &&
+	if (candidate && (discovery->scan + pid) % SETTLED_SCANS &&
 	    g_get_monotonic_time() - candidate->changed_at_us > SETTLED_AFTER_US)
-		candidate->seen_in_sweep = discovery->sweep;
+		candidate->seen_in_scan = discovery->scan;
 	else
 		take_fingerprint(discovery, pid, candidate);
 }
 
-struct leavers {
+struct departed {
 	struct tracer *tracer;
 	GArray *pids;
 };
@@ -203,8 +203,8 @@ static void dispatch(struct discovery *discovery, GArray *gone)
 	g_hash_table_iter_init(&iterator, discovery->candidates);
 	while (g_hash_table_iter_next(&iterator, NULL, &value)) {
 		struct candidate *candidate = value;
-		/* One sweep can miss a process that moves between two chosen cgroups. */
-		uint64_t missed = discovery->sweep - candidate->seen_in_sweep;
+		/* One scan can miss a process that moves between two chosen cgroups. */
+		uint64_t missed = discovery->scan - candidate->seen_in_scan;
 
 		if (candidate->with_worker)
 			continue;
@@ -225,8 +225,8 @@ static void replace_slow_workers(struct discovery *discovery)
 	HOLD(&discovery->lock);
 	int workers = 1;
 
-	for (guint i = 0; i < discovery->in_hand->len; i++) {
-		struct candidate *candidate = discovery->in_hand->pdata[i];
+	for (guint i = 0; i < discovery->in_progress->len; i++) {
+		struct candidate *candidate = discovery->in_progress->pdata[i];
 		gint64 taken_us = g_get_monotonic_time() - candidate->begun_at_us;
 
 		workers += taken_us > SLOW_AFTER_US;
@@ -237,21 +237,21 @@ static void replace_slow_workers(struct discovery *discovery)
 	g_thread_pool_set_max_threads(discovery->workers, MIN(workers, MAX_WORKERS), NULL);
 }
 
-static void remove_leavers(void *data)
+static void remove_departed(void *data)
 {
-	const struct leavers *leavers = data;
+	const struct departed *departed = data;
 
-	for (guint i = 0; i < leavers->pids->len; i++)
-		tracer_remove(leavers->tracer, g_array_index(leavers->pids, pid_t, i));
+	for (guint i = 0; i < departed->pids->len; i++)
+		tracer_remove(departed->tracer, g_array_index(departed->pids, pid_t, i));
 }
 
-static void sweep(struct discovery *discovery)
+static void scan(struct discovery *discovery)
 {
 	g_autoptr(GArray) pids = chosen_pids(&discovery->selection);
 	g_autoptr(GArray) gone = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	pid_t self = getpid();
 
-	discovery->sweep++;
+	discovery->scan++;
 	for (guint i = 0; i < pids->len; i++)
 		if (g_array_index(pids, pid_t, i) != self)
 			look_at(discovery, g_array_index(pids, pid_t, i));
@@ -259,13 +259,13 @@ static void sweep(struct discovery *discovery)
 	replace_slow_workers(discovery);
 	/* The tracer sees an exit for itself, but not a move to another cgroup. */
 	if (gone->len && discovery->selection.cgroup)
-		main_call(remove_leavers, &(struct leavers){ discovery->tracer, gone });
+		main_call(remove_departed, &(struct departed){ discovery->tracer, gone });
 }
 
-static bool wait_for_next_sweep(struct discovery *discovery)
+static bool wait_for_next_scan(struct discovery *discovery)
 {
 	HOLD(&discovery->lock);
-	gint64 next_us = g_get_monotonic_time() + SWEEP_EVERY_US;
+	gint64 next_us = g_get_monotonic_time() + SCAN_EVERY_US;
 
 	while (!discovery->stopping &&
 	       g_cond_wait_until(&discovery->changed, &discovery->lock, next_us))
@@ -273,11 +273,11 @@ static bool wait_for_next_sweep(struct discovery *discovery)
 	return !discovery->stopping;
 }
 
-static gpointer keep_sweeping(gpointer discovery)
+static gpointer keep_scanning(gpointer discovery)
 {
 	do
-		sweep(discovery);
-	while (wait_for_next_sweep(discovery));
+		scan(discovery);
+	while (wait_for_next_scan(discovery));
 	return NULL;
 }
 
@@ -288,9 +288,9 @@ struct discovery *discovery_start(struct tracer *tracer, const struct selection 
 	discovery->tracer = tracer;
 	discovery->selection = *selection;
 	discovery->candidates = g_hash_table_new_full(NULL, NULL, NULL, candidate_unref);
-	discovery->in_hand = g_ptr_array_new();
+	discovery->in_progress = g_ptr_array_new();
 	discovery->workers = g_thread_pool_new(work, discovery, 1, FALSE, NULL);
-	discovery->sweeper = thread_start("gctrace-sweep", keep_sweeping, discovery);
+	discovery->scanner = thread_start("gctrace-scan", keep_scanning, discovery);
 	return discovery;
 }
 
@@ -301,22 +301,22 @@ static bool wait_for_workers(struct discovery *discovery)
 
 	discovery->stopping = true;
 	g_cond_broadcast(&discovery->changed);
-	while (discovery->in_hand->len &&
+	while (discovery->in_progress->len &&
 	       g_cond_wait_until(&discovery->changed, &discovery->lock, deadline_us))
 		continue;
-	return !discovery->in_hand->len;
+	return !discovery->in_progress->len;
 }
 
 bool discovery_stop(struct discovery *discovery)
 {
 	bool idle = wait_for_workers(discovery);
 
-	g_thread_join(discovery->sweeper);
+	g_thread_join(discovery->scanner);
 	if (!idle)
 		return false;
 	g_thread_pool_free(discovery->workers, FALSE, TRUE);
 	g_hash_table_unref(discovery->candidates);
-	g_ptr_array_unref(discovery->in_hand);
+	g_ptr_array_unref(discovery->in_progress);
 	g_free(discovery);
 	return true;
 }

@@ -1,5 +1,5 @@
 /*
- * Keeps a tracer supplied with the chosen processes. One thread sweeps over them, and hands those
+ * Keeps a tracer supplied with the chosen processes. One thread scans over them, and hands those
  * that are new or have loaded code to a worker. A worker that hangs on a process is replaced.
  */
 #ifndef GCTRACE_SESSION_DISCOVERY_H

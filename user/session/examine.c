@@ -4,7 +4,7 @@
 
 #include <malloc.h>
 
-struct errand {
+struct adoption {
 	struct tracer *tracer;
 	pid_t pid;
 	const struct runtime *runtime;
@@ -16,58 +16,59 @@ struct errand {
 
 static void ask(void *data)
 {
-	struct errand *errand = data;
+	struct adoption *adoption = data;
 
-	errand->traced = tracer_has(errand->tracer, errand->pid, errand->runtime);
-	errand->has_room = tracer_has_room(errand->tracer);
+	adoption->traced = tracer_has(adoption->tracer, adoption->pid, adoption->runtime);
+	adoption->has_room = tracer_has_room(adoption->tracer);
 }
 
 static void adopt(void *data)
 {
-	struct errand *errand = data;
+	struct adoption *adoption = data;
 
-	ask(errand);
-	if (!errand->traced)
-		errand->traced = tracer_adopt(errand->tracer, g_steal_pointer(&errand->prepared),
-					      errand->err);
+	ask(adoption);
+	if (!adoption->traced)
+		adoption->traced = tracer_adopt(
+			adoption->tracer, g_steal_pointer(&adoption->prepared), adoption->err);
 }
 
-static enum finding trace(struct tracer *tracer, struct instance *found, struct error *err)
+static enum outcome trace(struct tracer *tracer, struct instance *found, struct error *err)
 {
 	g_autoptr(instance_t) instance = found;
-	struct errand errand = { tracer, process_pid(found->process), found->runtime, .err = err };
+	struct adoption adoption = { tracer, process_pid(found->process), found->runtime,
+				     .err = err };
 
-	if (!main_call(ask, &errand) || errand.traced)
-		return FOUND_TRACED;
-	if (!errand.has_room) {
+	if (!main_call(ask, &adoption) || adoption.traced)
+		return OUTCOME_TRACED;
+	if (!adoption.has_room) {
 		fail(err, "the limit on targets is reached; raise --max-targets");
-		return FOUND_NO_ROOM;
+		return OUTCOME_NO_ROOM;
 	}
-	errand.prepared = tracer_prepare(tracer, g_steal_pointer(&instance), err);
-	if (errand.prepared && !main_call(adopt, &errand))
-		errand.traced = true; /* gctrace is stopping, and there is no fault to report */
-	if (errand.prepared)
-		tracer_discard(errand.prepared);
+	adoption.prepared = tracer_prepare(tracer, g_steal_pointer(&instance), err);
+	if (adoption.prepared && !main_call(adopt, &adoption))
+		adoption.traced = true; /* gctrace is stopping, and there is no fault to report */
+	if (adoption.prepared)
+		tracer_discard(adoption.prepared);
 	malloc_trim(0); /* the symbol tables */
-	return errand.traced ? FOUND_TRACED : FOUND_FAULT;
+	return adoption.traced ? OUTCOME_TRACED : OUTCOME_FAILED;
 }
 
-enum finding examine(struct tracer *tracer, struct process *process, struct error *err)
+enum outcome examine(struct tracer *tracer, struct process *process, struct error *err)
 {
-	static const enum finding by_presence[] = {
-		[RUNTIME_ABSENT] = FOUND_NOTHING,
-		[RUNTIME_STARTING] = FOUND_STARTING,
-		[RUNTIME_READY] = FOUND_TRACED,
-		[RUNTIME_UNUSABLE] = FOUND_FAULT,
+	static const enum outcome by_presence[] = {
+		[RUNTIME_ABSENT] = OUTCOME_NO_RUNTIME,
+		[RUNTIME_STARTING] = OUTCOME_STARTING,
+		[RUNTIME_READY] = OUTCOME_TRACED,
+		[RUNTIME_UNUSABLE] = OUTCOME_FAILED,
 	};
 	g_autoptr(GPtrArray) found = instances_new();
-	enum finding finding = by_presence[instances_find(process, found, err)];
+	enum outcome outcome = by_presence[instances_find(process, found, err)];
 
 	while (found->len) {
-		enum finding outcome = trace(tracer, g_ptr_array_steal_index(found, 0), err);
+		enum outcome next = trace(tracer, g_ptr_array_steal_index(found, 0), err);
 
-		if (finding == FOUND_TRACED)
-			finding = outcome;
+		if (outcome == OUTCOME_TRACED)
+			outcome = next;
 	}
-	return finding;
+	return outcome;
 }

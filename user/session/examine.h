@@ -4,15 +4,15 @@
 
 #include "trace/tracer.h"
 
-enum finding {
-	FOUND_NOTHING,
-	FOUND_TRACED,
-	FOUND_STARTING,
-	FOUND_NO_ROOM,
-	FOUND_FAULT,
+enum outcome {
+	OUTCOME_NO_RUNTIME,
+	OUTCOME_TRACED,
+	OUTCOME_STARTING,
+	OUTCOME_NO_ROOM,
+	OUTCOME_FAILED,
 };
 
 /* Not for the main thread. `err` says why, unless all is traced. */
-enum finding examine(struct tracer *tracer, struct process *process, struct error *err);
+enum outcome examine(struct tracer *tracer, struct process *process, struct error *err);
 
 #endif

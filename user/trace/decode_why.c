@@ -147,7 +147,7 @@ void decode_why(struct record *record, struct why *why, const struct explanation
 
 	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
 		why->ns[cause] = (struct maybe){ spent->ns[cause] != 0, spent->ns[cause] };
-	why_judge(record, why);
+	why_set_verdict(record, why);
 	why->last_thread = text_of(record, explanation->last_thread, THREAD_NAME_SIZE);
 	if (spent->minor_faults || spent->major_faults) {
 		why->minor_faults = known(spent->minor_faults);

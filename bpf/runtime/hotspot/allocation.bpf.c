@@ -7,22 +7,22 @@
 
 #define MAX_THREADS 16384
 
-struct census {
+struct allocation_sum {
 	__u64 threads;
 	__u64 bytes_offset;
 	__u64 bytes;
 	bool failed;
 };
 
-static long add_thread(__u64 index, struct census *census)
+static long add_thread(__u64 index, struct allocation_sum *sum)
 {
-	__u64 thread = read_user_u64(census->threads + index * WORD_BYTES), bytes;
+	__u64 thread = read_user_u64(sum->threads + index * WORD_BYTES), bytes;
 
-	if (!READ_USER(&bytes, thread + census->bytes_offset)) {
-		census->failed = true;
+	if (!READ_USER(&bytes, thread + sum->bytes_offset)) {
+		sum->failed = true;
 		return 1;
 	}
-	census->bytes += bytes;
+	sum->bytes += bytes;
 	return 0;
 }
 
@@ -30,7 +30,7 @@ int gc_threads_allocated(struct target_slot *target, struct open_collection *col
 {
 	__u64 now_ns = bpf_ktime_get_ns(), list, exited_bytes;
 	const struct thread_counters *counters;
-	struct census census = {};
+	struct allocation_sum sum = {};
 	struct hotspot_gc *gc;
 	__u32 length;
 
@@ -41,23 +41,22 @@ int gc_threads_allocated(struct target_slot *target, struct open_collection *col
 	if (!counters->list_at || !READ_USER(&exited_bytes, counters->exited_bytes_at) ||
 	    !READ_USER(&list, counters->list_at) ||
 	    !READ_USER(&length, list + counters->length_offset) || length > MAX_THREADS ||
-	    !READ_USER(&census.threads, list + counters->threads_offset))
+	    !READ_USER(&sum.threads, list + counters->threads_offset))
 		return 0;
-	census.bytes = exited_bytes;
-	census.bytes_offset = counters->bytes_offset;
-	bpf_loop(length, add_thread, &census, 0);
+	sum.bytes = exited_bytes;
+	sum.bytes_offset = counters->bytes_offset;
+	bpf_loop(length, add_thread, &sum, 0);
 
 	/* If a thread came or went meanwhile, the next collection covers this stretch too. */
-	if (census.failed || read_user_u64(counters->list_at) != list ||
+	if (sum.failed || read_user_u64(counters->list_at) != list ||
 	    read_user_u64(counters->exited_bytes_at) != exited_bytes ||
-	    census.bytes < gc->baseline_bytes)
+	    sum.bytes < gc->baseline_bytes)
 		return 0;
 	if (gc->baseline_ns) {
-		collection_set(collection, FIGURE_ALLOCATED_BYTES,
-			       census.bytes - gc->baseline_bytes);
+		collection_set(collection, FIGURE_ALLOCATED_BYTES, sum.bytes - gc->baseline_bytes);
 		collection_set(collection, FIGURE_ALLOCATION_NS, now_ns - gc->baseline_ns);
 	}
-	gc->baseline_bytes = census.bytes;
+	gc->baseline_bytes = sum.bytes;
 	gc->baseline_ns = now_ns;
 	return 0;
 }

@@ -102,7 +102,7 @@ static __always_inline void count_promoted(struct target_slot *target,
 		gc->old_top && !gc->broken[GC_PART_PROMOTION] ? read_user_u64(gc->old_top_at) : 0;
 
 	if (top && top - gc->old_top > gc->heap_max_bytes)
-		gc_distrust(target, GC_PART_PROMOTION);
+		gc_part_disable(target, GC_PART_PROMOTION);
 	else if (top)
 		collection_set(collection, FIGURE_PROMOTED_BYTES, top - gc->old_top);
 }
@@ -167,7 +167,7 @@ int BPF_KPROBE(hotspot_gc_heap, __u64 tracer, __u32 when, __u64 summary_at)
 		return lose(target, LOSS_BAD_POINTER);
 	/* ZGC may count a page twice while it moves it, so the limit has room. */
 	if (when > 1 || summary.used_bytes > 2 * gc_of(target)->heap_max_bytes)
-		return gc_distrust(target, GC_PART_COLLECTIONS);
+		return gc_part_disable(target, GC_PART_COLLECTIONS);
 	id = id_of(gc_of(target), class, tracer);
 	return when == BEFORE_GC ? heap_before(target, class, tracer, id, summary.used_bytes)
 				 : heap_after(target, class, id, summary.used_bytes);
@@ -209,7 +209,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	    !READ_USER(&end, tracer + gc->offsets.tracer_end) || cause >= MAX_CAUSE ||
 	    end - start > MAX_SANE_NS) {
 		collection_discard(target, collection);
-		return gc_distrust(target, GC_PART_COLLECTIONS);
+		return gc_part_disable(target, GC_PART_COLLECTIONS);
 	}
 	event = &collection->event;
 	event->cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);

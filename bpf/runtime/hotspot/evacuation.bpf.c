@@ -12,9 +12,9 @@ static __always_inline void add(struct open_collection *collection, __u32 figure
 	collection_set(collection, figure, collection->event.figures.values[figure] + value);
 }
 
-static __always_inline int distrust(struct target_slot *target)
+static __always_inline int disable_evacuation(struct target_slot *target)
 {
-	return gc_distrust(target, GC_PART_EVACUATION);
+	return gc_part_disable(target, GC_PART_EVACUATION);
 }
 
 struct g1_info {
@@ -47,7 +47,7 @@ static __always_inline int read_g1_info(struct target_slot *target,
 	    info.regions_freed > heap_bytes / G1_SMALLEST_REGION_BYTES ||
 	    info.cset_used_before > heap_bytes || info.cset_used_after > heap_bytes ||
 	    info.bytes_copied > heap_bytes)
-		return distrust(target);
+		return disable_evacuation(target);
 	collection_set(collection, FIELD(CSET_REGIONS), info.cset_regions);
 	collection_set(collection, FIELD(CSET_USED_BEFORE), info.cset_used_before);
 	collection_set(collection, FIELD(CSET_USED_AFTER), info.cset_used_after);
@@ -68,7 +68,7 @@ static __always_inline int read_g1_failure(struct target_slot *target,
 		return lose(target, LOSS_BAD_POINTER);
 	if (failure.total_words > gc_of(target)->heap_max_bytes / WORD_BYTES ||
 	    failure.count > failure.total_words)
-		return distrust(target);
+		return disable_evacuation(target);
 	add(collection, FIELD(FAILED_OBJECTS), failure.count);
 	add(collection, FIELD(FAILED_BYTES), failure.total_words * WORD_BYTES);
 	return 0;
@@ -109,7 +109,7 @@ static __always_inline int read_shenandoah_info(struct target_slot *target,
 	    !fits(gc, info.regions_immediate, info.immediate_bytes) ||
 	    !fits(gc, info.regions_promoted_regular, info.regular_promoted_garbage) ||
 	    !fits(gc, info.free_regions, 0) || !fits(gc, info.regions_promoted_humongous, 0))
-		return distrust(target);
+		return disable_evacuation(target);
 	collection_set(collection, FIELD(CSET_REGIONS), info.cset_regions);
 	collection_set(collection, FIELD(CSET_USED_BEFORE), info.cset_used_before);
 	collection_set(collection, FIELD(CSET_USED_AFTER), info.cset_used_after);
@@ -148,7 +148,7 @@ int gc_cset_read(struct target_slot *target, struct open_collection *collection)
 	    !READ_USER(&regions, cset + gc->offsets.cset_count))
 		return lose(target, LOSS_BAD_POINTER);
 	if (!fits(gc, regions, used_bytes) || garbage_bytes > used_bytes || !regions != !used_bytes)
-		return distrust(target);
+		return disable_evacuation(target);
 	collection_set(collection, FIELD(CSET_REGIONS), regions);
 	collection_set(collection, FIELD(CSET_USED_BEFORE), used_bytes);
 	collection_set(collection, FIELD(CSET_USED_AFTER), used_bytes - garbage_bytes);
@@ -205,7 +205,7 @@ static __always_inline int read_z_groups(struct target_slot *target,
 	bpf_loop(Z_PAGE_SIZES * (record == RECORD_Z_AGED_GROUPS ? Z_PAGE_AGES : 1), add_z_group,
 		 &sum, 0);
 	if (sum.senseless)
-		return distrust(target);
+		return disable_evacuation(target);
 	if (counted)
 		add(collection, FIELD(CSET_REGIONS), sum.selected);
 	add(collection, FIELD(IMMEDIATE_BYTES), sum.empty_bytes);
@@ -271,7 +271,7 @@ int BPF_KPROBE(hotspot_z_evacuation, __u64 first, __u64 second)
 		return read_z_groups(target, collection,
 				     record == RECORD_Z_AGED_GROUPS ? second : first, record);
 	if (first > gc_of(target)->heap_max_bytes)
-		return distrust(target);
+		return disable_evacuation(target);
 	collection_set(collection, FIELD(BYTES_COPIED), first);
 	return 0;
 }

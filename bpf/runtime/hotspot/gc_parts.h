@@ -25,7 +25,7 @@ static __always_inline struct target_slot *gc_target(struct pt_regs *ctx, enum g
 }
 
 /* The layout is not what it was taken for, so no later value can be trusted either. */
-int gc_distrust(struct target_slot *target, __u64 part);
+int gc_part_disable(struct target_slot *target, __u64 part);
 
 static __always_inline __u32 read_gc_id(__u64 address)
 {
@@ -45,11 +45,6 @@ static __always_inline struct open_collection *gc_in_pause(struct target_slot *t
 	const struct hotspot_gc *gc = gc_of(target);
 
 	return gc->paused_id_known ? gc_find(target, gc->paused_id) : NULL;
-}
-
-static __always_inline bool has_figure(const struct open_collection *collection, __u32 figure)
-{
-	return collection->event.figures.known >> figure & 1;
 }
 
 /* A collection that has ended, for gc_phases_read(). */

@@ -55,7 +55,7 @@ static long add_entry(__u64 index, struct walk *walk)
 	if (!READ_USER(&entry, address))
 		return lose(walk->target, LOSS_BAD_POINTER) + 1;
 	if (entry.level > MAX_SANE_LEVEL) {
-		gc_distrust(walk->target, GC_PART_PHASES);
+		gc_part_disable(walk->target, GC_PART_PHASES);
 		walk->collection->event.phase_count = 0;
 		return 1;
 	}
@@ -129,7 +129,7 @@ int gc_phases_read(struct target_slot *target, struct open_collection *collectio
 	if (!READ_USER(&count, array) || !READ_USER(&walk.entries, array + gc->array_data_offset))
 		return lose(target, LOSS_BAD_POINTER);
 	if (count > MAX_SANE_PHASES)
-		return gc_distrust(target, GC_PART_PHASES);
+		return gc_part_disable(target, GC_PART_PHASES);
 	bpf_loop(count, add_entry, &walk, 0);
 	return walk.any_concurrent;
 }

@@ -20,7 +20,7 @@ int BPF_KPROBE(hotspot_z_stall, __u64 phase, __u64 first, __u64 second, __u64 th
 	    !READ_USER(&end, timer_first ? third : second))
 		return lose(target, LOSS_BAD_POINTER);
 	if (end - start > MAX_SANE_NS)
-		return gc_distrust(target, GC_PART_STALLS);
+		return gc_part_disable(target, GC_PART_STALLS);
 	if (read_user_u64(name) == GC_LOCKER)
 		return 0;
 	return stall_report(target, HOTSPOT_NAME(HOTSPOT_NAME_TEXT, name), now_ns - (end - start),
@@ -39,7 +39,7 @@ int BPF_KPROBE(hotspot_shenandoah_stall, __u64 controller __attribute__((unused)
 	if (!READ_USER(&words, request + REQUESTED_WORDS_OFFSET))
 		return lose(target, LOSS_BAD_POINTER);
 	if (!words || words >> 32) /* the largest object is an array of 2^31 longs */
-		return gc_distrust(target, GC_PART_STALLS);
+		return gc_part_disable(target, GC_PART_STALLS);
 	return stall_report(target, HOTSPOT_NAME(GC_NAME_ALLOCATION_FAILURE, 0), bpf_ktime_get_ns(),
 			    UNKNOWN_NS, words * WORD_BYTES);
 }

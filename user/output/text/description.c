@@ -13,7 +13,7 @@ static void put_identity(const struct page *page, const struct record *record)
 {
 	const struct description *about = &record->description;
 
-	set_ink(page, INK_BOLD);
+	set_colour(page, COLOUR_BOLD);
 	put(page, "pid %" PRIu64, record->pid.value);
 	if (about->command)
 		put(page, "  %s", about->command);
@@ -30,7 +30,7 @@ static void put_identity(const struct page *page, const struct record *record)
 	}
 	if (about->experimental)
 		put(page, "  (experimental)");
-	set_ink(page, INK_PLAIN);
+	set_colour(page, COLOUR_PLAIN);
 	end_line(page);
 }
 
@@ -42,12 +42,12 @@ static void put_unavailable(const struct page *page, const struct description *a
 	for (size_t i = 0; i < about->unavailable.count;) {
 		const char *reason = items[i].reason;
 
-		set_ink(page, INK_YELLOW);
+		set_colour(page, COLOUR_YELLOW);
 		put(page, "unavailable: %s", items[i].feature);
 		for (i++; i < about->unavailable.count && !g_strcmp0(items[i].reason, reason); i++)
 			put(page, ", %s", items[i].feature);
 		put(page, " (%s)", reason);
-		set_ink(page, INK_PLAIN);
+		set_colour(page, COLOUR_PLAIN);
 		end_line(page);
 	}
 }

@@ -22,11 +22,11 @@ struct row {
 
 void text_column_heads(const struct page *page)
 {
-	set_ink(page, INK_DIM);
+	set_colour(page, COLOUR_DIM);
 	put(page, "%-12s  %s%6s  %-*s  %7s  %7s  %-*s  %s", "TIME",
 	    page->format->pids ? "    PID  " : "", "GC#", EVENT_WIDTH, "EVENT", "STOPPED", "TTSP",
 	    HEAP_WIDTH, "HEAP", "WHY");
-	set_ink(page, INK_PLAIN);
+	set_colour(page, COLOUR_PLAIN);
 	end_line(page);
 }
 
@@ -57,10 +57,10 @@ static void put_row(const struct page *page, const struct record *record, const 
 	put(page, "%6s  ", row->gc_ids ? row->gc_ids : "-");
 	put_column(page, event->str, EVENT_WIDTH);
 	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_ink(page, row->stopped_ns.value >= ALARMING_NS ? INK_RED : INK_YELLOW);
+		set_colour(page, row->stopped_ns.value >= ALARMING_NS ? COLOUR_RED : COLOUR_YELLOW);
 	put(page, "%7s", DURATION(row->stopped_ns));
 	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_ink(page, INK_PLAIN);
+		set_colour(page, COLOUR_PLAIN);
 	put(page, "  %7s  ", DURATION(row->ttsp_ns));
 	if (row->first && row->last->figures[FIGURE_HEAP_AFTER].known)
 		heap = g_strdup_printf("%s>%s", SIZE(row->first->figures[FIGURE_HEAP_BEFORE]),

@@ -1,4 +1,4 @@
-/* The census of `gctrace roots`. */
+/* The tables of `gctrace roots`. */
 #include "output/text/text.h"
 
 #include <inttypes.h>
@@ -20,15 +20,15 @@ static void put_kinds(const struct page *page, const char *head, const struct ki
 
 void text_roots(const struct page *page, const struct record *record)
 {
-	const struct census *census = &record->census;
+	const struct root_counts *counts = &record->root_counts;
 
-	set_ink(page, INK_BOLD);
+	set_colour(page, COLOUR_BOLD);
 	put(page, "pid %" PRIu64 "  counted in %s", record->pid.value,
-	    DURATION(census->duration_ns));
-	set_ink(page, INK_PLAIN);
+	    DURATION(counts->duration_ns));
+	set_colour(page, COLOUR_PLAIN);
 	end_line(page);
-	put_kinds(page, "ROOTS", &census->roots);
+	put_kinds(page, "ROOTS", &counts->roots);
 	put_kinds(page,
-		  census->truncated ? "THE FIRST REFERENCES FROM THEM" : "ALL REFERENCES FROM THEM",
-		  &census->references);
+		  counts->truncated ? "THE FIRST REFERENCES FROM THEM" : "ALL REFERENCES FROM THEM",
+		  &counts->references);
 }

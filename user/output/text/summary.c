@@ -26,7 +26,7 @@ static void put_totals(const struct page *page, const struct record *record, uin
 	uint64_t stalls = tally_merge_all(&stalled, summary, HISTOGRAM_STALL);
 	const char *before = " (";
 
-	set_ink(page, INK_BOLD);
+	set_colour(page, COLOUR_BOLD);
 	if (page->format->pids)
 		put(page, "pid %" PRIu64 ": ", record->pid.value);
 	if (page->format->runtime)
@@ -49,17 +49,17 @@ static void put_totals(const struct page *page, const struct record *record, uin
 	}
 	if (*before == ',')
 		put(page, ")");
-	set_ink(page, INK_PLAIN);
+	set_colour(page, COLOUR_PLAIN);
 	end_line(page);
 }
 
 void put_head(const struct page *page, const char *head, const char *columns)
 {
 	end_line(page);
-	set_ink(page, INK_DIM);
+	set_colour(page, COLOUR_DIM);
 	put_column(page, head, LABEL_WIDTH);
 	put(page, "%s", columns);
-	set_ink(page, INK_PLAIN);
+	set_colour(page, COLOUR_PLAIN);
 	end_line(page);
 }
 

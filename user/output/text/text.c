@@ -36,10 +36,10 @@ void end_line(const struct page *page)
 	g_string_append_c(out, '\n');
 }
 
-void set_ink(const struct page *page, enum ink ink)
+void set_colour(const struct page *page, enum colour colour)
 {
 	if (page->format->colour)
-		g_string_append_printf(page->out, "\033[%dm", ink);
+		g_string_append_printf(page->out, "\033[%dm", colour);
 }
 
 struct words words_of(translate_fn translate, struct maybe value)

@@ -20,14 +20,14 @@ void put_column(const struct page *page, const char *text, int width);
 /* Drops trailing spaces and starts a new line. */
 void end_line(const struct page *page);
 
-enum ink {
-	INK_PLAIN = 0,
-	INK_BOLD = 1,
-	INK_DIM = 2,
-	INK_RED = 31,
-	INK_YELLOW = 33
+enum colour {
+	COLOUR_PLAIN = 0,
+	COLOUR_BOLD = 1,
+	COLOUR_DIM = 2,
+	COLOUR_RED = 31,
+	COLOUR_YELLOW = 33
 };
-void set_ink(const struct page *page, enum ink ink);
+void set_colour(const struct page *page, enum colour colour);
 
 #define DETAIL_INDENT "                      "
 #define LABEL_WIDTH 40

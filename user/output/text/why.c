@@ -20,7 +20,8 @@ static void put_sleep(const struct page *page, const struct long_wait *wait)
 		    wait->kernel_stack.items[0]);
 }
 
-static void put_evidence(const struct page *page, const struct why *why, enum gctrace_delay cause)
+static void put_longest_wait(const struct page *page, const struct why *why,
+			     enum gctrace_delay cause)
 {
 	const struct long_wait *wait = why_wait(why, cause);
 
@@ -75,7 +76,7 @@ void put_why(const struct page *page, const struct pause *pause)
 		if (i && ns.value < MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
 			break;
 		put(page, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
-		put_evidence(page, why, ranked[i]);
+		put_longest_wait(page, why, ranked[i]);
 		named_last_thread |=
 			ranked[i] == GCTRACE_DELAY_LATE_THREAD && why_wait(why, ranked[i]);
 	}
@@ -98,14 +99,14 @@ void put_causes(const struct page *page, const struct summary *summary)
 		put_column(page, WORDS(ranked[i]), LABEL_WIDTH);
 		put(page, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
 		    100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
-		put_evidence(page, why, ranked[i]);
+		put_longest_wait(page, why, ranked[i]);
 		end_line(page);
 	}
 	put_wait_after_end(page, "after a pause's end,", why);
 	if (summary->advice) {
-		set_ink(page, INK_BOLD);
+		set_colour(page, COLOUR_BOLD);
 		put(page, "advice: %s", summary->advice);
-		set_ink(page, INK_PLAIN);
+		set_colour(page, COLOUR_PLAIN);
 		end_line(page);
 	}
 }

@@ -59,7 +59,7 @@ static bool find_words(const struct image *image, struct cpython_state *state)
 static bool plan_function(const struct instance *instance, struct plan *plan, struct error *err)
 {
 	struct image *image = hosted_image(instance);
-	g_autoptr(symbols_t) symbols = symbols_load(image, instance->process, err);
+	g_autoptr(symbols_t) symbols = symbols_load_mapped(image, instance->process, err);
 	struct probe_spec specs[G_N_ELEMENTS(functions) + 1] = { 0 }, *spec = specs;
 
 	if (!symbols)

@@ -6,6 +6,7 @@
 #define GCTRACE_RUNTIME_GO_MODULE_H
 
 #include "elf/image.h"
+#include "process/process.h"
 
 struct go_module {
 	uint64_t table;

@@ -1,6 +1,7 @@
 #include "runtime/hotspot/agent.h"
 
 #include "elf/usdt.h"
+#include "process/image_search.h"
 #include "runtime/provider/sites.h"
 
 #define PROBE(program, name, number)                                                               \
@@ -8,7 +9,7 @@
 		program, USDT(PROVIDER_NAME, name), .argument = (number)                           \
 	}
 
-_Static_assert(sizeof(struct jvmti_event) != sizeof(struct distrust_event) &&
+_Static_assert(sizeof(struct jvmti_event) != sizeof(struct part_disabled_event) &&
 		       sizeof(struct jvmti_event) < offsetof(struct stack_event, bytes),
 	       "the module tells its adapters' events apart by their size");
 

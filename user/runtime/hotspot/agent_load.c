@@ -18,9 +18,9 @@ extern const struct runtime hotspot_runtime;
 
 /* One thing to ask of the agent, and its answer. */
 struct request {
-	uint64_t ticket; /* of a census; 0 starts the events */
+	uint64_t ticket; /* of a request to count roots; 0 starts the events */
 	uint64_t error;	 /* a jvmtiError */
-	struct agent_census census;
+	struct agent_root_counts counts;
 	bool abandoned; /* the JVM may yet act on it, so it is not made again */
 };
 
@@ -92,11 +92,11 @@ static bool take_answer(const struct agent_state *state, struct request *request
 		request->error = state->error;
 		return state->started || state->error;
 	}
-	for (size_t i = 0; i < CENSUS_SLOTS; i++) {
-		if (state->censuses[i].ticket != request->ticket)
+	for (size_t i = 0; i < ROOTS_SLOTS; i++) {
+		if (state->answers[i].ticket != request->ticket)
 			continue;
-		request->census = state->censuses[i];
-		request->error = request->census.error;
+		request->counts = state->answers[i];
+		request->error = request->counts.error;
 		return true;
 	}
 	return false;
@@ -107,7 +107,7 @@ static bool ask_at(struct process *process, const char *path, struct request *re
 		   struct error *err)
 {
 	g_autofree char *options =
-		request->ticket ? g_strdup_printf(AGENT_CENSUS_OPTION "%" PRIu64, request->ticket)
+		request->ticket ? g_strdup_printf(AGENT_ROOTS_OPTION "%" PRIu64, request->ticket)
 				: g_strdup("");
 	g_autofree char *reply = jvm_attach_load(process, path, options, err);
 	g_autoptr(GArray) agents = agents_read(process);
@@ -196,7 +196,7 @@ static void list_kinds(struct record *record, struct kind_counts *list, translat
 		       const uint64_t *counts)
 {
 	list->total = known(0);
-	for (unsigned int kind = 0; kind < CENSUS_KINDS; kind++) {
+	for (unsigned int kind = 0; kind < ROOTS_KINDS; kind++) {
 		if (!counts[kind])
 			continue;
 		*RECORD_APPEND(record, list->kinds) = (struct kind_count){
@@ -214,16 +214,16 @@ struct record *agent_count_roots(const struct instance *host, struct error *err)
 {
 	struct request request = { .ticket = (uint64_t)g_random_int() << 32 | g_random_int() | 1 };
 	g_autoptr(record_t) record = record_new(RECORD_ROOTS);
-	struct census *census = &record->census;
+	struct root_counts *counts = &record->root_counts;
 
 	if (!ask(host, &request, err))
 		return NULL;
 	record->pid = known((uint64_t)process_pid(host->process));
-	census->duration_ns = known(request.census.duration_ns);
-	census->truncated = request.census.truncated;
-	list_kinds(record, &census->roots, gctranslate_jvmti_root_kind, request.census.roots);
-	list_kinds(record, &census->references, gctranslate_jvmti_heap_ref_kind,
-		   request.census.references);
+	counts->duration_ns = known(request.counts.duration_ns);
+	counts->truncated = request.counts.truncated;
+	list_kinds(record, &counts->roots, gctranslate_jvmti_root_kind, request.counts.roots);
+	list_kinds(record, &counts->references, gctranslate_jvmti_heap_ref_kind,
+		   request.counts.references);
 	return g_steal_pointer(&record);
 }
 

@@ -165,13 +165,13 @@ bool gc_take(const struct jvm *jvm, const void *event, size_t size)
 		[GC_PART_STALLS] = "stalls",
 	};
 
-	if (size != sizeof(struct distrust_event))
+	if (size != sizeof(struct part_disabled_event))
 		return false;
 
 	g_autofree char *reason = unexpected_layout(jvm);
 
 	say("pid %d: %s switched off after an impossible value: %s; pauses are still traced",
-	    process_pid(jvm->process), features[((const struct distrust_event *)event)->part],
+	    process_pid(jvm->process), features[((const struct part_disabled_event *)event)->part],
 	    reason);
 	return true;
 }

@@ -13,7 +13,7 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 			 struct plan *plan, struct error *err)
 {
 	struct jvm *jvm = instance->state;
-	g_autoptr(symbols_t) symbols = symbols_load(jvm->image, jvm->process, err);
+	g_autoptr(symbols_t) symbols = symbols_load_mapped(jvm->image, jvm->process, err);
 	struct planning planning = { jvm, symbols, options, plan,
 				     PLAN_ADAPTER_STATE(plan, struct hotspot_state) };
 

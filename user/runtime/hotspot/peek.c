@@ -5,20 +5,20 @@
 #define BLOCK_BYTES 512
 /* Several times what the deepest stack needs. It bounds the work that corrupt memory can cause. */
 #define MAX_BLOCKS 4096
-#define MAX_KEEPSAKES 2048
+#define MAX_SAVED_BLOCKS 2048
 
 #define COMPRESSED_MAX_BYTES 5
 #define COMPRESSED_DIGIT_BITS 6
 #define COMPRESSED_FIRST_HIGH_BYTE 192
 
-GHashTable *peek_keepsakes_new(void)
+GHashTable *peek_blocks_new(void)
 {
 	return g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
 }
 
 struct peek peek_begin(const struct process *process)
 {
-	return (struct peek){ .process = process, .blocks = peek_keepsakes_new() };
+	return (struct peek){ .process = process, .blocks = peek_blocks_new() };
 }
 
 static gboolean is_unused(gpointer address, gpointer block G_GNUC_UNUSED, gpointer used)
@@ -28,8 +28,8 @@ static gboolean is_unused(gpointer address, gpointer block G_GNUC_UNUSED, gpoint
 
 void peek_end(struct peek *peek)
 {
-	if (peek->keepsakes && g_hash_table_size(peek->keepsakes) > MAX_KEEPSAKES)
-		g_hash_table_foreach_remove(peek->keepsakes, is_unused, peek->blocks);
+	if (peek->saved_blocks && g_hash_table_size(peek->saved_blocks) > MAX_SAVED_BLOCKS)
+		g_hash_table_foreach_remove(peek->saved_blocks, is_unused, peek->blocks);
 	g_hash_table_unref(peek->blocks);
 }
 
@@ -42,11 +42,11 @@ static const uint8_t *block_at(struct peek *peek, uint64_t address)
 	if (block || g_hash_table_size(peek->blocks) == MAX_BLOCKS)
 		return block;
 	if (!process_read(peek->process, address, bytes, sizeof(bytes)))
-		return peek->keepsakes ? g_hash_table_lookup(peek->keepsakes, key) : NULL;
+		return peek->saved_blocks ? g_hash_table_lookup(peek->saved_blocks, key) : NULL;
 	block = g_rc_box_dup(sizeof(bytes), &bytes[0]);
 	g_hash_table_insert(peek->blocks, key, block);
-	if (peek->keepsakes)
-		g_hash_table_insert(peek->keepsakes, key, g_rc_box_acquire(block));
+	if (peek->saved_blocks)
+		g_hash_table_insert(peek->saved_blocks, key, g_rc_box_acquire(block));
 	return block;
 }
 

@@ -11,15 +11,15 @@
 typedef struct peek {
 	const struct process *process;
 	GHashTable *blocks;
-	/* If set, from peek_keepsakes_new(): blocks go there too, to be read once the JVM is gone.
+	/* If set, from peek_blocks_new(): blocks go there too, to be read once the JVM is gone.
 	 */
-	GHashTable *keepsakes;
+	GHashTable *saved_blocks;
 	bool failed;
 } peek_t;
 
 struct peek peek_begin(const struct process *process);
 void peek_end(struct peek *peek);
-GHashTable *peek_keepsakes_new(void);
+GHashTable *peek_blocks_new(void);
 
 void peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size);
 /* An unsigned number of `size` bytes. */

@@ -83,7 +83,7 @@ static uint64_t large_page_bytes(const struct jvm *jvm)
 	if (!is_on(jvm, "UseLargePages") && !is_on(jvm, "UseTransparentHugePages"))
 		return 0;
 
-	g_autoptr(symbols_t) symbols = symbols_load(jvm->image, jvm->process, NULL);
+	g_autoptr(symbols_t) symbols = symbols_load_mapped(jvm->image, jvm->process, NULL);
 	uint64_t address = symbols ? symbols_address(symbols, "_ZL16_large_page_size") : 0, bytes;
 
 	return address && process_read(jvm->process, address, &bytes, sizeof(bytes)) ? bytes : 0;

@@ -34,7 +34,7 @@ static const struct version {
 
 struct unwinder {
 	const struct process *process;
-	GHashTable *keepsakes;
+	GHashTable *saved_blocks;
 	const struct version *version;
 	struct method_layout methods;
 	struct code_cache code;
@@ -105,7 +105,7 @@ struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err)
 	g_autoptr(unwinder_t) unwinder = g_new0(struct unwinder, 1);
 
 	unwinder->process = jvm->process;
-	unwinder->keepsakes = peek_keepsakes_new();
+	unwinder->saved_blocks = peek_blocks_new();
 	if (!find_version(jvm, unwinder, err) || !unwinder->version ||
 	    !method_find_layout(jvm, &unwinder->methods, err) ||
 	    !code_cache_find(jvm, unwinder->version->style, &unwinder->code, err) ||
@@ -116,7 +116,7 @@ struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err)
 
 void unwinder_free(struct unwinder *unwinder)
 {
-	g_hash_table_unref(unwinder->keepsakes);
+	g_hash_table_unref(unwinder->saved_blocks);
 	g_free(unwinder);
 }
 
@@ -247,7 +247,7 @@ GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *cop
 			     &peek,    copy->top, g_ptr_array_new_with_free_func(g_free),
 			     GOING_ON };
 
-	peek.keepsakes = unwinder->keepsakes;
+	peek.saved_blocks = unwinder->saved_blocks;
 	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
 		step(&walk);
 	if (walk.outcome != AT_THE_END)

@@ -6,6 +6,7 @@
 #define GCTRACE_RUNTIME_HOTSPOT_VMSTRUCTS_H
 
 #include "elf/symbols.h"
+#include "process/process.h"
 
 typedef struct vmstructs vmstructs_t;
 

@@ -99,7 +99,7 @@ static bool node_plan(struct instance *instance, const struct trace_options *opt
 
 	/* Newer builds do not export V8's insides. The full table is the larger by far. */
 	if (!plan_with(plan, image, symbols_load_exported(image, NULL)) &&
-	    !plan_with(plan, image, symbols_load(image, instance->process, NULL)))
+	    !plan_with(plan, image, symbols_load_mapped(image, instance->process, NULL)))
 		return fail(err,
 			    "%s has no symbols for the pauses of V8's GCTracer; gctrace needs "
 			    "Node.js 18 or later, and its debug package if it is stripped",

@@ -154,7 +154,7 @@ static bool openj9_plan(struct instance *instance, const struct trace_options *o
 			struct plan *plan, struct error *err)
 {
 	struct image *image = instance->state;
-	g_autoptr(symbols_t) symbols = symbols_load(image, instance->process, err);
+	g_autoptr(symbols_t) symbols = symbols_load_mapped(image, instance->process, err);
 	struct planning planning = { plan, image, symbols };
 
 	if (!symbols)

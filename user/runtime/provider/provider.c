@@ -1,8 +1,8 @@
 /* The module for any program that has the probes of probes.h, in any of its files. */
 #include "abi/provider.h"
 #include "base/printable.h"
-#include "elf/usdt.h"
 #include "jvmti/agent_state.h"
+#include "process/image_search.h"
 #include "runtime/provider/sites.h"
 
 #include <elf.h>

@@ -1,9 +1,9 @@
 /* Switches off one part of the collections' probes, and has user space say so. */
 #include "runtime/hotspot/gc_parts.h"
 
-int gc_distrust(struct target_slot *target, __u64 part)
+int gc_part_disable(struct target_slot *target, __u64 part)
 {
-	struct distrust_event event = { .part = part };
+	struct part_disabled_event event = { .part = part };
 
 	barrier_var(part);
 	if (!target || part >= GC_PART_COUNT)
