@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	request_format(&request, bytes);
 	g_assert(request_parse(bytes->str, bytes->len, &again, NULL));
-	g_assert(again.verb == request.verb && again.has_format == request.has_format);
+	g_assert(again.verb == request.verb && again.log.format == request.log.format);
 	g_assert(again.log.uid == request.log.uid && again.log.gid == request.log.gid);
 	g_assert(again.log.files == request.log.files && again.log.cycles == request.log.cycles);
 	g_assert(!g_strcmp0(again.log.pattern, request.log.pattern));

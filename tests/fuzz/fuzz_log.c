@@ -1,5 +1,6 @@
 /* The input is a saved log, which goes to every output of `report`. */
 #include "output/json.h"
+#include "output/text/text.h"
 #include "report/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
@@ -15,10 +16,11 @@ static void print(const GPtrArray *targets)
 
 	for (guint i = 0; i < targets->len; i++) {
 		const struct target_report *target = targets->pdata[i];
+		struct section section = section_of(target);
 
-		account_text(target, &(struct format){ .phases = true }, out);
+		text_section(&(struct style){ .phases = true }, &section, out);
 		if (target->summary)
-			json_line(target->summary, out);
+			json_line(NULL, target->summary, out);
 	}
 	g_assert(g_utf8_validate(out->str, (gssize)out->len, NULL) && !strchr(out->str, '\033'));
 	page_html(targets, warnings, out);

@@ -83,9 +83,9 @@ static void every_field_of_every_record_is_read_back(void **state G_GNUC_UNUSED)
 		     &next);
 		if (type == RECORD_ATTACH)
 			record->description.schema = known(RECORD_SCHEMA);
-		json_line(record, written);
+		json_line(NULL, record, written);
 		assert_int_equal(json_read(written->str, written->len, &copy, NULL), JSON_RECORD);
-		json_line(copy, again);
+		json_line(NULL, copy, again);
 		assert_string_equal(again->str, written->str);
 		for (size_t size = 1; size < MIN(written->len - 1, 1500); size++)
 			assert_int_equal(json_read(written->str, size, NULL, NULL), JSON_CUT);

@@ -1,6 +1,6 @@
 /* Times and pids, as people type and paste them. */
 #include "base/clock.h"
-#include "cli/options.h"
+#include "cli/values.h"
 #include "support.h"
 
 static void a_time_is_read_in_any_unit(void **state G_GNUC_UNUSED)

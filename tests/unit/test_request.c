@@ -8,7 +8,8 @@
 
 static void a_request_arrives_as_sent_and_a_cut_one_is_refused(void **state G_GNUC_UNUSED)
 {
-	struct control_request sent = { REQUEST_LOG_ON, true, { "a\n\xff", "/", 3, 7, .uid = 5 } };
+	struct control_request sent = { REQUEST_LOG_ON,
+					{ "a\n\xff", "/", 3, 7, format_named("text"), .uid = 5 } };
 	struct control_request got;
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	unsigned int accepted = 0;
@@ -16,7 +17,7 @@ static void a_request_arrives_as_sent_and_a_cut_one_is_refused(void **state G_GN
 	request_format(&sent, bytes);
 	assert_true(request_parse(bytes->str, bytes->len, &got, NULL));
 	assert_string_equal(got.log.pattern, sent.log.pattern);
-	assert_true(got.verb == REQUEST_LOG_ON && got.has_format && !got.log.format.json);
+	assert_true(got.verb == REQUEST_LOG_ON && got.log.format == format_named("text"));
 	assert_true(got.log.files == 3 && got.log.cycles == 7 && got.log.uid == 5);
 	for (size_t size = 0; size < bytes->len; size++) {
 		g_autofree char *cut = g_memdup2(bytes->str, size);

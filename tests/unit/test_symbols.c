@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,29 +1,21 @@
 /* `gctrace info -p PID`: what a process runs, its sizes and limits, and what could be traced. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/print.h"
+#include "cli/values.h"
 #include "session/find.h"
 
 #include <stdlib.h>
 
-static struct {
-	char **pids;
-	gboolean json;
-} given;
-
-static const GOptionEntry entries[] = {
-	PID_OPTION(&given.pids, "The process to describe"),
-	JSON_OPTION(&given.json),
-	G_OPTION_ENTRY_NULL,
-};
+static const struct options *given;
 
 static const struct usage usage = {
+	.command = ON_INFO,
 	.arguments = "-p PID",
 	.summary =
 		"Shows a process's runtime, collector, memory sizes and limits, and what can be\n"
 		"traced in it. It attaches nothing.",
 	.examples = "Example:\n  sudo gctrace info -p 4242\n",
-	.entries = { entries },
 };
 
 int info_command(int argc, char **argv)
@@ -34,7 +26,8 @@ int info_command(int argc, char **argv)
 	g_autoptr(GPtrArray) records = records_new();
 	struct error err;
 
-	if (!parse_options(&usage, &argc, &argv) || !parse_pids(given.pids, pids) ||
+	given = parse_options(&usage, argc, argv);
+	if (!given || !parse_pids(given->pid, pids) ||
 	    !(pids->len || usage_error("say which process: -p PID")))
 		return EXIT_USAGE;
 	if (!find_planned(pids, &everything, found, &err)) {
@@ -43,5 +36,5 @@ int info_command(int argc, char **argv)
 	}
 	for (guint i = 0; i < found->len; i++)
 		g_ptr_array_add(records, instance_describe(found->pdata[i], RECORD_INFO));
-	return print_records(records, given.json);
+	return print_records(given->output_format, NULL, records);
 }

@@ -1,22 +1,17 @@
 /* `gctrace list`: the processes that hold a runtime which gctrace knows. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/print.h"
+#include "runtime/runtime.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
-static gboolean json;
-
-static const GOptionEntry entries[] = {
-	JSON_OPTION(&json),
-	G_OPTION_ENTRY_NULL,
-};
+static const struct options *given;
 
 static const struct usage usage = {
+	.command = ON_LIST,
 	.summary = "Shows the processes that can be traced. It attaches nothing.",
 	.examples = "Example:\n  sudo gctrace list\n",
-	.entries = { entries },
 };
 
 static void describe_process(pid_t pid, GPtrArray *records)
@@ -32,7 +27,8 @@ static void describe_process(pid_t pid, GPtrArray *records)
 
 int list_command(int argc, char **argv)
 {
-	if (!parse_options(&usage, &argc, &argv))
+	given = parse_options(&usage, argc, argv);
+	if (!given)
 		return EXIT_USAGE;
 
 	g_autoptr(GPtrArray) records = records_new();
@@ -42,8 +38,5 @@ int list_command(int argc, char **argv)
 		describe_process(g_array_index(pids, pid_t, i), records);
 	if (!records->len && geteuid() != 0)
 		say("found nothing; run as root, with sudo, to see into processes");
-	if (!json)
-		dprintf(STDOUT_FILENO, "%-9s%-10s%-30s%-12s%s\n", "PID", "RUNTIME", "VERSION",
-			"COLLECTOR", "COMMAND");
-	return print_records(records, json);
+	return print_records(given->output_format, given->output_format->list_heading, records);
 }

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/commands.h"
 
 #include <glib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static const struct {
 	{ "translate", translate_command, "name a number from JVMTI, a collector or a JIT" },
 };
 
-char *command_overview(void)
+static char *command_overview(void)
 {
 	GString *text = g_string_new("Commands, each with its own --help:\n");
 
@@ -38,6 +38,9 @@ int main(int argc, char **argv)
 		g_set_prgname(name);
 		return commands[i].run(argc - 1, argv + 1);
 	}
+
+	g_autofree char *overview = command_overview();
+
 	g_set_prgname("gctrace");
-	return trace_command(argc, argv);
+	return trace_command(argc, argv, overview);
 }

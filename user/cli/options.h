@@ -2,36 +2,33 @@
 #ifndef GCTRACE_CLI_OPTIONS_H
 #define GCTRACE_CLI_OPTIONS_H
 
-#include "runtime/runtime.h"
+#include "cli/option_table.h"
+#include "output/format.h"
+
+#define EXIT_USAGE 2
+
+#define FLAG_MEMBER(name, ...) gboolean name;
+#define VALUE_MEMBER(name, ...) char *name;
+#define VALUES_MEMBER(name, ...) char **name;
+
+/* What was given: a member for each row of option_table.h, false or NULL if it was left out. */
+struct options {
+	OPTIONS(FLAG_MEMBER, VALUE_MEMBER, VALUES_MEMBER)
+	const struct format *output_format; /* by --json or the like, or else the default */
+	char **operands;		    /* ends with NULL; is NULL itself if there are none */
+};
 
 struct usage {
+	enum command_bit command;
 	const char *arguments; /* after "[OPTION...]" in the help */
 	const char *summary;
 	const char *examples;
-	const GOptionEntry *entries[3]; /* tables; those unused are NULL */
 	bool takes_operands;
 };
 
-/* clang-format off */
-/* Values are read as file names, which GLib passes on as the bytes that they are. */
-#define PID_OPTION(into, help) { "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, into, help, "PID" }
-#define JSON_OPTION(into) { "json", 0, 0, G_OPTION_ARG_NONE, into, "One JSON object a line", NULL }
-/* clang-format on */
-
-/* Handles --help. Leaves the operands in argv[1] onwards. */
-bool parse_options(const struct usage *usage, int *argc, char ***argv);
+/* Handles --help. Call it once; the result lasts until the exit. NULL after an error. */
+const struct options *parse_options(const struct usage *usage, int argc, char **argv);
 /* Prints the complaint with a pointer to --help, and returns false. */
 bool usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* `500us`, `20ms`, `1.5s`, `2m`; a bare number counts in `unit_ns`. NULL leaves *out alone. */
-bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out);
-/* The same, for a time that cannot be 0. */
-bool parse_period(const char *option, const char *text, uint64_t *out);
-/* Each text is a pid or several with commas between. Appends them to an array of pid_t, once. */
-bool parse_pids(char **texts, GArray *pids);
-
-/* The options that say what to trace, for each command that traces. */
-extern const GOptionEntry trace_option_entries[];
-bool trace_options_given(struct trace_options *out);
 
 #endif

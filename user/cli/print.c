@@ -1,38 +1,23 @@
 #include "cli/print.h"
 
-#include "base/error.h"
 #include "output/output.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-GPtrArray *records_new(void)
+int print_text(const char *text)
 {
-	return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-}
-
-int print_records(const GPtrArray *records, bool json)
-{
-	struct format format = { .json = json, .colour = stream_wants_colour(STDOUT_FILENO) };
-	struct output *output = stream_output_new(STDOUT_FILENO, &format);
-
 	signal(SIGPIPE, SIG_IGN);
-	for (guint i = 0; i < records->len; i++)
-		output->write(output, records->pdata[i]);
-
-	int failure = output->flush(output) ? 0 : errno;
-
-	output->free(output);
-	return output_status(failure);
+	return output_status(fputs(text, stdout) < 0 || fflush(stdout) != 0 ? errno : 0);
 }
 
-int output_status(int failure)
+int print_records(const struct format *format, const char *heading, const GPtrArray *records)
 {
-	/* A reader that has seen enough, such as head, is no failure. */
-	if (!failure || failure == EPIPE)
-		return EXIT_SUCCESS;
-	say("cannot write the output: %s", g_strerror(failure));
-	return EXIT_FAILURE;
+	const struct style style = { .colour = stream_wants_colour(STDOUT_FILENO) };
+	g_autoptr(GString) out = g_string_new(heading);
+
+	for (guint i = 0; i < records->len; i++)
+		format->record(&style, records->pdata[i], out);
+	return print_text(out->str);
 }

@@ -1,15 +1,11 @@
-/* Standard output, for the commands that print a few records and end. */
+/* Standard output, for the commands that print a little and end. Both return the exit status. */
 #ifndef GCTRACE_CLI_PRINT_H
 #define GCTRACE_CLI_PRINT_H
 
-#include "model/record.h"
+#include "output/format.h"
 
-/* An array that owns its records. */
-GPtrArray *records_new(void);
-/* Returns the exit status. */
-int print_records(const GPtrArray *records, bool json);
-
-/* The exit status after writing failed with this errno, or 0. Prints the reason for a failure. */
-int output_status(int failure);
+int print_text(const char *text);
+/* `heading` goes first, unless it is NULL. */
+int print_records(const struct format *format, const char *heading, const GPtrArray *records);
 
 #endif

@@ -1,8 +1,6 @@
 /* `gctrace report FILE...`: the summary of saved JSON lines, and a page or a trace of them. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/print.h"
-#include "output/json.h"
 #include "report/output_files.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -17,26 +15,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct {
-	char *html, *trace, **files;
-	gboolean json, phases, rebuild;
-} given;
-
-static const GOptionEntry entries[] = {
-	{ "html", 0, 0, G_OPTION_ARG_FILENAME, &given.html, "Write one self-contained page",
-	  "OUT" },
-	{ "trace", 0, 0, G_OPTION_ARG_FILENAME, &given.trace,
-	  "Write Trace Event JSON, for Perfetto", "OUT" },
-	{ "rebuild", 0, 0, G_OPTION_ARG_NONE, &given.rebuild,
-	  "Count only the events in these files, even if they have a summary", NULL },
-	{ "phases", 0, 0, G_OPTION_ARG_NONE, &given.phases,
-	  "List every phase, not only the longest", NULL },
-	JSON_OPTION(&given.json),
-	{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.files, NULL, NULL },
-	G_OPTION_ENTRY_NULL,
-};
+static const struct options *given;
 
 static const struct usage usage = {
+	.command = ON_REPORT,
 	.arguments = "FILE...",
 	.summary =
 		"Prints the summary of logs that were saved with --json, plain or gzipped. With no\n"
@@ -45,7 +27,7 @@ static const struct usage usage = {
 		    "  gctrace report gc.jsonl\n"
 		    "  gctrace report gc.jsonl.0* --html gc.html     a rotated set, in any order\n"
 		    "  gctrace report gc.jsonl --trace gc.trace.json\n",
-	.entries = { entries },
+	.takes_operands = true,
 };
 
 static void on_interrupt(int signal_number G_GNUC_UNUSED)
@@ -95,24 +77,19 @@ static bool read_log(struct report *report, const char *path, GPtrArray *warning
 
 static int print_targets(const GPtrArray *targets)
 {
-	struct format format = { .colour = stream_wants_colour(STDOUT_FILENO),
-				 .phases = given.phases,
-				 .pids = targets->len > 1 };
+	const struct format *format = given->output_format;
+	const struct style style = { .colour = stream_wants_colour(STDOUT_FILENO),
+				     .phases = given->phases,
+				     .pids = targets->len > 1 };
 	g_autoptr(GString) out = g_string_new(NULL);
 	bool ok = true;
 
 	for (guint i = 0; ok && i < targets->len; i++) {
-		const struct target_report *target = targets->pdata[i];
+		struct section section = section_of(targets->pdata[i]);
 
-		g_string_assign(out, i && !given.json ? "\n" : "");
-		if (!given.json)
-			account_text(target, &format, out);
-		for (guint n = 0; given.json && n < target->notes->len; n++)
-			say("pid %" PRIu64 ": %s", target->pid, (char *)target->notes->pdata[n]);
-		if (given.json && target->attach)
-			json_line(target->attach, out);
-		if (given.json && target->summary)
-			json_line(target->summary, out);
+		g_string_assign(out,
+				i && format->section_separator ? format->section_separator : "");
+		format_section(format, &style, &section, out);
 		ok = fputs(out->str, stdout) >= 0;
 	}
 	return output_status(ok && fflush(stdout) == 0 ? 0 : errno);
@@ -140,7 +117,7 @@ static bool write_page(const GPtrArray *targets, const GPtrArray *warnings, stru
 	page_html(targets, warnings, page);
 
 	FILE *content = fmemopen(page->str, page->len, "r");
-	bool ok = output_copy(content, given.html, err);
+	bool ok = output_copy(content, given->html, err);
 
 	fclose(content);
 	return ok;
@@ -162,18 +139,18 @@ static const GPtrArray *make_report(struct report *report, char *const *inputs, 
 	bool ok =
 		(targets->len ||
 		 fail(err, "there is no trace to report; save one with `gctrace -p PID --json`")) &&
-		(!given.html || write_page(targets, warnings, err)) &&
-		(!spool || output_copy(spool, given.trace, err));
+		(!given->html || write_page(targets, warnings, err)) &&
+		(!spool || output_copy(spool, given->trace, err));
 
 	return ok ? targets : NULL;
 }
 
 static bool check_outputs(char *const *inputs)
 {
-	const char *outputs[] = { given.html, given.trace, "-" };
+	const char *outputs[] = { given->html, given->trace, "-" };
 	struct error err;
 
-	if (given.html && given.trace && outputs_are_one_file(given.html, given.trace))
+	if (given->html && given->trace && outputs_are_one_file(given->html, given->trace))
 		return usage_error("--html and --trace name the same file");
 	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
 		if (outputs[i] && !output_check(outputs[i], inputs, &err))
@@ -185,27 +162,28 @@ int report_command(int argc, char **argv)
 {
 	static char *const standard_input[] = { "-", NULL };
 
-	if (!parse_options(&usage, &argc, &argv) ||
-	    !(given.files || !isatty(STDIN_FILENO) || usage_error("say which log: FILE...")))
+	given = parse_options(&usage, argc, argv);
+	if (!given ||
+	    !(given->operands || !isatty(STDIN_FILENO) || usage_error("say which log: FILE...")))
 		return EXIT_USAGE;
 
-	char *const *inputs = given.files ? given.files : standard_input;
+	char *const *inputs = given->operands ? given->operands : standard_input;
 
 	if (!check_outputs(inputs))
 		return EXIT_USAGE;
 	signal(SIGPIPE, SIG_IGN);
 
 	struct error err;
-	FILE *spool = given.trace ? open_spool(&err) : NULL;
+	FILE *spool = given->trace ? open_spool(&err) : NULL;
 	struct report *report =
-		report_new(&(struct report_options){ given.html != NULL, given.rebuild });
+		report_new(&(struct report_options){ given->html != NULL, given->rebuild });
 	const GPtrArray *targets =
-		!given.trace || spool ? make_report(report, inputs, spool, &err) : NULL;
+		!given->trace || spool ? make_report(report, inputs, spool, &err) : NULL;
 	int status = targets ? EXIT_SUCCESS : EXIT_FAILURE;
 
 	if (!targets)
 		say("%s", err.text);
-	else if (!output_is_stdout(given.html) && !output_is_stdout(given.trace))
+	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace))
 		status = print_targets(targets);
 	report_free(report);
 	if (spool)

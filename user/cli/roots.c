@@ -1,7 +1,8 @@
 /* `gctrace roots -p PID`: a JVM's GC roots by kind, counted by the JVMTI agent. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/print.h"
+#include "cli/values.h"
 #include "runtime/hotspot/agent_load.h"
 #include "session/find.h"
 
@@ -13,27 +14,16 @@
 	"loads an agent that never unloads, and stops the JVM, "                                   \
 	"for half a second or more on a large heap before JDK 21"
 
-static struct {
-	char **pids;
-	gboolean json, yes;
-} given;
-
-static const GOptionEntry entries[] = {
-	PID_OPTION(&given.pids, "The JVM whose roots to count"),
-	JSON_OPTION(&given.json),
-	{ "yes", 'y', 0, G_OPTION_ARG_NONE, &given.yes, "Do not ask; needed without a terminal",
-	  NULL },
-	G_OPTION_ENTRY_NULL,
-};
+static const struct options *given;
 
 static const struct usage usage = {
+	.command = ON_ROOTS,
 	.arguments = "-p PID",
 	.summary = "Counts a JVM's GC roots by kind, and the first 100,000 references from them.\n"
 		   "It stops the JVM meanwhile, and loads an agent that never unloads.",
 	.examples = "Examples:\n"
 		    "  sudo gctrace roots -p 4242\n"
 		    "  sudo gctrace roots -p 4242 --yes --json\n",
-	.entries = { entries },
 };
 
 static bool user_agrees(pid_t pid, struct error *err)
@@ -56,18 +46,19 @@ static struct record *count_roots(pid_t pid, struct error *err)
 	g_autoptr(GPtrArray) found = find_ready(pid, err);
 	const struct instance *host = found ? agent_host(found, err) : NULL;
 
-	if (!host || !(given.yes || (agent_can_load(host, err) && user_agrees(pid, err))))
+	if (!host || !(given->yes || (agent_can_load(host, err) && user_agrees(pid, err))))
 		return NULL;
 	return agent_count_roots(host, err);
 }
 
 static bool parse(int argc, char **argv, GArray *pids)
 {
-	if (!parse_options(&usage, &argc, &argv) || !parse_pids(given.pids, pids))
+	given = parse_options(&usage, argc, argv);
+	if (!given || !parse_pids(given->pid, pids))
 		return false;
 	if (!pids->len)
 		return usage_error("say which JVM: -p PID");
-	return given.yes || (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) ||
+	return given->yes || (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) ||
 	       usage_error("counting roots " HARM "; with no terminal to ask on, add --yes");
 }
 
@@ -89,7 +80,7 @@ int roots_command(int argc, char **argv)
 			say("pid %d: %s", pid, err.text);
 	}
 
-	int status = print_records(records, given.json);
+	int status = print_records(given->output_format, NULL, records);
 
 	return records->len < pids->len ? EXIT_FAILURE : status;
 }

@@ -1,7 +1,8 @@
 /* `gctrace -p PID` and `gctrace -- COMMAND`. */
-#include "cli/cli.h"
-#include "cli/log_options.h"
+#include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/trace_options.h"
+#include "cli/values.h"
 #include "runtime/hotspot/agent_load.h"
 #include "session/find.h"
 #include "session/run.h"
@@ -14,31 +15,12 @@ struct request {
 	GArray *pids;
 	char **command;
 	struct trace_options options;
-	struct format format;
 	struct log_settings log;
 	uint64_t duration_ns;
 	uint64_t interval_ns;
 };
 
-static struct {
-	char **pids, *duration, *interval;
-	gboolean json, phases, agent, version;
-} given;
-
-static const GOptionEntry entries[] = {
-	PID_OPTION(&given.pids, "Trace this running process; may be repeated"),
-	{ "duration", 'd', 0, G_OPTION_ARG_FILENAME, &given.duration,
-	  "Stop after this long (a bare number is seconds)", "TIME" },
-	{ "interval", 'i', 0, G_OPTION_ARG_FILENAME, &given.interval,
-	  "Print a cumulative summary this often", "TIME" },
-	JSON_OPTION(&given.json),
-	{ "phases", 0, 0, G_OPTION_ARG_NONE, &given.phases,
-	  "Show phases and evacuation under each text line", NULL },
-	{ "agent", 0, 0, G_OPTION_ARG_NONE, &given.agent,
-	  "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads", NULL },
-	{ "version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL },
-	G_OPTION_ENTRY_NULL,
-};
+static const struct options *given;
 
 static const char examples[] =
 	"TIME is written as 500us, 20ms, 1.5s or 2m.\n"
@@ -63,28 +45,29 @@ static char **split_command(int *argc, char **argv)
 	return NULL;
 }
 
-static bool parse_request(int argc, char **argv, struct request *request)
+static bool parse_request(int argc, char **argv, const char *overview, struct request *request)
 {
-	g_autofree char *commands = command_overview();
-	g_autofree char *closing = g_strconcat(commands, "\n", examples, NULL);
+	g_autofree char *closing = g_strconcat(overview, "\n", examples, NULL);
 	struct usage usage = {
+		.command = ON_TRACE,
 		.arguments = "-p PID | -- COMMAND...",
 		.summary =
 			"Shows every pause of a running JVM or other collected runtime, and why it\n"
 			"was long, with no restart, flag or agent.",
 		.examples = closing,
-		.entries = { entries, trace_option_entries, log_option_entries },
 	};
 
 	request->command = split_command(&argc, argv);
-	if (!parse_options(&usage, &argc, &argv))
+	given = parse_options(&usage, argc, argv);
+	if (!given)
 		return false;
-	if (given.version)
+	if (given->version)
 		return true;
-	if (!parse_pids(given.pids, request->pids) || !trace_options_given(&request->options) ||
-	    !log_options_given(&request->options, request->pids, &request->log) ||
-	    !parse_period("--duration", given.duration, &request->duration_ns) ||
-	    !parse_period("--interval", given.interval, &request->interval_ns))
+	if (!parse_pids(given->pid, request->pids) ||
+	    !trace_options_given(given, &request->options) ||
+	    !log_options_given(given, request->pids, &request->log) ||
+	    !parse_period("--duration", given->duration, &request->duration_ns) ||
+	    !parse_period("--interval", given->interval, &request->interval_ns))
 		return false;
 	if (request->command && !*request->command)
 		return usage_error("there is no command after --");
@@ -92,10 +75,6 @@ static bool parse_request(int argc, char **argv, struct request *request)
 		return usage_error("give either -p PID or -- COMMAND, not both");
 	if (!request->command && !request->pids->len)
 		return usage_error("say what to trace: -p PID, or -- COMMAND");
-	request->options.agent = given.agent;
-	request->format.json = given.json;
-	request->format.phases = given.phases;
-	request->format.colour = stream_wants_colour(STDOUT_FILENO);
 	return true;
 }
 
@@ -107,11 +86,10 @@ static bool open_session(struct session *session, const struct request *request,
 		.max_targets = only_for ? only_for->len : RUN_MAX_TARGETS,
 		.only_for = only_for,
 	};
-	struct format format = request->format;
 	struct log_settings log = request->log;
 
-	format.pids = config.max_targets > 1;
-	log.format = format;
+	log.style.pids = config.max_targets > 1;
+	log.style.colour = stream_wants_colour(STDOUT_FILENO);
 	if (!session_open(session, &config, err))
 		return false;
 	if (log.pattern && !session_start_log(session, &log, err)) {
@@ -120,7 +98,8 @@ static bool open_session(struct session *session, const struct request *request,
 	}
 	/* With a log, a command has stdout to itself. */
 	if (!log.pattern || !request->command)
-		join_add_output(session->join, stream_output_new(STDOUT_FILENO, &format));
+		join_add_output(session->join,
+				stream_output_new(STDOUT_FILENO, log.format, &log.style));
 	return true;
 }
 
@@ -150,16 +129,16 @@ static bool prepare_run(struct session *session, const struct request *request, 
 	       open_session(session, request, NULL, err);
 }
 
-int trace_command(int argc, char **argv)
+int trace_command(int argc, char **argv, const char *overview)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	struct request request = { .pids = pids };
 	struct session session = { 0 };
 	struct error err;
 
-	if (!parse_request(argc, argv, &request))
+	if (!parse_request(argc, argv, overview, &request))
 		return EXIT_USAGE;
-	if (given.version) {
+	if (given->version) {
 		puts("gctrace " GCTRACE_VERSION);
 		return EXIT_SUCCESS;
 	}

@@ -1,7 +1,7 @@
 /* `gctrace translate KIND VALUE`: libgctranslate on the command line. */
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/print.h"
+#include "output/output.h"
 
 #include <errno.h>
 #include <gctrace/translate.h>
@@ -78,22 +78,25 @@ int translate_command(int argc, char **argv)
 					       "  gctrace translate state 0x291\n",
 					       NULL);
 	const struct usage usage = {
+		.command = ON_TRANSLATE,
 		.arguments = "KIND VALUE",
 		.summary =
 			"Names a number from JVMTI, a collector or a JIT. VALUE is decimal or hex.",
 		.examples = closing,
 		.takes_operands = true,
 	};
+	const struct options *given =
+		refuse_negative(argv) ? parse_options(&usage, argc, argv) : NULL;
 	char text[GCTRANSLATE_MAX];
 	guint64 value;
 
-	if (!refuse_negative(argv) || !parse_options(&usage, &argc, &argv) ||
-	    !(argc == 3 || usage_error("give one KIND and one VALUE, as in: event 81")))
+	if (!given || !((given->operands && g_strv_length(given->operands) == 2) ||
+			usage_error("give one KIND and one VALUE, as in: event 81")))
 		return EXIT_USAGE;
 
-	translate_fn translate = parse_kind(argv[1]);
+	translate_fn translate = parse_kind(given->operands[0]);
 
-	if (!translate || !parse_value(argv[2], &value))
+	if (!translate || !parse_value(given->operands[1], &value))
 		return EXIT_USAGE;
 	translate(text, sizeof(text), value);
 	return output_status(dprintf(STDOUT_FILENO, "%s\n", text) < 0 ? errno : 0);

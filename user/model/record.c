@@ -67,3 +67,14 @@ bool figure_is_summed(enum figure figure)
 		return true;
 	}
 }
+
+GPtrArray *records_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+}
+
+struct record *record_share(const struct record *record)
+{
+	g_ptr_array_ref(record->owned);
+	return g_memdup2(record, sizeof(*record));
+}

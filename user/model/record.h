@@ -270,6 +270,10 @@ typedef struct record {
 /* Its time is now. */
 struct record *record_new(enum record_type type);
 void record_free(struct record *record);
+/* A second handle on a record that is only lent. What the join added to it is not valid there. */
+struct record *record_share(const struct record *record);
+/* An array that owns its records. */
+GPtrArray *records_new(void);
 
 /* Hands g_malloc()ed memory, or NULL, to the record, and returns it. */
 void *record_keep(struct record *record, void *memory);

@@ -130,7 +130,7 @@ json_t *json_body(const struct record *record)
 			  (const char *)record + RECORD_BODY_OFFSET);
 }
 
-void json_line(const struct record *record, GString *out)
+void json_line(const struct style *style G_GNUC_UNUSED, const struct record *record, GString *out)
 {
 	const struct record_schema *schema = &record_schemas[record->type];
 	json_t *object = json_pack("{ss}", "type", schema->type);

@@ -3,11 +3,12 @@
 #define GCTRACE_OUTPUT_JSON_H
 
 #include "model/record.h"
+#include "output/style.h"
 
 #include <jansson.h>
 
-/* Appends one line, in ASCII. */
-void json_line(const struct record *record, GString *out);
+/* Appends one line, in ASCII. It has no use for `style`, which may be NULL. */
+void json_line(const struct style *style, const struct record *record, GString *out);
 
 /* For other JSON that is made from records. */
 json_t *json_count(uint64_t value);

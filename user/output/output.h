@@ -2,7 +2,7 @@
 #ifndef GCTRACE_OUTPUT_OUTPUT_H
 #define GCTRACE_OUTPUT_OUTPUT_H
 
-#include "model/record.h"
+#include "output/format.h"
 
 #include <stdio.h>
 
@@ -14,22 +14,13 @@ struct output {
 	void (*free)(struct output *output);
 };
 
-/* How records are turned into lines. */
-struct format {
-	bool json;
-	bool colour;
-	bool phases;	     /* phases and evacuation under each line */
-	bool pids;	     /* a column for the pid, as there may be several */
-	const char *runtime; /* a label for the record at hand, or NULL */
-};
-
-/* Appends a record's lines, of which there may be none. */
-void format_record(const struct format *format, const struct record *record, GString *out);
-
 /* Writes to a descriptor that it does not own. */
-struct output *stream_output_new(int fd, const struct format *format);
+struct output *stream_output_new(int fd, const struct format *format, const struct style *style);
 
 /* Whether colour is welcome there: on a terminal, unless NO_COLOR is set or TERM is dumb. */
 bool stream_wants_colour(int fd);
+
+/* The exit status after writing failed with this errno, or 0. Prints the reason for a failure. */
+int output_status(int failure);
 
 #endif

@@ -1,8 +1,7 @@
 /* Lines on a terminal, a pipe or a file that someone else opened. */
-#include "output/json.h"
+#include "base/error.h"
 #include "output/labels.h"
 #include "output/output.h"
-#include "output/text/text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,20 +12,13 @@
 
 struct stream {
 	struct output output;
-	struct format format;
+	const struct format *format;
+	struct style style;
 	int fd;
 	int failure; /* an errno */
 	GString *pending;
 	struct labels *labels;
 };
-
-void format_record(const struct format *format, const struct record *record, GString *out)
-{
-	if (format->json)
-		json_line(record, out);
-	else
-		text_lines(format, record, out);
-}
 
 static bool stream_flush(struct output *output)
 {
@@ -57,8 +49,8 @@ static void stream_write(struct output *output, const struct record *record)
 {
 	struct stream *stream = (struct stream *)output;
 
-	stream->format.runtime = labels_follow(stream->labels, record);
-	format_record(&stream->format, record, stream->pending);
+	stream->style.runtime = labels_follow(stream->labels, record);
+	stream->format->record(&stream->style, record, stream->pending);
 	if (stream->pending->len >= FLUSH_AT_BYTES)
 		stream_flush(output);
 }
@@ -72,12 +64,13 @@ static void stream_free(struct output *output)
 	g_free(stream);
 }
 
-struct output *stream_output_new(int fd, const struct format *format)
+struct output *stream_output_new(int fd, const struct format *format, const struct style *style)
 {
 	struct stream *stream = g_new0(struct stream, 1);
 
 	stream->output = (struct output){ stream_write, stream_flush, stream_free };
-	stream->format = *format;
+	stream->format = format;
+	stream->style = *style;
 	stream->fd = fd;
 	stream->pending = g_string_new(NULL);
 	stream->labels = labels_new();
@@ -89,4 +82,13 @@ bool stream_wants_colour(int fd)
 	const char *no_colour = getenv("NO_COLOR");
 
 	return isatty(fd) && !(no_colour && *no_colour) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
+int output_status(int failure)
+{
+	/* A reader that has seen enough, such as head, is no failure. */
+	if (!failure || failure == EPIPE)
+		return EXIT_SUCCESS;
+	say("cannot write the output: %s", g_strerror(failure));
+	return EXIT_FAILURE;
 }

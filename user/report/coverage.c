@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "model/histogram.h"
-#include "output/text/text.h"
+#include "model/words.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

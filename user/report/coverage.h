@@ -1,9 +1,12 @@
-/* All that the records of one target have shown, and the verdict on it. For report.c. */
+/*
+ * How much of one target's trace the given logs hold. That decides whether a saved summary record
+ * is true to them, or whether the summary must be rebuilt from their events.
+ */
 #ifndef GCTRACE_REPORT_COVERAGE_H
 #define GCTRACE_REPORT_COVERAGE_H
 
 #include "report/rebuild.h"
-#include "report/report.h"
+#include "report/target_report.h"
 
 struct coverage {
 	struct target_report target; /* first, so that it leads back here */

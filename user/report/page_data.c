@@ -5,6 +5,7 @@
 #include "model/histogram.h"
 #include "model/why.h"
 #include "output/json.h"
+#include "output/text/evacuation.h"
 #include "output/text/text.h"
 
 #include <inttypes.h>
@@ -203,7 +204,7 @@ static json_t *evacuation(const struct summary *summary)
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		one[i] = summary->figures[i];
-		put_evacuation(&(struct page){ &(struct format){ 0 }, text }, "", one);
+		put_evacuation(&(struct writer){ &(struct style){ 0 }, text }, "", one);
 		if (text->len)
 			json_array_append_new(list, json_string(g_strchomp(text->str)));
 	}
@@ -231,19 +232,19 @@ static json_t *totals(const struct summary *summary)
 json_t *page_target(const struct target_report *target)
 {
 	const struct timeline *timeline = target->timeline;
-	const struct format format = { .phases = true };
-	struct target_report heading = *target;
+	const struct style style = { .phases = true };
+	struct section whole = section_of(target), heading = whole;
 	g_autoptr(GString) text = g_string_new(NULL);
 	json_t *lines = json_array();
 
 	heading.summary = NULL;
-	account_text(&heading, &format, text);
+	text_section(&style, &heading, text);
 
 	g_auto(GStrv) header = g_strsplit(g_strchomp(text->str), "\n", -1);
 
 	for (size_t i = 0; header[i] && i < MAX_ROWS; i++)
 		json_array_append_new(lines, text_within(header[i], MAX_TEXT));
-	account_text(target, &format, g_string_truncate(text, 0));
+	text_section(&style, &whole, g_string_truncate(text, 0));
 	return json_pack("{so so so so* so so so so}", "header", lines, "first",
 			 milliseconds(target->first_ns), "last", milliseconds(target->last_ns),
 			 "totals", target->summary ? totals(&target->summary->summary) : NULL,

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_REPORT_PAGE_DATA_H
 #define GCTRACE_REPORT_PAGE_DATA_H
 
-#include "report/report.h"
+#include "report/target_report.h"
 
 #include <jansson.h>
 

@@ -15,12 +15,6 @@ struct rebuild {
 	struct record *waited[AFTER_END + 1];
 };
 
-struct record *record_share(const struct record *record)
-{
-	g_ptr_array_ref(record->owned);
-	return g_memdup2(record, sizeof(*record));
-}
-
 struct rebuild *rebuild_new(void)
 {
 	struct rebuild *rebuild = g_new0(struct rebuild, 1);

@@ -14,7 +14,4 @@ size_t rebuild_histogram_count(const struct rebuild *rebuild);
 /* A summary with all that events tell: no target, time, `traced_ns`, losses or rankings. */
 struct record *rebuild_summary(const struct rebuild *rebuild, struct maybe gc_threads);
 
-/* A second handle on a record that is only lent. What the join added to it is not valid there. */
-struct record *record_share(const struct record *record);
-
 #endif

@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "output/join.h"
-#include "output/text/text.h"
 #include "report/coverage.h"
 #include "report/json_read.h"
 
@@ -253,28 +252,4 @@ const GPtrArray *report_close(struct report *report)
 			timeline_close(coverage->target.timeline, report->targets->len);
 	}
 	return report->targets;
-}
-
-void account_text(const struct target_report *target, const struct format *format, GString *out)
-{
-	const struct page page = { format, out };
-
-	if (target->attach) {
-		struct record header = *target->attach;
-
-		/* No events follow, and so no heads for their columns. */
-		header.description.filters.summary_only = true;
-		text_description(&page, &header);
-	} else {
-		put(&page, "pid %" PRIu64, target->pid);
-		end_line(&page);
-	}
-	for (guint i = 0; i < target->notes->len; i++) {
-		set_colour(&page, COLOUR_YELLOW);
-		put(&page, "note: %s", (const char *)target->notes->pdata[i]);
-		set_colour(&page, COLOUR_PLAIN);
-		end_line(&page);
-	}
-	if (target->summary)
-		text_summary(&page, target->summary);
 }

@@ -7,20 +7,10 @@
 
 #include "output/output.h"
 #include "report/log_reader.h"
-#include "report/timeline.h"
+#include "report/target_report.h"
 
 #define REPORT_MAX_TARGETS 10000
 #define REPORT_MAX_HISTOGRAMS 50000
-
-struct target_report {
-	uint64_t pid;
-	struct record *attach;	   /* NULL if no log has it */
-	struct timeline *timeline; /* NULL unless asked for */
-	struct record *summary;	   /* NULL if there is nothing to make one from */
-	GPtrArray *notes;	   /* what the summary rests on, and what it lacks */
-	uint64_t first_ns;	   /* the stretch of time that the events are from */
-	uint64_t last_ns;
-};
 
 struct report_options {
 	bool timelines;
@@ -38,9 +28,6 @@ void report_add_output(struct report *report, struct output *output);
 struct log_reader report_reader(struct report *report, const char *name);
 /* After the last log: frees the outputs, and returns the targets in order of time. */
 const GPtrArray *report_close(struct report *report);
-
-/* An target's header, notes and summary as text. */
-void account_text(const struct target_report *target, const struct format *format, GString *out);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(report_t, report_free)
 

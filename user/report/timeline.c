@@ -2,7 +2,7 @@
 
 #include "model/why.h"
 #include "output/text/text.h"
-#include "report/rebuild.h"
+#include "output/text/why.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -97,23 +97,23 @@ static void add_point(struct series *series, struct point point, size_t targets)
 
 static char *event_of(const struct pause *pause)
 {
-	struct page page = { &(struct format){ 0 }, g_string_new(NULL) };
+	struct writer writer = { &(struct style){ 0 }, g_string_new(NULL) };
 
-	put(&page, "%s", pause->operation ? pause->operation : "pause");
+	put(&writer, "%s", pause->operation ? pause->operation : "pause");
 	for (size_t i = 0; i < pause->gc_ids.count; i++)
-		put(&page, "%s%" PRIu64, i ? "," : ", GC ", pause->gc_ids.items[i]);
+		put(&writer, "%s%" PRIu64, i ? "," : ", GC ", pause->gc_ids.items[i]);
 	for (size_t i = 0; i < pause->collections.count; i++) {
 		const struct collection *collection = pause->collections.items[i];
 		const struct maybe *figures = collection->figures;
 
-		put(&page, "%s%s", i ? " + " : ": ", collection->kind ? collection->kind : "GC");
+		put(&writer, "%s%s", i ? " + " : ": ", collection->kind ? collection->kind : "GC");
 		if (collection->cause)
-			put(&page, " (%s)", collection->cause);
+			put(&writer, " (%s)", collection->cause);
 		if (figures[FIGURE_HEAP_AFTER].known)
-			put(&page, " %s>%s", SIZE(figures[FIGURE_HEAP_BEFORE]),
+			put(&writer, " %s>%s", SIZE(figures[FIGURE_HEAP_BEFORE]),
 			    SIZE(figures[FIGURE_HEAP_AFTER]));
 	}
-	return g_string_free(page.out, FALSE);
+	return g_string_free(writer.out, FALSE);
 }
 
 static struct worst_pause *worst_new(const struct record *lent, struct point point)
@@ -139,14 +139,14 @@ static struct worst_pause *worst_new(const struct record *lent, struct point poi
 static void describe(struct worst_pause *worst)
 {
 	const struct record *record = worst->record;
-	const struct format format = { .phases = true };
+	const struct style style = { .phases = true };
 	g_autoptr(GString) why = g_string_new(NULL);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
 	worst->event = event_of(&record->pause);
-	put_why(&(struct page){ &format, why }, &record->pause);
+	put_why(&(struct writer){ &style, why }, &record->pause);
 	worst->explanation = g_strndup(why->str, strcspn(why->str, "\n"));
-	text_lines(&format, record, lines);
+	text_lines(&style, record, lines);
 	g_string_replace(lines, "\n" DETAIL_INDENT, "\n", 0);
 	worst->details = g_strdup(strchr(lines->str, '\n') + 1);
 }

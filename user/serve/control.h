@@ -9,11 +9,6 @@
 #define CONTROL_FOLDER "/run/gctrace"
 #define CONTROL_PATH CONTROL_FOLDER "/control"
 
-/* clang-format off */
-#define CONTROL_OPTION(into) \
-	{ "control", 0, 0, G_OPTION_ARG_FILENAME, into, "The control socket (" CONTROL_PATH ")", "PATH" }
-/* clang-format on */
-
 /* Called in a thread for each request, so it may block. NULL if it failed. */
 typedef json_t *(*answer_fn)(const struct control_request *request, struct error *err);
 

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "model/histogram.h"
+#include "model/words.h"
 #include "output/schema.h"
-#include "output/text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -28,12 +28,11 @@ static bool parse_id(const char *text, uint32_t *out, struct error *err)
 static bool parse_log_on(const char **words, struct control_request *out, struct error *err)
 {
 	out->verb = REQUEST_LOG_ON;
-	out->has_format = *words[FORMAT];
-	out->log.format.json = !strcmp(words[FORMAT], "json");
+	out->log.format = format_named(words[FORMAT]);
 	out->log.directory = words[DIRECTORY];
 	out->log.pattern = words[PATTERN];
-	if (out->has_format && !out->log.format.json && strcmp(words[FORMAT], "text") != 0)
-		return fail(err, "a log's format is json or text");
+	if (*words[FORMAT] && !out->log.format)
+		return fail(err, "the log's format is unknown; are ctl and serve of one version?");
 	if (*out->log.directory != '/')
 		return fail(err, "the caller's directory is not an absolute path");
 	return parse_id(words[UID], &out->log.uid, err) &&
@@ -88,7 +87,7 @@ void request_format(const struct control_request *request, GString *out)
 		add_word(out, request->verb == REQUEST_LOG_ON ? "on" : "off");
 	if (request->verb != REQUEST_LOG_ON)
 		return;
-	add_word(out, !request->has_format ? "" : log->format.json ? "json" : "text");
+	add_word(out, log->format ? log->format->name : "");
 	add_number(out, log->uid);
 	add_number(out, log->gid);
 	add_word(out, log->directory);

@@ -4,7 +4,7 @@
  *
  *	status
  *	log off
- *	log on FORMAT UID GID DIRECTORY FILE [FILES CYCLES]	FORMAT is json, text or empty
+ *	log on FORMAT UID GID DIRECTORY FILE [FILES CYCLES]	FORMAT is a name, or empty
  */
 #ifndef GCTRACE_SERVE_REQUEST_H
 #define GCTRACE_SERVE_REQUEST_H
@@ -19,8 +19,7 @@ struct control_request {
 		REQUEST_LOG_OFF,
 		REQUEST_LOG_ON
 	} verb;
-	bool has_format;
-	struct log_settings log;
+	struct log_settings log; /* its format is NULL for the one that serve started with */
 };
 
 /* Depends on nothing but its input, into which the result points. */

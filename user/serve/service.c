@@ -88,9 +88,9 @@ static json_t *describe_log(void)
 		return json_pack("{sb}", "on", false);
 	log_get_state(service.session.log, &log);
 	return json_pack("{sb so ss si si sI sI so*}", "on", true, "file", json_text(log.path),
-			 "format", log.json ? "json" : "text", "files", log.files, "cycles",
-			 log.cycles, "written", (json_int_t)log.written, "lost",
-			 (json_int_t)log.lost, "failure", json_text(log.failure.text));
+			 "format", log.format->name, "files", log.files, "cycles", log.cycles,
+			 "written", (json_int_t)log.written, "lost", (json_int_t)log.lost,
+			 "failure", json_text(log.failure.text));
 }
 
 static void add_untraced(pid_t pid, const char *reason, void *list)
@@ -150,9 +150,9 @@ static bool change_log(const struct control_request *request, struct error *err)
 	struct log *log = NULL;
 
 	settings.pid = service.log_defaults.pid;
-	settings.format = service.log_defaults.format;
-	if (request->has_format)
-		settings.format.json = request->log.format.json;
+	settings.style = service.log_defaults.style;
+	if (!settings.format)
+		settings.format = service.log_defaults.format;
 	if (geteuid() != 0) {
 		settings.uid = geteuid();
 		settings.gid = getegid();

@@ -1,7 +1,6 @@
 #include "session/session.h"
 
 #include "base/clock.h"
-#include "cli/print.h"
 
 #include <errno.h>
 #include <malloc.h>

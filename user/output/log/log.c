@@ -11,7 +11,8 @@
 #define CLOSE_WAIT_US (5 * G_TIME_SPAN_SECOND)
 
 struct log {
-	struct format format;
+	const struct format *format;
+	struct style style;
 	struct rotation *rotation; /* the writer's, once it runs */
 	GThread *writer;
 
@@ -37,7 +38,8 @@ struct log *log_new(const struct log_settings *settings, struct error *err)
 	struct log *log = g_new0(struct log, 1);
 
 	log->format = settings->format;
-	log->format.colour = false;
+	log->style = settings->style;
+	log->style.colour = false;
 	log->rotation = rotation;
 	log->waiting = g_ptr_array_new_with_free_func(g_free);
 	log->targets = g_hash_table_new(NULL, NULL);
@@ -123,7 +125,7 @@ void log_write(struct log *log, const struct record *record)
 	g_autoptr(GString) text = g_string_new(NULL);
 	enum log_role role = role_of(record);
 
-	format_record(&log->format, record, text);
+	log->format->record(&log->style, record, text);
 	if (!text->len)
 		return;
 

@@ -3,7 +3,7 @@
 #define GCTRACE_OUTPUT_LOG_NAME_H
 
 #include "base/error.h"
-#include "output/output.h"
+#include "output/format.h"
 
 #include <sys/types.h>
 
@@ -15,7 +15,8 @@ struct log_settings {
 	const char *directory; /* where a relative one starts, or NULL for the current one */
 	unsigned int files;    /* both are 0 for one file that is never rotated */
 	unsigned int cycles;
-	struct format format;
+	const struct format *format;
+	struct style style;
 	pid_t pid; /* for %pid */
 	uid_t uid; /* the files' owner */
 	gid_t gid;

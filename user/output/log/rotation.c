@@ -36,7 +36,7 @@ struct rotation *rotation_new(const struct log_settings *settings, struct error 
 	rotation->headers = g_ptr_array_new_with_free_func(g_free);
 	rotation->state.files = settings->files;
 	rotation->state.cycles = settings->cycles;
-	rotation->state.json = settings->format.json;
+	rotation->state.format = settings->format;
 	if (!log_folder_init(&rotation->folder, settings, err)) {
 		rotation_free(rotation);
 		return NULL;

@@ -26,7 +26,7 @@ struct log_state {
 	char path[PATH_MAX]; /* of the current file */
 	unsigned int files;
 	unsigned int cycles;
-	bool json;
+	const struct format *format;
 	uint64_t written; /* records, headers aside */
 	uint64_t lost;
 	struct error failure; /* empty, unless the last write failed */

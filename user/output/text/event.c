@@ -1,6 +1,8 @@
-/* One line for each pause, concurrent collection, stall and so on, in common columns. */
+#include "output/text/event.h"
+
 #include "base/clock.h"
-#include "output/text/text.h"
+#include "output/text/evacuation.h"
+#include "output/text/why.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,52 +22,53 @@ struct row {
 	const struct collection *last;	/* and after */
 };
 
-void text_column_heads(const struct page *page)
+void text_column_heads(const struct writer *writer)
 {
-	set_colour(page, COLOUR_DIM);
-	put(page, "%-12s  %s%6s  %-*s  %7s  %7s  %-*s  %s", "TIME",
-	    page->format->pids ? "    PID  " : "", "GC#", EVENT_WIDTH, "EVENT", "STOPPED", "TTSP",
+	set_colour(writer, COLOUR_DIM);
+	put(writer, "%-12s  %s%6s  %-*s  %7s  %7s  %-*s  %s", "TIME",
+	    writer->style->pids ? "    PID  " : "", "GC#", EVENT_WIDTH, "EVENT", "STOPPED", "TTSP",
 	    HEAP_WIDTH, "HEAP", "WHY");
-	set_colour(page, COLOUR_PLAIN);
-	end_line(page);
+	set_colour(writer, COLOUR_PLAIN);
+	end_line(writer);
 }
 
-static void put_time(const struct page *page, uint64_t ns)
+static void put_time(const struct writer *writer, uint64_t ns)
 {
 	time_t seconds = (time_t)(ns / NS_PER_S);
 	struct tm local;
 
 	localtime_r(&seconds, &local);
-	put(page, "%02d:%02d:%02d.%03d  ", local.tm_hour, local.tm_min, local.tm_sec,
+	put(writer, "%02d:%02d:%02d.%03d  ", local.tm_hour, local.tm_min, local.tm_sec,
 	    (int)(ns % NS_PER_S / NS_PER_MS));
 }
 
 /* Everything up to the last column, which the caller fills. */
-static void put_row(const struct page *page, const struct record *record, const struct row *row)
+static void put_row(const struct writer *writer, const struct record *record, const struct row *row)
 {
 	g_autoptr(GString) event = g_string_new(NULL);
 	g_autofree char *heap = NULL;
 
-	if (page->format->runtime)
-		g_string_append_printf(event, "%s: ", page->format->runtime);
+	if (writer->style->runtime)
+		g_string_append_printf(event, "%s: ", writer->style->runtime);
 	if (row->domain.known)
 		g_string_append_printf(event, "[%" PRIu64 "] ", row->domain.value);
 	g_string_append(event, row->event ? row->event : "");
-	put_time(page, record->time_ns.value);
-	if (page->format->pids)
-		put(page, "%7" PRIu64 "  ", record->pid.value);
-	put(page, "%6s  ", row->gc_ids ? row->gc_ids : "-");
-	put_column(page, event->str, EVENT_WIDTH);
+	put_time(writer, record->time_ns.value);
+	if (writer->style->pids)
+		put(writer, "%7" PRIu64 "  ", record->pid.value);
+	put(writer, "%6s  ", row->gc_ids ? row->gc_ids : "-");
+	put_column(writer, event->str, EVENT_WIDTH);
 	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_colour(page, row->stopped_ns.value >= ALARMING_NS ? COLOUR_RED : COLOUR_YELLOW);
-	put(page, "%7s", DURATION(row->stopped_ns));
+		set_colour(writer,
+			   row->stopped_ns.value >= ALARMING_NS ? COLOUR_RED : COLOUR_YELLOW);
+	put(writer, "%7s", DURATION(row->stopped_ns));
 	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_colour(page, COLOUR_PLAIN);
-	put(page, "  %7s  ", DURATION(row->ttsp_ns));
+		set_colour(writer, COLOUR_PLAIN);
+	put(writer, "  %7s  ", DURATION(row->ttsp_ns));
 	if (row->first && row->last->figures[FIGURE_HEAP_AFTER].known)
 		heap = g_strdup_printf("%s>%s", SIZE(row->first->figures[FIGURE_HEAP_BEFORE]),
 				       SIZE(row->last->figures[FIGURE_HEAP_AFTER]));
-	put_column(page, heap, HEAP_WIDTH);
+	put_column(writer, heap, HEAP_WIDTH);
 }
 
 /* "Young+Full (Allocation Failure)", or NULL if a kind is not known. */
@@ -88,43 +91,43 @@ static char *title_of(const struct collection *const *collections, size_t count)
 	return g_strdup(title->str);
 }
 
-static void put_trigger(const struct page *page, const struct collection *collection)
+static void put_trigger(const struct writer *writer, const struct collection *collection)
 {
-	if (page->format->phases && collection->trigger_thread) {
-		put(page, DETAIL_INDENT "triggered by thread \"%s\"", collection->trigger_thread);
+	if (writer->style->phases && collection->trigger_thread) {
+		put(writer, DETAIL_INDENT "triggered by thread \"%s\"", collection->trigger_thread);
 		if (collection->figures[FIGURE_TRIGGER_BYTES].known)
-			put(page, " allocating %s",
+			put(writer, " allocating %s",
 			    SIZE(collection->figures[FIGURE_TRIGGER_BYTES]));
-		end_line(page);
+		end_line(writer);
 	}
 	for (size_t i = 0; i < collection->trigger_stack.count; i++) {
-		put(page, DETAIL_INDENT "  at %s", collection->trigger_stack.items[i]);
-		end_line(page);
+		put(writer, DETAIL_INDENT "  at %s", collection->trigger_stack.items[i]);
+		end_line(writer);
 	}
 }
 
-static void put_details(const struct page *page, const struct collection *collection)
+static void put_details(const struct writer *writer, const struct collection *collection)
 {
-	put_trigger(page, collection);
-	if (!page->format->phases)
+	put_trigger(writer, collection);
+	if (!writer->style->phases)
 		return;
 	if (collection->figures[FIGURE_OBJECTS_COLLECTED].known) {
-		put(page, DETAIL_INDENT "objects collected: %" PRIu64,
+		put(writer, DETAIL_INDENT "objects collected: %" PRIu64,
 		    collection->figures[FIGURE_OBJECTS_COLLECTED].value);
-		end_line(page);
+		end_line(writer);
 	}
 	for (size_t i = 0; i < collection->phases.count; i++) {
 		const struct timed_phase *phase = &collection->phases.items[i];
 
-		put(page, DETAIL_INDENT "%7s  %*s%s%s", DURATION(phase->duration_ns),
+		put(writer, DETAIL_INDENT "%7s  %*s%s%s", DURATION(phase->duration_ns),
 		    2 * (int)MIN(phase->level.value, 16), "", phase->name ? phase->name : "?",
 		    phase->concurrent ? "  (concurrent)" : "");
-		end_line(page);
+		end_line(writer);
 	}
-	put_evacuation(page, DETAIL_INDENT "evacuation: ", collection->figures);
+	put_evacuation(writer, DETAIL_INDENT "evacuation: ", collection->figures);
 }
 
-static void put_pause(const struct page *page, const struct record *record)
+static void put_pause(const struct writer *writer, const struct record *record)
 {
 	const struct pause *pause = &record->pause;
 	size_t count = pause->collections.count;
@@ -143,13 +146,13 @@ static void put_pause(const struct page *page, const struct record *record)
 		g_string_append_printf(ids, "%s%" PRIu64, i ? "," : "", pause->gc_ids.items[i]);
 	if (ids->len || pause->gc)
 		row.gc_ids = ids->len ? ids->str : "GC";
-	put_row(page, record, &row);
-	put_why(page, pause);
+	put_row(writer, record, &row);
+	put_why(writer, pause);
 	for (size_t i = 0; i < count; i++)
-		put_details(page, pause->collections.items[i]);
+		put_details(writer, pause->collections.items[i]);
 }
 
-static void put_collection(const struct page *page, const struct record *record)
+static void put_collection(const struct writer *writer, const struct record *record)
 {
 	const struct collection *collection = &record->collection;
 	g_autofree char *title = title_of(&collection, 1);
@@ -162,103 +165,104 @@ static void put_collection(const struct page *page, const struct record *record)
 		.last = collection,
 	};
 
-	put_row(page, record, &row);
+	put_row(writer, record, &row);
 	if (collection->duration_ns.known)
-		put(page, "%s %s", collection->concurrent ? "ran concurrently for" : "took",
+		put(writer, "%s %s", collection->concurrent ? "ran concurrently for" : "took",
 		    DURATION(collection->duration_ns));
 	if (collection->partial)
-		put(page, "%s(began before the attach)", collection->duration_ns.known ? " " : "");
-	end_line(page);
-	put_details(page, collection);
+		put(writer, "%s(began before the attach)",
+		    collection->duration_ns.known ? " " : "");
+	end_line(writer);
+	put_details(writer, collection);
 }
 
-static void put_stall(const struct page *page, const struct record *record)
+static void put_stall(const struct writer *writer, const struct record *record)
 {
 	const struct stall *stall = &record->stall;
 
-	put_row(page, record,
+	put_row(writer, record,
 		&(struct row){ .event = stall->kind, .stopped_ns = stall->duration_ns });
-	put(page, "only thread \"%s\"", stall->thread ? stall->thread : "?");
+	put(writer, "only thread \"%s\"", stall->thread ? stall->thread : "?");
 	if (stall->bytes.known)
-		put(page, ", allocating %s", SIZE(stall->bytes));
-	end_line(page);
+		put(writer, ", allocating %s", SIZE(stall->bytes));
+	end_line(writer);
 }
 
-static void put_status(const struct page *page, const struct record *record)
+static void put_status(const struct writer *writer, const struct record *record)
 {
 	const struct status *status = &record->status;
 
-	put_row(page, record, &(struct row){ .event = "Concurrent status" });
-	put(page, "%s > %s", status->from, status->to);
+	put_row(writer, record, &(struct row){ .event = "Concurrent status" });
+	put(writer, "%s > %s", status->from, status->to);
 	if (status->duration_ns.known)
-		put(page, " after %s", DURATION(status->duration_ns));
-	end_line(page);
+		put(writer, " after %s", DURATION(status->duration_ns));
+	end_line(writer);
 }
 
-static void put_compile(const struct page *page, const struct record *record)
+static void put_compile(const struct writer *writer, const struct record *record)
 {
 	const struct compile *compile = &record->compile;
 
-	put_row(page, record, &(struct row){ .event = "Compile" });
-	put(page, "%s", compile->method ? compile->method : "?");
+	put_row(writer, record, &(struct row){ .event = "Compile" });
+	put(writer, "%s", compile->method ? compile->method : "?");
 	if (compile->tier.known)
-		put(page, ", tier %" PRIu64, compile->tier.value);
+		put(writer, ", tier %" PRIu64, compile->tier.value);
 	if (compile->role)
-		put(page, ", profile %s", compile->role);
-	put(page, ": %s", compile->result);
+		put(writer, ", profile %s", compile->role);
+	put(writer, ": %s", compile->result);
 	if (compile->duration_ns.known)
-		put(page, " in %s", DURATION(compile->duration_ns));
-	end_line(page);
+		put(writer, " in %s", DURATION(compile->duration_ns));
+	end_line(writer);
 }
 
-static void put_jvmti(const struct page *page, const struct record *record)
+static void put_jvmti(const struct writer *writer, const struct record *record)
 {
 	const struct jvmti *jvmti = &record->jvmti;
 
-	put_row(page, record, &(struct row){ .event = "JVMTI event" });
-	put(page, "%s", jvmti->event ? jvmti->event : "?");
+	put_row(writer, record, &(struct row){ .event = "JVMTI event" });
+	put(writer, "%s", jvmti->event ? jvmti->event : "?");
 	if (jvmti->phase)
-		put(page, " in %s", jvmti->phase);
+		put(writer, " in %s", jvmti->phase);
 	if (jvmti->thread_state)
-		put(page, ", thread %s", jvmti->thread_state);
+		put(writer, ", thread %s", jvmti->thread_state);
 	if (jvmti->error)
-		put(page, ": %s", jvmti->error);
-	end_line(page);
+		put(writer, ": %s", jvmti->error);
+	end_line(writer);
 }
 
-static void put_detach(const struct page *page, const struct record *record)
+static void put_detach(const struct writer *writer, const struct record *record)
 {
 	if (!g_strcmp0(record->detach.reason, "stopped"))
 		return;
-	put(page, "pid %" PRIu64 " %s", record->pid.value,
+	put(writer, "pid %" PRIu64 " %s", record->pid.value,
 	    g_strcmp0(record->detach.reason, "exec") ? "exited" : "became another program");
-	end_line(page);
+	end_line(writer);
 }
 
-void text_event(const struct page *page, const struct record *record)
+void text_event(const struct writer *writer, const struct record *record)
 {
 	switch (record->type) {
 	case RECORD_PAUSE:
-		put_pause(page, record);
+		put_pause(writer, record);
 		break;
 	case RECORD_COLLECTION:
 		if (!record->collection.joined)
-			put_collection(page, record);
+			put_collection(writer, record);
 		break;
 	case RECORD_STALL:
-		put_stall(page, record);
+		put_stall(writer, record);
 		break;
 	case RECORD_STATUS:
-		put_status(page, record);
+		put_status(writer, record);
 		break;
 	case RECORD_COMPILE:
-		put_compile(page, record);
+		put_compile(writer, record);
 		break;
 	case RECORD_JVMTI:
-		put_jvmti(page, record);
+		put_jvmti(writer, record);
 		break;
 	case RECORD_DETACH:
-		put_detach(page, record);
+		put_detach(writer, record);
 		break;
 	default:
 		break;

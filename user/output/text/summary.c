@@ -1,8 +1,10 @@
-/* The summary: totals, a table for each kind of histogram, and a chart of pause lengths. */
+#include "output/text/summary.h"
+
 #include "base/clock.h"
 #include "model/histogram.h"
 #include "output/schema.h"
-#include "output/text/text.h"
+#include "output/text/evacuation.h"
+#include "output/text/why.h"
 
 #include <inttypes.h>
 
@@ -19,65 +21,55 @@ static const char *const table_heads[HISTOGRAM_KIND_END] = {
 	[HISTOGRAM_COMPILE] = "COMPILATION",
 };
 
-static void put_totals(const struct page *page, const struct record *record, uint64_t pauses)
+static void put_totals(const struct writer *writer, const struct record *record, uint64_t pauses)
 {
 	const struct summary *summary = &record->summary;
 	struct tally stalled = { 0 };
 	uint64_t stalls = tally_merge_all(&stalled, summary, HISTOGRAM_STALL);
 	const char *before = " (";
 
-	set_colour(page, COLOUR_BOLD);
-	if (page->format->pids)
-		put(page, "pid %" PRIu64 ": ", record->pid.value);
-	if (page->format->runtime)
-		put(page, "%s: ", page->format->runtime);
-	put(page, "%s traced, stopped %s (%.3g%%), %" PRIu64 " pause%s",
+	set_colour(writer, COLOUR_BOLD);
+	if (writer->style->pids)
+		put(writer, "pid %" PRIu64 ": ", record->pid.value);
+	if (writer->style->runtime)
+		put(writer, "%s: ", writer->style->runtime);
+	put(writer, "%s traced, stopped %s (%.3g%%), %" PRIu64 " pause%s",
 	    DURATION(summary->traced_ns), DURATION(summary->stopped_ns),
 	    100.0 * (double)summary->stopped_ns.value / (double)MAX(summary->traced_ns.value, 1),
 	    pauses, pauses == 1 ? "" : "s");
 	if (stalls)
-		put(page, ", threads stalled %s in %" PRIu64 " stall%s",
+		put(writer, ", threads stalled %s in %" PRIu64 " stall%s",
 		    DURATION(known(stalled.sum_ns)), stalls, stalls == 1 ? "" : "s");
 	if (summary->lost.known)
-		put(page, ", %" PRIu64 " lost", summary->lost.value);
+		put(writer, ", %" PRIu64 " lost", summary->lost.value);
 	for (unsigned int loss = 0; loss < LOSS_COUNT; loss++) {
 		if (!summary->lost_by[loss].value)
 			continue;
-		put(page, "%s%s %" PRIu64, before, words_of(loss_key, known(loss)).text,
+		put(writer, "%s%s %" PRIu64, before, words_of(loss_key, known(loss)).text,
 		    summary->lost_by[loss].value);
 		before = ", ";
 	}
 	if (*before == ',')
-		put(page, ")");
-	set_colour(page, COLOUR_PLAIN);
-	end_line(page);
+		put(writer, ")");
+	set_colour(writer, COLOUR_PLAIN);
+	end_line(writer);
 }
 
-void put_head(const struct page *page, const char *head, const char *columns)
-{
-	end_line(page);
-	set_colour(page, COLOUR_DIM);
-	put_column(page, head, LABEL_WIDTH);
-	put(page, "%s", columns);
-	set_colour(page, COLOUR_PLAIN);
-	end_line(page);
-}
-
-static void put_figures(const struct page *page, const struct histogram *histogram)
+static void put_figures(const struct writer *writer, const struct histogram *histogram)
 {
 	const char *name = histogram->label ? histogram->label : "(unnamed)";
 	g_autofree char *label = g_strdup_printf("%s%s%s", histogram->level.value ? "- " : "", name,
 						 histogram->concurrent ? " (concurrent)" : "");
 
-	put_column(page, histogram_is(histogram, HISTOGRAM_TTSP) ? "- time to safepoint" : label,
+	put_column(writer, histogram_is(histogram, HISTOGRAM_TTSP) ? "- time to safepoint" : label,
 		   LABEL_WIDTH);
-	put(page, "%8" PRIu64 " %8s %8s %8s %8s", histogram->count.value,
+	put(writer, "%8" PRIu64 " %8s %8s %8s %8s", histogram->count.value,
 	    DURATION(histogram->p50_ns), DURATION(histogram->p99_ns), DURATION(histogram->max_ns),
 	    DURATION(histogram->sum_ns));
-	end_line(page);
+	end_line(writer);
 }
 
-static void put_table(const struct page *page, const struct summary *summary,
+static void put_table(const struct writer *writer, const struct summary *summary,
 		      enum histogram_kind kind)
 {
 	size_t rows = 0;
@@ -86,18 +78,18 @@ static void put_table(const struct page *page, const struct summary *summary,
 		if (!histogram_is(&summary->histograms.items[i], kind))
 			continue;
 		if (!rows++ && table_heads[kind])
-			put_head(page, table_heads[kind],
+			put_head(writer, table_heads[kind],
 				 "   COUNT      P50      P99      MAX    TOTAL");
-		if (kind == HISTOGRAM_PHASE && rows > MAX_PHASE_ROWS && !page->format->phases) {
-			put(page, "(--phases lists the shorter ones too)");
-			end_line(page);
+		if (kind == HISTOGRAM_PHASE && rows > MAX_PHASE_ROWS && !writer->style->phases) {
+			put(writer, "(--phases lists the shorter ones too)");
+			end_line(writer);
 			return;
 		}
-		put_figures(page, &summary->histograms.items[i]);
+		put_figures(writer, &summary->histograms.items[i]);
 	}
 }
 
-static void put_chart(const struct page *page, const struct tally *pauses)
+static void put_chart(const struct writer *writer, const struct tally *pauses)
 {
 	uint64_t counts[OCTAVES] = { 0 }, most = 0;
 	unsigned int first = OCTAVES, last = 0;
@@ -114,20 +106,20 @@ static void put_chart(const struct page *page, const struct tally *pauses)
 	}
 	if (!most)
 		return;
-	put_head(page, "PAUSE LENGTH", "");
+	put_head(writer, "PAUSE LENGTH", "");
 	for (unsigned int octave = first; octave <= last; octave++) {
 		uint64_t lower_ns = octave ? bucket_upper_ns(octave * BUCKET_STEPS - 1) : 0;
 		uint64_t upper_ns = bucket_upper_ns((octave + 1) * BUCKET_STEPS - 1);
 		size_t length = (size_t)((double)counts[octave] / (double)most * BAR_WIDTH);
 		g_autofree char *bar = g_strnfill(counts[octave] ? MAX(length, 1) : 0, '#');
 
-		put(page, "%7s - %-7s %8" PRIu64 "  %s", DURATION(known(lower_ns)),
+		put(writer, "%7s - %-7s %8" PRIu64 "  %s", DURATION(known(lower_ns)),
 		    DURATION(known(upper_ns)), counts[octave], bar);
-		end_line(page);
+		end_line(writer);
 	}
 }
 
-static void put_rate(const struct page *page, const char *what, struct maybe bytes,
+static void put_rate(const struct writer *writer, const char *what, struct maybe bytes,
 		     struct maybe over_ns)
 {
 	if (!bytes.known || !over_ns.value)
@@ -135,32 +127,33 @@ static void put_rate(const struct page *page, const char *what, struct maybe byt
 
 	double rate = (double)bytes.value * NS_PER_S / (double)over_ns.value;
 
-	put(page, "%s %s/s (%s in all)", what, SIZE(known((uint64_t)MIN(rate, 0x1p63))),
+	put(writer, "%s %s/s (%s in all)", what, SIZE(known((uint64_t)MIN(rate, 0x1p63))),
 	    SIZE(bytes));
-	end_line(page);
+	end_line(writer);
 }
 
-static void put_sums(const struct page *page, const struct summary *summary)
+static void put_sums(const struct writer *writer, const struct summary *summary)
 {
 	const struct maybe *figures = summary->figures;
 
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
 		if (figures[i].known) {
-			end_line(page);
+			end_line(writer);
 			break;
 		}
 	}
-	put_rate(page, "allocation rate", figures[FIGURE_ALLOCATED_BYTES],
+	put_rate(writer, "allocation rate", figures[FIGURE_ALLOCATED_BYTES],
 		 figures[FIGURE_ALLOCATION_NS]);
-	put_rate(page, "promotion rate", figures[FIGURE_PROMOTED_BYTES], summary->traced_ns);
+	put_rate(writer, "promotion rate", figures[FIGURE_PROMOTED_BYTES], summary->traced_ns);
 	if (figures[FIGURE_OBJECTS_COLLECTED].known) {
-		put(page, "%" PRIu64 " objects collected", figures[FIGURE_OBJECTS_COLLECTED].value);
-		end_line(page);
+		put(writer, "%" PRIu64 " objects collected",
+		    figures[FIGURE_OBJECTS_COLLECTED].value);
+		end_line(writer);
 	}
-	put_evacuation(page, "evacuation: ", figures);
+	put_evacuation(writer, "evacuation: ", figures);
 }
 
-static void put_rankings(const struct page *page, const struct summary *summary)
+static void put_rankings(const struct writer *writer, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->rankings.count; i++) {
 		const struct ranking *row = &summary->rankings.items[i];
@@ -168,31 +161,31 @@ static void put_rankings(const struct page *page, const struct summary *summary)
 		if (!i || g_strcmp0(row->name, row[-1].name) != 0) {
 			g_autofree char *head = g_ascii_strup(row->name ? row->name : "", -1);
 
-			put_head(page, g_strdelimit(head, "_", ' '), "");
+			put_head(writer, g_strdelimit(head, "_", ' '), "");
 		}
-		put(page, "%8" PRIu64 "  %s", row->count.value, row->label ? row->label : "?");
-		end_line(page);
+		put(writer, "%8" PRIu64 "  %s", row->count.value, row->label ? row->label : "?");
+		end_line(writer);
 	}
 }
 
-void text_summary(const struct page *page, const struct record *record)
+void text_summary(const struct writer *writer, const struct record *record)
 {
 	const struct summary *summary = &record->summary;
 	struct tally pauses = { 0 };
 
-	end_line(page);
-	put_totals(page, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
-	put_table(page, summary, HISTOGRAM_PAUSE);
-	put_table(page, summary, HISTOGRAM_TTSP);
-	put_table(page, summary, HISTOGRAM_STALL);
-	put_chart(page, &pauses);
-	put_table(page, summary, HISTOGRAM_COLLECTION);
-	put_table(page, summary, HISTOGRAM_PHASE);
-	put_table(page, summary, HISTOGRAM_STATUS);
-	put_table(page, summary, HISTOGRAM_COMPILE);
-	put_sums(page, summary);
-	put_rankings(page, summary);
-	put_causes(page, summary);
+	end_line(writer);
+	put_totals(writer, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
+	put_table(writer, summary, HISTOGRAM_PAUSE);
+	put_table(writer, summary, HISTOGRAM_TTSP);
+	put_table(writer, summary, HISTOGRAM_STALL);
+	put_chart(writer, &pauses);
+	put_table(writer, summary, HISTOGRAM_COLLECTION);
+	put_table(writer, summary, HISTOGRAM_PHASE);
+	put_table(writer, summary, HISTOGRAM_STATUS);
+	put_table(writer, summary, HISTOGRAM_COMPILE);
+	put_sums(writer, summary);
+	put_rankings(writer, summary);
+	put_causes(writer, summary);
 	if (!summary->final)
-		end_line(page);
+		end_line(writer);
 }

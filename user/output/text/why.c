@@ -1,7 +1,7 @@
-/* Why a pause was long, in words. */
+#include "output/text/why.h"
+
 #include "base/clock.h"
 #include "model/why.h"
-#include "output/text/text.h"
 
 #include <inttypes.h>
 
@@ -9,18 +9,18 @@
 #define WORTH_NAMING_NS NS_PER_MS
 #define MAX_NAMED_CAUSES 3
 
-static void put_sleep(const struct page *page, const struct long_wait *wait)
+static void put_sleep(const struct writer *writer, const struct long_wait *wait)
 {
 	if (wait->syscall)
-		put(page, "%s%s", wait->syscall, wait->file ? " on " : "");
+		put(writer, "%s%s", wait->syscall, wait->file ? " on " : "");
 	if (wait->file)
-		put(page, "%s", wait->file);
+		put(writer, "%s", wait->file);
 	if (wait->kernel_stack.count)
-		put(page, "%sin %s", wait->syscall || wait->file ? ", " : "",
+		put(writer, "%sin %s", wait->syscall || wait->file ? ", " : "",
 		    wait->kernel_stack.items[0]);
 }
 
-static void put_longest_wait(const struct page *page, const struct why *why,
+static void put_longest_wait(const struct writer *writer, const struct why *why,
 			     enum gctrace_delay cause)
 {
 	const struct long_wait *wait = why_wait(why, cause);
@@ -28,42 +28,43 @@ static void put_longest_wait(const struct page *page, const struct why *why,
 	if (!wait)
 		return;
 	if (wait->cgroup) {
-		put(page, " (%s", wait->cgroup);
+		put(writer, " (%s", wait->cgroup);
 		if (wait->quota_us.known)
-			put(page, ": %s per %s", DURATION(known(wait->quota_us.value * NS_PER_US)),
+			put(writer, ": %s per %s",
+			    DURATION(known(wait->quota_us.value * NS_PER_US)),
 			    DURATION(known(wait->period_us.value * NS_PER_US)));
 	} else if (wait->cpu_holder) {
-		put(page, " (held by %s\"%s\"", wait->cpu_holder_is_own ? "its thread " : "",
+		put(writer, " (held by %s\"%s\"", wait->cpu_holder_is_own ? "its thread " : "",
 		    wait->cpu_holder);
 	} else if (wait->syscall || wait->file || wait->kernel_stack.count) {
-		put(page, " (");
-		put_sleep(page, wait);
+		put(writer, " (");
+		put_sleep(writer, wait);
 		if (cause == GCTRACE_DELAY_FAULT && why->major_faults.known)
-			put(page, "; %" PRIu64 " major, %" PRIu64 " minor", why->major_faults.value,
-			    why->minor_faults.value);
+			put(writer, "; %" PRIu64 " major, %" PRIu64 " minor",
+			    why->major_faults.value, why->minor_faults.value);
 	} else if (cause == GCTRACE_DELAY_LATE_THREAD && wait->thread) {
-		put(page, " (\"%s\"", wait->thread);
+		put(writer, " (\"%s\"", wait->thread);
 	} else {
 		return;
 	}
-	put(page, ")");
+	put(writer, ")");
 }
 
-static void put_wait_after_end(const struct page *page, const char *lead, const struct why *why)
+static void put_wait_after_end(const struct writer *writer, const char *lead, const struct why *why)
 {
 	const struct long_wait *wait = &why->wait_after_end;
 
 	if (!wait->duration_ns.known)
 		return;
-	put(page, "%s thread \"%s\" waited %s more: ", lead, wait->thread ? wait->thread : "?",
+	put(writer, "%s thread \"%s\" waited %s more: ", lead, wait->thread ? wait->thread : "?",
 	    DURATION(wait->duration_ns));
-	put_sleep(page, wait);
-	end_line(page);
+	put_sleep(writer, wait);
+	end_line(writer);
 }
 
 #define WORDS(cause) (words_of(gctranslate_delay_words, known(cause)).text)
 
-void put_why(const struct page *page, const struct pause *pause)
+void put_why(const struct writer *writer, const struct pause *pause)
 {
 	const struct why *why = &pause->why;
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
@@ -75,38 +76,38 @@ void put_why(const struct page *page, const struct pause *pause)
 
 		if (i && ns.value < MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
 			break;
-		put(page, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
-		put_longest_wait(page, why, ranked[i]);
+		put(writer, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
+		put_longest_wait(writer, why, ranked[i]);
 		named_last_thread |=
 			ranked[i] == GCTRACE_DELAY_LATE_THREAD && why_wait(why, ranked[i]);
 	}
 	if (why->last_thread && !named_last_thread &&
 	    pause->ttsp_ns.value >= MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
-		put(page, "; waited for thread \"%s\"", why->last_thread);
-	end_line(page);
-	put_wait_after_end(page, DETAIL_INDENT "after its end,", why);
+		put(writer, "; waited for thread \"%s\"", why->last_thread);
+	end_line(writer);
+	put_wait_after_end(writer, DETAIL_INDENT "after its end,", why);
 }
 
-void put_causes(const struct page *page, const struct summary *summary)
+void put_causes(const struct writer *writer, const struct summary *summary)
 {
 	const struct why *why = &summary->why;
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
 	size_t count = why_rank(why, ranked);
 
 	if (count)
-		put_head(page, "WHY", "   TOTAL    SHARE");
+		put_head(writer, "WHY", "   TOTAL    SHARE");
 	for (size_t i = 0; i < count; i++) {
-		put_column(page, WORDS(ranked[i]), LABEL_WIDTH);
-		put(page, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
+		put_column(writer, WORDS(ranked[i]), LABEL_WIDTH);
+		put(writer, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
 		    100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
-		put_longest_wait(page, why, ranked[i]);
-		end_line(page);
+		put_longest_wait(writer, why, ranked[i]);
+		end_line(writer);
 	}
-	put_wait_after_end(page, "after a pause's end,", why);
+	put_wait_after_end(writer, "after a pause's end,", why);
 	if (summary->advice) {
-		set_colour(page, COLOUR_BOLD);
-		put(page, "advice: %s", summary->advice);
-		set_colour(page, COLOUR_PLAIN);
-		end_line(page);
+		set_colour(writer, COLOUR_BOLD);
+		put(writer, "advice: %s", summary->advice);
+		set_colour(writer, COLOUR_PLAIN);
+		end_line(writer);
 	}
 }

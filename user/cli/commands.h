@@ -1,10 +1,9 @@
 /* The commands. Each takes the arguments after its own name, and returns the exit status. */
-#ifndef GCTRACE_CLI_CLI_H
-#define GCTRACE_CLI_CLI_H
+#ifndef GCTRACE_CLI_COMMANDS_H
+#define GCTRACE_CLI_COMMANDS_H
 
-#define EXIT_USAGE 2
-
-int trace_command(int argc, char **argv);
+/* The command that has no name. Its --help shows `overview`, which lists the others. */
+int trace_command(int argc, char **argv, const char *overview);
 int list_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int roots_command(int argc, char **argv);
@@ -12,8 +11,5 @@ int report_command(int argc, char **argv);
 int serve_command(int argc, char **argv);
 int ctl_command(int argc, char **argv);
 int translate_command(int argc, char **argv);
-
-/* For `gctrace --help`: a line for each command. Free with g_free(). */
-char *command_overview(void);
 
 #endif

@@ -1,0 +1,80 @@
+/*
+ * Every option, declared once. A row makes a member of struct options, a flag on the commands that
+ * it names, and its line in their --help, which the shell's completion reads. The flag is the name
+ * with "-" for "_". tests/e2e/test_options.py holds the man page and docs/usage.md to this table.
+ *
+ * --json and any other format's flag come from the table in output/format.c.
+ */
+#ifndef GCTRACE_CLI_OPTION_TABLE_H
+#define GCTRACE_CLI_OPTION_TABLE_H
+
+enum command_bit {
+	ON_TRACE = 1 << 0,
+	ON_SERVE = 1 << 1,
+	ON_CTL = 1 << 2,
+	ON_LIST = 1 << 3,
+	ON_INFO = 1 << 4,
+	ON_ROOTS = 1 << 5,
+	ON_REPORT = 1 << 6,
+	ON_TRANSLATE = 1 << 7,
+
+	ON_TRACING = ON_TRACE | ON_SERVE,
+	ON_FORMATTED = ON_TRACING | ON_CTL | ON_LIST | ON_INFO | ON_ROOTS | ON_REPORT,
+};
+
+#define DEFAULT_LISTEN "127.0.0.1:9747"
+#define DEFAULT_MAX_TARGETS 128
+#define DEFAULT_MAX_HITS_PER_S 50000
+/* In place of a value's name: the help lists the formats. */
+#define A_FORMAT NULL
+
+/*
+ * FLAG(name, letter, commands, help) has no value.
+ * VALUE(name, letter, commands, the value's name, help) has one, and VALUES may be repeated.
+ */
+/* clang-format off */
+#define OPTIONS(FLAG, VALUE, VALUES) \
+	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS, "PID", \
+	       "A running process; may be repeated") \
+	VALUE(cgroup, 0, ON_SERVE, "PATH", "Trace the processes in this cgroup and below it") \
+	FLAG(all, 0, ON_SERVE, "Trace every process") \
+	VALUE(duration, 'd', ON_TRACE, "TIME", "Stop after this long (a bare number is seconds)") \
+	VALUE(interval, 'i', ON_TRACING, "TIME", "Write a cumulative summary this often") \
+	\
+	VALUE(slower_than, 0, ON_TRACING, "TIME", \
+	      "Show only what lasts this long (a bare number is ms); summaries count all") \
+	FLAG(summary, 0, ON_TRACING, "Summaries only: no event leaves the kernel") \
+	FLAG(phases, 0, ON_TRACING | ON_REPORT, "Show every phase, and the evacuation, in the text") \
+	FLAG(pauses_only, 0, ON_TRACING, "The fewest probes: pauses and nothing else") \
+	FLAG(no_why, 0, ON_TRACING, "Do not explain pauses, and leave the scheduler alone") \
+	FLAG(jit, 0, ON_TRACING, "Trace JIT compilations too") \
+	FLAG(stacks, 0, ON_TRACING, \
+	     "Show the Java stack of the thread that triggered each collection") \
+	FLAG(agent, 0, ON_TRACE, \
+	     "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads") \
+	\
+	VALUE(log, 0, ON_TRACING, "FILE", \
+	      "Write to this file; %pid, %seq and %Y%m%d.%H%M%S are filled in") \
+	VALUE(log_files, 0, ON_TRACING, "N", "Rotate the log through this many files") \
+	VALUE(log_cycles, 0, ON_TRACING, "N", "Put this many pauses in each of them") \
+	\
+	VALUE(listen, 0, ON_SERVE, "ADDR:PORT", "Serve /metrics here (" DEFAULT_LISTEN ")") \
+	VALUE(control, 0, ON_SERVE | ON_CTL, "PATH", "The control socket (" CONTROL_PATH ")") \
+	VALUE(max_targets, 0, ON_SERVE, "N", \
+	      "Trace at most this many runtimes (" G_STRINGIFY(DEFAULT_MAX_TARGETS) ")") \
+	VALUE(max_hit_rate, 0, ON_SERVE, "N", \
+	      "Detach a target's optional probes above N hits a second (" \
+	      G_STRINGIFY(DEFAULT_MAX_HITS_PER_S) "; 0 is never)") \
+	VALUE(format, 0, ON_CTL, A_FORMAT, \
+	      "The new log's format; by default that which serve started with") \
+	\
+	VALUE(html, 0, ON_REPORT, "OUT", "Write one self-contained page") \
+	VALUE(trace, 0, ON_REPORT, "OUT", "Write Trace Event JSON, for Perfetto") \
+	FLAG(rebuild, 0, ON_REPORT, \
+	     "Count only the events in these files, even if they have a summary") \
+	\
+	FLAG(yes, 'y', ON_ROOTS, "Do not ask; needed without a terminal") \
+	FLAG(version, 0, ON_TRACE, "Print the version")
+/* clang-format on */
+
+#endif

@@ -1,0 +1,54 @@
+#include "cli/trace_options.h"
+
+#include "base/clock.h"
+#include "cli/values.h"
+#include "inject/identity.h"
+
+#include <unistd.h>
+
+bool trace_options_given(const struct options *given, struct trace_options *out)
+{
+	*out = (struct trace_options){
+		.summary_only = given->summary,
+		.pauses_only = given->pauses_only,
+		.why = !given->no_why && !given->pauses_only,
+		.jit = given->jit,
+		.stacks = given->stacks,
+		.agent = given->agent,
+	};
+	if (given->pauses_only && (given->jit || given->stacks))
+		return usage_error("--pauses-only traces nothing else, so it cannot go with %s",
+				   given->jit ? "--jit" : "--stacks");
+	return parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
+}
+
+bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+	g_auto(log_name_t) name = { 0 };
+	struct error err;
+	g_autoptr(identity_t) user = identity_for_command(&err);
+
+	if (!user || !log_counts_parse(files, cycles, settings, &err) ||
+	    !log_name_expand(settings, now, &name, &err))
+		return usage_error("%s", err.text);
+	settings->uid = user->from_sudo ? user->uid : geteuid();
+	settings->gid = user->from_sudo ? user->gid : getegid();
+	return true;
+}
+
+bool log_options_given(const struct options *given, const GArray *pids, struct log_settings *out)
+{
+	*out = (struct log_settings){
+		.pattern = given->log,
+		.format = given->output_format,
+		.style.phases = given->phases,
+		.pid = pids->len == 1 ? g_array_index(pids, pid_t, 0) : getpid(),
+	};
+	if (!given->log)
+		return (!given->log_files && !given->log_cycles) ||
+		       usage_error("--log-files and --log-cycles need --log FILE");
+	if (given->log_files && given->summary)
+		return usage_error("a log rotates by its pauses, and --summary leaves them out");
+	return log_settings_complete(out, given->log_files, given->log_cycles);
+}

@@ -1,0 +1,100 @@
+#include "cli/values.h"
+
+#include "base/clock.h"
+#include "cli/options.h"
+
+#include <string.h>
+
+#define MAX_TIME_NS (365ULL * 24 * 3600 * NS_PER_S)
+
+static uint64_t unit_of(const char *suffix)
+{
+	static const struct {
+		const char *suffix;
+		uint64_t ns;
+	} units[] = {
+		{ "ns", 1 },
+		{ "us", NS_PER_US },
+		{ "\u00b5s", NS_PER_US },
+		{ "\u03bcs", NS_PER_US },
+		{ "ms", NS_PER_MS },
+		{ "s", NS_PER_S },
+		{ "m", 60 * NS_PER_S },
+		{ "min", 60 * NS_PER_S },
+		{ "h", 3600 * NS_PER_S },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+		if (!g_ascii_strcasecmp(suffix, units[i].suffix))
+			return units[i].ns;
+	return 0;
+}
+
+bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out)
+{
+	if (!text)
+		return true;
+
+	g_autofree char *stripped = g_strstrip(g_strdup(text));
+	g_autofree char *digits = g_strndup(stripped, strspn(stripped, "0123456789."));
+	const char *suffix = g_strchug(stripped + strlen(digits));
+	char *rest;
+	double number = g_ascii_strtod(digits, &rest);
+
+	if (*suffix)
+		unit_ns = unit_of(suffix);
+	if (rest == digits || *rest || !unit_ns)
+		return usage_error("%s: \"%s\" is not a time; write it as 500us, 20ms, 1.5s or 2m",
+				   option, text);
+	if (number * (double)unit_ns > (double)MAX_TIME_NS)
+		return usage_error("%s: the time \"%s\" is over the limit of a year", option, text);
+	*out = (uint64_t)(number * (double)unit_ns + 0.5);
+	return true;
+}
+
+bool parse_period(const char *option, const char *text, uint64_t *out)
+{
+	if (!parse_time(option, text, NS_PER_S, out))
+		return false;
+	return !text || *out >= NS_PER_MS ||
+	       usage_error("%s: the time must be at least 1ms, not \"%s\"", option, text);
+}
+
+static void add_once(GArray *pids, pid_t pid)
+{
+	for (guint i = 0; i < pids->len; i++)
+		if (g_array_index(pids, pid_t, i) == pid)
+			return;
+	g_array_append_val(pids, pid);
+}
+
+bool parse_pids(char **texts, GArray *pids)
+{
+	for (char **text = texts; text && *text; text++) {
+		/* As `pgrep -d,`, `pidof` and "$(pgrep ...)" print them. */
+		g_auto(GStrv) words = g_strsplit_set(*text, ", \t\r\n", -1);
+		bool any = false;
+
+		for (char **word = words; *word; word++) {
+			guint64 pid;
+
+			if (!**word)
+				continue;
+			if (!g_ascii_string_to_unsigned(*word, 10, 1, INT32_MAX, &pid, NULL))
+				return usage_error(
+					"\"%s\" is not a pid; `gctrace list` shows the pids",
+					*word);
+			add_once(pids, (pid_t)pid);
+			any = true;
+		}
+		if (!any)
+			return usage_error("the pid is empty; `gctrace list` shows the pids");
+	}
+	return true;
+}
+
+bool parse_number(const char *option, const char *text, uint64_t least, uint64_t most, guint64 *out)
+{
+	return !text || g_ascii_string_to_unsigned(text, 10, least, most, out, NULL) ||
+	       usage_error("%s: \"%s\" is not a number from %lu to %lu", option, text, least, most);
+}

@@ -1,0 +1,14 @@
+/* What the user and the terminal ask of a format. A format ignores what it has no use for. */
+#ifndef GCTRACE_OUTPUT_STYLE_H
+#define GCTRACE_OUTPUT_STYLE_H
+
+#include <stdbool.h>
+
+struct style {
+	bool colour;
+	bool phases;	     /* phases and evacuation under each line */
+	bool pids;	     /* a column for the pid, as there may be several */
+	const char *runtime; /* a label for the record at hand, or NULL */
+};
+
+#endif

@@ -1,0 +1,67 @@
+#include "output/text/service.h"
+
+#include "output/text/writer.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+static long long number_at(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+static void put_log(const struct writer *writer, const json_t *log)
+{
+	if (!json_is_true(json_object_get(log, "on"))) {
+		put(writer, "log off");
+		end_line(writer);
+		return;
+	}
+	put(writer, "log on: %s, %s", text_at(log, "file"), text_at(log, "format"));
+	if (number_at(log, "files"))
+		put(writer, ", %lld files of %lld pauses", number_at(log, "files"),
+		    number_at(log, "cycles"));
+	put(writer, ", %lld records written, %lld lost", number_at(log, "written"),
+	    number_at(log, "lost"));
+	if (*text_at(log, "failure"))
+		put(writer, "; failing: %s", text_at(log, "failure"));
+	end_line(writer);
+}
+
+static void put_status(const struct writer *writer, const json_t *state)
+{
+	const json_t *targets = json_object_get(state, "targets"), *each;
+	size_t i;
+
+	put(writer, "pid %lld serves %s, tracing %zu", number_at(state, "pid"),
+	    text_at(state, "url"), json_array_size(targets));
+	end_line(writer);
+	put_log(writer, json_object_get(state, "log"));
+	for (i = 0; (each = json_array_get(targets, i)); i++) {
+		put(writer, "%-9lld", number_at(each, "pid"));
+		put_column(writer, text_at(each, "runtime"), 8);
+		put_column(writer, text_at(each, "collector"), 10);
+		put_column(writer, text_at(each, "command"), 20);
+		put(writer, "%.12s", text_at(each, "container_id"));
+		end_line(writer);
+	}
+	for (i = 0; (each = json_array_get(json_object_get(state, "untraced"), i)); i++) {
+		put(writer, "%-9lldnot traced: %s", number_at(each, "pid"),
+		    text_at(each, "reason"));
+		end_line(writer);
+	}
+}
+
+void text_service(const json_t *state, bool only_log, GString *out)
+{
+	const struct writer writer = { &(struct style){ 0 }, out };
+
+	if (only_log)
+		put_log(&writer, json_object_get(state, "log"));
+	else
+		put_status(&writer, state);
+}

@@ -1,0 +1,23 @@
+/* What saved logs say about one target. The report owns all that it points to. */
+#ifndef GCTRACE_REPORT_TARGET_REPORT_H
+#define GCTRACE_REPORT_TARGET_REPORT_H
+
+#include "output/section.h"
+#include "report/timeline.h"
+
+struct target_report {
+	uint64_t pid;
+	struct record *attach;	   /* NULL if no log has it */
+	struct timeline *timeline; /* NULL unless asked for */
+	struct record *summary;	   /* NULL if there is nothing to make one from */
+	GPtrArray *notes;	   /* what the summary rests on, and what it lacks */
+	uint64_t first_ns;	   /* the stretch of time that the events are from */
+	uint64_t last_ns;
+};
+
+static inline struct section section_of(const struct target_report *target)
+{
+	return (struct section){ target->pid, target->attach, target->summary, target->notes };
+}
+
+#endif
