@@ -44,7 +44,7 @@ BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
 BPF_OBJECTS := $(BPF_SOURCES:bpf/%.c=$(BPF_BUILD)/%.o)
 SKELETON    := $(BPF_BUILD)/gctrace.skel.h
 BPF_CFLAGS   = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -Wall -Wextra $(ERRORS) \
-	-D__TARGET_ARCH_$(if $(filter aarch64,$(CPU)),arm64,x86) -Iinclude -Ivmlinux -Ibpf \
+	-DCPU_HEADER='"core/arch/$(CPU).h"' -Iinclude -Ivmlinux -Ibpf \
 	-idirafter /usr/include/$(MACHINE) -idirafter /usr/$(MACHINE)/include
 
 $(BPF_BUILD)/%.bpf.o: bpf/%.bpf.c
@@ -87,8 +87,8 @@ $(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
 # ---- The command ----
 
 LIBRARIES    := glib-2.0 jansson yajl libelf zlib
-USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) user/arch/%,$(sort $(shell find user -name '*.c'))) \
-	$(wildcard user/arch/$(CPU).c)
+USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c), \
+	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
 # Libraries' headers, and the generated skeleton, are not ours to warn about.
 USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \

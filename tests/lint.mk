@@ -5,7 +5,7 @@ LINT_DEBS := clang-format clang-tidy flake8 libcmocka-dev mypy shellcheck
 LINT_ROOTS  := bpf docs include probes tests user vmlinux
 LINT_C      := $(sort $(shell find $(LINT_ROOTS) -name '*.[ch]'))
 LINT_SHELL  := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
-LINT_TYPED  := tests/bench tests/e2e/harness
+LINT_TYPED  := tests/check_layout.py tests/bench tests/e2e/harness
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(LINT_C)))
 
 TIDY_CFLAGS = $(USER_CPPFLAGS) $(JDK_CPPFLAGS) $(UNIT_CPPFLAGS) $(FUZZ_CPPFLAGS)
@@ -16,15 +16,18 @@ $(BUILD)/lint/user/%.tidy $(BUILD)/lint/probes/%.tidy: STRICT = $(WARNINGS) -Wer
 # A tenth of the analyzer's default budget for a function keeps the whole tree within minutes.
 TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python format
+.PHONY: lint lint-format lint-layout lint-tidy lint-shell lint-python format
 
 lint:
 	$(call install-debs,$(BUILD_DEBS) $(LINT_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync \
-		lint-format lint-shell lint-python lint-tidy
+		lint-format lint-layout lint-shell lint-python lint-tidy
 
 lint-format:
 	clang-format --dry-run --Werror $(LINT_C)
+
+lint-layout:
+	$(PYTHON) tests/check_layout.py .
 
 lint-shell:
 	shellcheck $(LINT_SHELL)

@@ -146,17 +146,6 @@ struct task_struct {
 	struct bpf_local_storage *bpf_storage;
 };
 
-/* The kernel's own view of the saved registers, which has more than asm/ptrace.h shows. */
-struct pt_regs___kernel {
-#ifdef __TARGET_ARCH_arm64
-	__u64 orig_x0;
-	__s32 syscallno;
-#else
-	unsigned long di;
-	unsigned long orig_ax;
-#endif
-};
-
 struct bpf_iter__task {
 	struct task_struct *task;
 };

@@ -7,6 +7,8 @@
 #ifndef GCTRACE_BPF_ABI_MAPS_H
 #define GCTRACE_BPF_ABI_MAPS_H
 
+#include "abi/figures.h"
+#include "abi/losses.h"
 #include "abi/why.h"
 
 #include <gctrace/constants.h>
@@ -42,40 +44,6 @@ struct name_key {
 
 struct name_text {
 	__u64 words[NAME_TEXT_SIZE / 8]; /* the bytes, padded with NULs */
-};
-
-/* Why something that happened is missing from the output. */
-enum loss {
-	LOSS_RING_FULL,
-	LOSS_MAP_FULL,
-	LOSS_UNBALANCED,
-	LOSS_TOO_DEEP,
-	LOSS_TOO_MANY,
-	LOSS_BAD_POINTER,
-	LOSS_BAD_VALUE,
-	LOSS_NAME_TOO_LONG,
-	LOSS_TOO_MANY_NAMES,
-	LOSS_STRUCT_SIZE,
-	LOSS_COUNT
-};
-
-/* A number that a collection may have. */
-enum figure {
-	FIGURE_HEAP_BEFORE,
-	FIGURE_HEAP_AFTER,
-	FIGURE_ALLOCATED_BYTES, /* since the collection before */
-	FIGURE_ALLOCATION_NS,	/* the time in which they were allocated */
-	FIGURE_PROMOTED_BYTES,
-	FIGURE_TRIGGER_BYTES, /* the allocation that asked for it */
-	FIGURE_GENERATION,
-	FIGURE_OBJECTS_COLLECTED,
-	FIGURE_EVACUATION, /* + enum gctrace_evacuation_field */
-	FIGURE_COUNT = FIGURE_EVACUATION + GCTRACE_EVACUATION_FIELD_COUNT
-};
-
-struct figures {
-	__u64 known; /* a bit for each value */
-	__u64 values[FIGURE_COUNT];
 };
 
 #define MAIN_PAUSE_SIZE 144

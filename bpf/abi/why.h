@@ -46,16 +46,27 @@ struct wait {
 	char stack[WAIT_STACK_SIZE]; /* kernel functions, innermost first, separated by spaces */
 };
 
-/* Time by enum gctrace_delay, and the page faults taken in it. */
+/* A thread's state is the cause of delay that it is subject to (enum gctrace_delay), or one of
+ * these. */
+enum idle_state {
+	STATE_FUTEX_WAIT = GCTRACE_DELAY_COUNT, /* waiting for another thread */
+	STATE_SLEEPING,				/* asleep by choice: for a time, or for input */
+	STATE_COUNT
+};
+
+/* Time by state, and the page faults taken in it. */
 struct spent {
-	__u64 ns[GCTRACE_DELAY_COUNT];
+	__u64 ns[STATE_COUNT];
 	__u64 minor_faults;
 	__u64 major_faults;
 };
 
-/* Running is no wait, so its place holds a wait just after the runtime's own end of the pause. */
-#define WAIT_AFTER_END GCTRACE_DELAY_RUNNING
-#define WAIT_COUNT (GCTRACE_DELAY_STOPPED + 1)
+/* The causes from LATE_THREAD to STOPPED are waits, each with its place in `waits`. */
+#define IS_WAIT(cause) ((cause) >= GCTRACE_DELAY_LATE_THREAD && (cause) <= GCTRACE_DELAY_STOPPED)
+#define WAIT_OF(cause) ((cause)-GCTRACE_DELAY_LATE_THREAD)
+/* The last place is for a wait just after the runtime's own end of the pause. */
+#define WAIT_AFTER_END (WAIT_OF(GCTRACE_DELAY_STOPPED) + 1)
+#define WAIT_COUNT (WAIT_AFTER_END + 1)
 
 struct explanation {
 	struct spent spent;

@@ -1,5 +1,4 @@
-/* What a runtime does beside its pauses and collections: stalls, status changes, compilations. */
-#include "core/core.h"
+#include "core/activity.h"
 
 int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 duration_ns,
 		 __u64 bytes)

@@ -1,4 +1,4 @@
-#include "core/core.h"
+#include "core/collection.h"
 
 static const struct open_collection empty_collection;
 

@@ -1,6 +1,6 @@
 /* Every histogram of every target. They stay exact whatever becomes of the ring buffer. */
 #include "abi/buckets.h"
-#include "core/core.h"
+#include "core/target.h"
 
 /* Each failed try means that another thread raised the maximum, so a few are plenty. */
 #define MAX_TRIES 4

@@ -1,5 +1,4 @@
-/* Copies of a target's strings, keyed by content, so that a name outlives the target. */
-#include "core/core.h"
+#include "core/names.h"
 
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 

@@ -1,6 +1,9 @@
-#include "core/core.h"
+#include "core/pause.h"
 
-/* Set by the loader. While it is 0, the verifier spends no time on bpf/why/. */
+#include "core/collection.h"
+#include "core/why.h"
+
+/* Set by the loader. While it is 0, the verifier spends no time on bpf/sched/. */
 static const volatile __u32 explaining SEC(".rodata.why");
 
 static const struct open_pause empty_pause;

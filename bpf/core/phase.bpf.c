@@ -1,5 +1,5 @@
 /* The phases of an open collection. They are counted when it closes. */
-#include "core/core.h"
+#include "core/collection.h"
 
 int phase_add(struct target_slot *target, struct open_collection *collection, struct phase *phase)
 {

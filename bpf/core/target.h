@@ -2,6 +2,9 @@
 #ifndef GCTRACE_BPF_CORE_TARGET_H
 #define GCTRACE_BPF_CORE_TARGET_H
 
+#include "abi/events.h"
+#include "core/base.h"
+
 /* Declares a map for any number of files. The loader scales hash maps by the target limit. */
 #define HASH_MAP(name, key_type, value_type, entries_for_one_target)                               \
 	struct {                                                                                   \

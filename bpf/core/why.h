@@ -1,4 +1,7 @@
-/* What the core's pauses call in bpf/why/. Adapters have no need to. */
+/*
+ * The hooks through which a pause gets its explanation. The core calls them, and
+ * sched/explain.bpf.c defines them. Adapters have no need to.
+ */
 #ifndef GCTRACE_BPF_CORE_WHY_H
 #define GCTRACE_BPF_CORE_WHY_H
 

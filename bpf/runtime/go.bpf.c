@@ -8,17 +8,6 @@
 #include "abi/go.h"
 #include "core/core.h"
 
-/* Go has a calling convention of its own. */
-#ifdef __TARGET_ARCH_x86
-#define GO_PARM1(ctx) ((ctx)->rax)
-#define GO_PARM3(ctx) ((ctx)->rcx)
-#define GO_PARM4(ctx) ((ctx)->rdi)
-#else
-#define GO_PARM1(ctx) PT_REGS_PARM1(ctx)
-#define GO_PARM3(ctx) PT_REGS_PARM3(ctx)
-#define GO_PARM4(ctx) PT_REGS_PARM4(ctx)
-#endif
-
 static __always_inline bool is_for_gc(__u64 reason)
 {
 	return reason == GO_SWEEP_TERMINATION || reason == GO_MARK_TERMINATION;

@@ -1,16 +1,7 @@
-/*
- * Learns of a pause from the runtime's own clock readings (struct pause_clocks), which spares the
- * pause two probes. Nothing has to be recorded until the coordinator leaves its CPU or wakes
- * another thread, so it is enough to look then, and at the end.
- */
+#include "sched/clocks.h"
+
+#include "core/why.h"
 #include "sched/task.h"
-
-static __always_inline __u64 reading(const struct pause_clocks *clocks, __u64 address)
-{
-	__u64 ns = address ? read_user_u64(address) : 0;
-
-	return ns ? ns - clocks->offset_ns : 0;
-}
 
 int clocks_follow(struct target_slot *owner, struct thread *thread, __u64 begin_ns,
 		  __u64 reached_ns);
@@ -50,22 +41,9 @@ int clocks_poll(struct thread *thread)
 
 	if (!thread || !owner || (!thread->reads_clocks && !has_the_name(&owner->clocks)))
 		return 0;
-	return clocks_follow(owner, thread, reading(&owner->clocks, owner->clocks.begin_ns_at),
-			     reading(&owner->clocks, owner->clocks.reached_ns_at));
-}
-
-int clocks_reached(struct thread *thread, struct watch *watch, __u64 *reached_ns)
-{
-	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
-
-	if (!owner || !watch || !reached_ns)
-		return 0;
-	*reached_ns = watch->reached_ns;
-	if (!*reached_ns)
-		*reached_ns = reading(&owner->clocks, owner->clocks.reached_ns_at);
-	if (*reached_ns < watch->begin_ns)
-		*reached_ns = 0;
-	return 0;
+	return clocks_follow(owner, thread,
+			     clock_reading(&owner->clocks, owner->clocks.begin_ns_at),
+			     clock_reading(&owner->clocks, owner->clocks.reached_ns_at));
 }
 
 int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)

@@ -1,5 +1,8 @@
 /* Opens a pause's watch, and at its end turns what was credited into the split of its length. */
+#include "core/why.h"
+#include "sched/spent.h"
 #include "sched/task.h"
+#include "sched/wait.h"
 
 /* Of threads that arrive closer together than this, the scheduler may not see the last one last. */
 #define SURELY_LAST_NS 100000ULL
@@ -46,8 +49,8 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 	watch->newest.duration_ns = 0;
 	watch->event.why.spent = (struct spent){ 0 };
 	watch->event.why.last_thread[0] = '\0';
-	for (__u32 cause = 0; cause < WAIT_COUNT; cause++)
-		watch->event.why.waits[cause].duration_ns = 0;
+	for (__u32 i = 0; i < WAIT_COUNT; i++)
+		watch->event.why.waits[i].duration_ns = 0;
 	watch->index = number - 1;
 	watch->has_only_run = true;
 	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
@@ -96,7 +99,7 @@ int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
 static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
 {
 	struct explanation *why = &watch->event.why;
-	struct wait *wait = &why->waits[GCTRACE_DELAY_LATE_THREAD];
+	struct wait *wait = &why->waits[WAIT_OF(GCTRACE_DELAY_LATE_THREAD)];
 
 	__builtin_memcpy(why->last_thread, watch->late_name, THREAD_NAME_SIZE);
 	why->spent.minor_faults += watch->late.minor_faults;
@@ -122,7 +125,7 @@ __noinline int explain_stopping(struct watch *watch)
 	why = &watch->event.why.spent;
 	if (watch->arrived_ns >= watch->reached_ns)
 		watch->gap = (struct spent){ 0 };
-	idle_ns = watch->gap.ns[IN_FUTEX] + watch->gap.ns[IN_NAP];
+	idle_ns = watch->gap.ns[STATE_FUTEX_WAIT] + watch->gap.ns[STATE_SLEEPING];
 	/* If the coordinator went on waiting, it was for a thread that was not seen to arrive. */
 	if (!watch->arrived_ns || idle_ns > POLL_NS)
 		return spent_blend(why, &watch->stopping, UNKNOWN_NS);
@@ -166,15 +169,30 @@ __noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
 	if (!watch)
 		return 0;
 	history_sum(watch, end_ns, now_ns);
-	FOR_EACH_CAUSE (state)
+	for (__u32 state = 0; state < STATE_COUNT; state++)
 		watch->own.ns[state] -= watch->sum.ns[state];
 	spent_blend(&watch->event.why.spent, &watch->own, UNKNOWN_NS);
-	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[IN_FUTEX]);
+	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[STATE_FUTEX_WAIT]);
 
-	for (__u32 cause = WAIT_AFTER_END + 1; cause < WAIT_COUNT; cause++)
-		clip_wait(watch, &watch->event.why.waits[cause], end_ns);
+	for (__u32 i = 0; i < WAIT_AFTER_END; i++)
+		clip_wait(watch, &watch->event.why.waits[i], end_ns);
 	clip_wait(watch, &watch->newest, end_ns);
 	return wait_keep(watch, &watch->newest);
+}
+
+/* Drops a wait unless it `matters`, and keeps the target's longest. True if there is one to show.
+ */
+static __always_inline bool settle_wait(struct target_slot *target, struct explanation *why,
+					__u64 index, bool matters)
+{
+	barrier_var(index);
+	if (index >= WAIT_COUNT)
+		return false;
+	if (!matters)
+		why->waits[index].duration_ns = 0;
+	if (why->waits[index].duration_ns > target->why.waits[index].duration_ns)
+		wait_copy(&target->why.waits[index], &why->waits[index]);
+	return why->waits[index].duration_ns != 0;
 }
 
 int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause, __u64 *left_ns);
@@ -192,15 +210,8 @@ __noinline int settle_cause(struct target_slot *target, struct explanation *why,
 	*left_ns -= ns;
 	if (ns)
 		__sync_fetch_and_add(&target->why.spent.ns[cause], ns);
-	barrier_var(cause);
-	if (cause >= WAIT_COUNT || !why->waits[cause].duration_ns)
-		return false;
 	/* A wait that was off the critical path explains nothing. */
-	if (cause != WAIT_AFTER_END && ns < LONG_WAIT_NS / 2)
-		why->waits[cause].duration_ns = 0;
-	if (why->waits[cause].duration_ns > target->why.waits[cause].duration_ns)
-		wait_copy(&target->why.waits[cause], &why->waits[cause]);
-	return why->waits[cause].duration_ns != 0;
+	return IS_WAIT(cause) && settle_wait(target, why, WAIT_OF(cause), ns >= LONG_WAIT_NS / 2);
 }
 
 static __always_inline bool explain(struct target_slot *target, struct watch *watch,
@@ -220,6 +231,7 @@ static __always_inline bool explain(struct target_slot *target, struct watch *wa
 		explain_work(watch, greatest(pause->start_ns + left_ns, watch->work_ns), now_ns);
 		FOR_EACH_CAUSE (cause)
 			has_waits |= settle_cause(target, why, cause, &left_ns);
+		has_waits |= settle_wait(target, why, WAIT_AFTER_END, true);
 	}
 	target->why.spent.minor_faults += why->spent.minor_faults;
 	target->why.spent.major_faults += why->spent.major_faults;

@@ -1,9 +1,4 @@
-/*
- * Finds the file behind an address by walking the kernel's maple tree of mappings. bpf_find_vma()
- * needs the process's mmap lock, and gives up when a thread has been stuck in a fault. This takes
- * no lock, so it checks the mapping that it ends at.
- */
-#include "sched/watch.h"
+#include "sched/mapping.h"
 
 #include <bpf/bpf_core_read.h>
 

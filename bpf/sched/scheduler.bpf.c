@@ -1,5 +1,9 @@
 /* The hooks that follow a target's threads. They fire for the whole host, so they leave early. */
+#include "sched/clocks.h"
+#include "sched/mapping.h"
+#include "sched/spent.h"
 #include "sched/task.h"
+#include "sched/wait.h"
 
 /* BPF_PROG() declares a context that these do not need. */
 #pragma clang diagnostic ignored "-Wunused-parameter"
@@ -49,7 +53,7 @@ static __always_inline void switch_out(struct task_struct *task, struct thread *
 	watch = watch_of(thread);
 	if (watch) {
 		running_close(task, thread, watch, now_ns);
-		if (state == IN_FUTEX)
+		if (state == STATE_FUTEX_WAIT)
 			thread_arrived(thread, watch, ran_ns, now_ns);
 		else if (thread->role == ROLE_COORDINATOR && syscall_of(task) == __NR_sched_yield)
 			watch->has_waited = true;
@@ -214,14 +218,14 @@ int BPF_PROG(why_waking, struct task_struct *task)
 		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
 		mark_throttling(task, thread);
 	}
-	if (state == IN_FUTEX || !slept_ns)
+	if (state == STATE_FUTEX_WAIT || !slept_ns)
 		handed_over(thread, slept_ns, now_ns);
 	return 0;
 }
 
-#ifdef __TARGET_ARCH_x86
+#ifdef PAGE_FAULT_HOOK
 /* Nothing else remembers the address while the fault is served. */
-SEC("tp_btf/page_fault_user")
+SEC(PAGE_FAULT_HOOK)
 int BPF_PROG(why_fault, unsigned long address)
 {
 	struct thread *thread = thread_of(bpf_get_current_task_btf());

@@ -1,5 +1,7 @@
-/* Credits a thread's spans to an open pause, by the thread's role. */
-#include "sched/watch.h"
+#include "sched/span.h"
+
+#include "sched/spent.h"
+#include "sched/wait.h"
 
 /* A thread that has stopped for the pause is off its CPU within this time. */
 #define SWITCH_NS 200000ULL
@@ -8,7 +10,7 @@ int coordinator_spent(struct watch *watch, __u32 state, __u64 to_ns)
 {
 	struct span *span;
 
-	if (!watch || state >= GCTRACE_DELAY_COUNT || to_ns <= watch->since_ns)
+	if (!watch || state >= STATE_COUNT || to_ns <= watch->since_ns)
 		return 0;
 	watch->own.ns[state] += to_ns - watch->since_ns;
 	watch->has_only_run &= state == GCTRACE_DELAY_RUNNING;
@@ -34,7 +36,7 @@ __noinline int history_add(struct watch *watch, __u64 index, __u64 from_ns, __u6
 	if (span->to_ns <= from_ns)
 		return false;
 	state = span->state;
-	if (state < GCTRACE_DELAY_COUNT)
+	if (state < STATE_COUNT)
 		watch->sum.ns[state] +=
 			excess(least(span->to_ns, to_ns), greatest(span->from_ns, from_ns));
 	return true;
@@ -58,7 +60,7 @@ int part_credit(struct thread *thread, struct watch *watch, __u32 state, __u64 l
 __noinline int part_credit(struct thread *thread, struct watch *watch, __u32 state, __u64 length_ns,
 			   __u64 awaited_ns)
 {
-	if (!thread || !watch || state >= GCTRACE_DELAY_COUNT || !length_ns)
+	if (!thread || !watch || state >= STATE_COUNT || !length_ns)
 		return 0;
 	thread->since_ns += length_ns;
 	thread->spent.ns[state] += length_ns;
@@ -76,7 +78,7 @@ __noinline int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __
 {
 	struct wait *wait;
 
-	if (!thread || length_ns < LONG_WAIT_NS || cause <= IN_FUTEX || cause >= WAIT_COUNT ||
+	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) ||
 	    (!thread->role && length_ns <= thread->wait.duration_ns))
 		return false;
 	wait = &thread->wait;
@@ -112,7 +114,7 @@ int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 fi
 	thread->since_ns = from_ns;
 
 	state = thread->state;
-	if (thread->role == ROLE_COORDINATOR && state == IN_NAP && length_ns > POLL_NS)
+	if (thread->role == ROLE_COORDINATOR && state == STATE_SLEEPING && length_ns > POLL_NS)
 		state = GCTRACE_DELAY_BLOCKED;
 	part_credit(thread, watch, first, first_ns, least(awaited_ns, first_ns));
 	part_credit(thread, watch, state, length_ns - first_ns, excess(awaited_ns, first_ns));
@@ -124,13 +126,30 @@ int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 fi
 	return wait_start(thread, state, from_ns + first_ns, length_ns - first_ns);
 }
 
+int reached_by_now(struct thread *thread, struct watch *watch, __u64 *reached_ns);
+
+/* When the pause was reached, or 0 if it has not been. The current thread must be the target's. */
+__noinline int reached_by_now(struct thread *thread, struct watch *watch, __u64 *reached_ns)
+{
+	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
+
+	if (!owner || !watch || !reached_ns)
+		return 0;
+	*reached_ns = watch->reached_ns;
+	if (!*reached_ns)
+		*reached_ns = clock_reading(&owner->clocks, owner->clocks.reached_ns_at);
+	if (*reached_ns < watch->begin_ns)
+		*reached_ns = 0;
+	return 0;
+}
+
 int thread_arrived(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
 {
 	__u64 busy_ns = 0, reached_ns = 0;
 
 	if (!thread || !watch || thread->role == ROLE_COORDINATOR)
 		return 0;
-	clocks_reached(thread, watch, &reached_ns);
+	reached_by_now(thread, watch, &reached_ns);
 	/* The coordinator may see that a thread has stopped before the scheduler does. */
 	if (reached_ns && (ran_ns > reached_ns || now_ns > reached_ns + SWITCH_NS))
 		return 0;

@@ -1,5 +1,4 @@
-/* Arithmetic on time by state. */
-#include "sched/watch.h"
+#include "sched/spent.h"
 
 /* Leaves room in 64 bits for a pause of hours. */
 #define FRACTION_BITS 20
@@ -10,8 +9,7 @@ int spent_busy(const struct spent *spent, __u64 *busy_ns)
 		return 0;
 	*busy_ns = 0;
 	FOR_EACH_CAUSE (state)
-		if (!IS_IDLE(state))
-			*busy_ns += spent->ns[state];
+		*busy_ns += spent->ns[state];
 	return 0;
 }
 
@@ -27,8 +25,6 @@ int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns)
 	FOR_EACH_CAUSE (state) {
 		__u64 total_ns;
 
-		if (IS_IDLE(state))
-			continue;
 		read_ns += from->ns[state];
 		total_ns = least(read_ns * fraction >> FRACTION_BITS, limit_ns);
 		into->ns[state] += total_ns - added_ns;

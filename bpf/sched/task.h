@@ -2,7 +2,7 @@
 #ifndef GCTRACE_BPF_SCHED_TASK_H
 #define GCTRACE_BPF_SCHED_TASK_H
 
-#include "sched/watch.h"
+#include "sched/span.h"
 
 #include <asm/unistd.h>
 #include <bpf/bpf_core_read.h>
@@ -20,13 +20,8 @@ static __always_inline struct pt_regs___kernel *registers_of(struct task_struct 
 	return (struct pt_regs___kernel *)bpf_task_pt_regs(task);
 }
 
-#ifdef __TARGET_ARCH_arm64
-#define syscall_of(task) (registers_of(task)->syscallno)
-#define first_argument_of(task) (registers_of(task)->orig_x0)
-#else
-#define syscall_of(task) ((__s32)registers_of(task)->orig_ax)
-#define first_argument_of(task) (registers_of(task)->di)
-#endif
+#define syscall_of(task) SYSCALL_NUMBER(registers_of(task))
+#define first_argument_of(task) SYSCALL_FIRST_ARGUMENT(registers_of(task))
 
 /* A futex wait with a timeout goes on as restart_syscall after a signal. */
 static __always_inline bool is_futex(__s32 syscall)
@@ -57,8 +52,8 @@ static __always_inline __u32 sleep_state(struct task_struct *task, __u32 kernel_
 	if (!(kernel_state & TASK_INTERRUPTIBLE))
 		return is_output(syscall) ? GCTRACE_DELAY_IO : GCTRACE_DELAY_BLOCKED;
 	if (is_futex(syscall))
-		return IN_FUTEX;
-	return is_output(syscall) ? GCTRACE_DELAY_BLOCKED : IN_NAP;
+		return STATE_FUTEX_WAIT;
+	return is_output(syscall) ? GCTRACE_DELAY_BLOCKED : STATE_SLEEPING;
 }
 
 /* What the hypervisor has taken from the task's CPU. It advances with the scheduler's clock. */
@@ -112,7 +107,7 @@ static __always_inline void span_open(struct task_struct *task, struct thread *t
 	if (watch && thread->role == ROLE_COORDINATOR) {
 		watch->state = state;
 		watch->has_waited |= IS_IDLE(state);
-		wait_clock_set(watch, state == IN_FUTEX, now_ns);
+		wait_clock_set(watch, state == STATE_FUTEX_WAIT, now_ns);
 	}
 }
 

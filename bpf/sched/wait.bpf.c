@@ -1,5 +1,4 @@
-/* The longest waits of a pause, and the names of the files that they were for. */
-#include "sched/watch.h"
+#include "sched/wait.h"
 
 #include <bpf/bpf_core_read.h>
 
@@ -19,14 +18,15 @@ __noinline int wait_copy(struct wait *into, const struct wait *from)
 __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 {
 	struct wait *kept;
-	__u64 cause;
+	__u64 index;
 
 	if (!watch || !wait)
 		return 0;
-	cause = wait->cause;
-	if (cause >= WAIT_COUNT)
+	index = WAIT_OF((__u64)wait->cause);
+	barrier_var(index);
+	if (index >= WAIT_AFTER_END)
 		return 0;
-	kept = &watch->event.why.waits[cause];
+	kept = &watch->event.why.waits[index];
 	/* Workers wake on several CPUs at once. Any one of their waits will do, but not a mix. */
 	if (wait->duration_ns <= kept->duration_ns || __sync_lock_test_and_set(&watch->keeping, 1))
 		return 0;

@@ -9,12 +9,9 @@
 #ifndef GCTRACE_BPF_SCHED_WATCH_H
 #define GCTRACE_BPF_SCHED_WATCH_H
 
-#include "core/core.h"
+#include "core/target.h"
 
-/* A span's state is a cause of delay. Two causes are never a state, and lend their places. */
-#define IN_FUTEX GCTRACE_DELAY_LATE_THREAD
-#define IN_NAP GCTRACE_DELAY_UNEXPLAINED /* asleep by choice: for a time, or for input */
-#define IS_IDLE(state) ((state) == IN_FUTEX || (state) == IN_NAP)
+#define IS_IDLE(state) ((state) >= GCTRACE_DELAY_COUNT)
 #define FOR_EACH_CAUSE(cause) for (__u32(cause) = 0; (cause) < GCTRACE_DELAY_COUNT; (cause)++)
 
 /* A shorter wait counts, but is not worth describing. */
@@ -122,6 +119,14 @@ static __always_inline __u64 excess(__u64 a, __u64 b)
 	return greatest(a, b) - b;
 }
 
+/* One of the runtime's own clock readings, on the kernel's clock; 0 if there is none. */
+static __always_inline __u64 clock_reading(const struct pause_clocks *clocks, __u64 address)
+{
+	__u64 ns = address ? read_user_u64(address) : 0;
+
+	return ns ? ns - clocks->offset_ns : 0;
+}
+
 static __always_inline struct watch *watch_at(__u32 owner, __u32 index)
 {
 	__u32 key = TARGET_SLOT(owner) * WATCHES_FOR_ONE_TARGET + index % WATCHES_FOR_ONE_TARGET;
@@ -166,51 +171,5 @@ static __always_inline void wait_clock_set(struct watch *watch, bool waiting, __
 
 	watch->wait_clock = waiting ? (total_ns - now_ns) << 1 | 1 : total_ns << 1;
 }
-
-/* spent.bpf.c */
-
-/* The time in all states but the idle ones. */
-int spent_busy(const struct spent *spent, __u64 *busy_ns);
-/* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
-int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
-
-/* clocks.bpf.c */
-
-/* Opens the current thread's pause, or has it reached, if its runtime's clock readings say so. */
-int clocks_poll(struct thread *thread);
-/* By those readings, when the pause was reached, or 0. The current thread must be the target's. */
-int clocks_reached(struct thread *thread, struct watch *watch, __u64 *reached_ns);
-
-/* span.bpf.c */
-
-/*
- * Closes the thread's span. Its first `first_ns` were spent in the state `first`. Returns true if
- * the caller should describe it in `thread->wait`, whose times and cause are then set.
- */
-int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 first_ns,
-	       __u64 now_ns);
-/* Credits the coordinator with the time from the end of its last span. */
-int coordinator_spent(struct watch *watch, __u32 state, __u64 to_ns);
-/* Leaves the coordinator's time between two recent moments in `watch->sum`. */
-int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns);
-/* The current thread has stopped, or said that it has. It had been running since `ran_ns`. */
-int thread_arrived(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns);
-
-/* wait.bpf.c */
-
-int wait_copy(struct wait *into, const struct wait *from);
-/* Keeps it with the pause, if it is the longest of its cause. */
-int wait_keep(struct watch *watch, const struct wait *wait);
-/* Passes on the wait that the thread has just been through. */
-int wait_described(struct thread *thread, struct watch *watch);
-/* `name` is the address of a string in the kernel. False if it is empty, or there is no room. */
-int wait_add_name(struct wait *wait, __u64 name);
-/* `file` is the address of the kernel's struct file, or 0. */
-int wait_name_file(struct wait *wait, __u64 file);
-
-/* mapping.bpf.c */
-
-/* Sets `*file` if a file is mapped at `address` in the kernel's struct mm_struct at `mm`. */
-int find_mapped_file(__u64 mm, __u64 address, __u64 *file);
 
 #endif

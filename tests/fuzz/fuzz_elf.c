@@ -1,6 +1,7 @@
 /* The input is an ELF file: its headers, symbols, notes and debug link. */
+#include "elf/elf_file.h"
 #include "elf/elf_notes.h"
-#include "elf/image_private.h"
+#include "elf/image.h"
 #include "elf/symbols.h"
 #include "elf/usdt.h"
 #include "support.h"

@@ -1,8 +1,9 @@
 #include "elf/debug_file.h"
 
 #include "base/file.h"
+#include "elf/elf_file.h"
 #include "elf/elf_notes.h"
-#include "elf/image_private.h"
+#include "elf/image.h"
 
 #include <fcntl.h>
 #include <zlib.h>

@@ -1,20 +1,11 @@
 #include "elf/elf_file.h"
 
+#include "arch/cpu.h"
 #include "base/file.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-
-#if defined(__x86_64__)
-#define OWN_MACHINE EM_X86_64
-#define OWN_MACHINE_NAME "x86-64"
-#elif defined(__aarch64__)
-#define OWN_MACHINE EM_AARCH64
-#define OWN_MACHINE_NAME "arm64"
-#else
-#error "gctrace runs on x86-64 and arm64"
-#endif
 
 static bool fail_corrupt(struct error *err, const char *detail)
 {
@@ -32,9 +23,11 @@ static bool check_identity(const Elf64_Ehdr *header, struct error *err)
 		return fail(err, "a 32-bit ELF file; gctrace traces 64-bit programs only");
 	if (header->e_ident[EI_CLASS] != ELFCLASS64)
 		return fail_corrupt(err, "unknown class");
-	if (header->e_ident[EI_DATA] != ELFDATA2LSB || header->e_machine != OWN_MACHINE)
-		return fail(err, "an ELF file for another machine; "
-				 "this gctrace traces " OWN_MACHINE_NAME " programs only");
+	if (header->e_ident[EI_DATA] != ELFDATA2LSB || header->e_machine != cpu.elf_machine)
+		return fail(err,
+			    "an ELF file for another machine; "
+			    "this gctrace traces %s programs only",
+			    cpu.name);
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
 		return fail(err, "an ELF file that is neither a program nor a shared library");
 	return true;

@@ -1,7 +1,9 @@
+#include "elf/image.h"
+
 #include "base/file.h"
 #include "base/printable.h"
+#include "elf/elf_file.h"
 #include "elf/elf_notes.h"
-#include "elf/image_private.h"
 
 #include <stdio.h>
 #include <unistd.h>

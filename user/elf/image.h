@@ -42,6 +42,12 @@ bool image_section(const struct image *image, const char *name, uint64_t *addres
 /* How many sites a USDT probe has. A NULL `name` counts all of the provider's. */
 size_t image_usdt_sites(struct image *image, const char *provider, const char *name);
 
+/* For the code that reads its ELF headers. A runtime's module has no need of these. */
+const struct elf_file *image_file(const struct image *image);
+void image_set_bias(struct image *image, uint64_t bias);
+/* Unlike image_path(), the bytes as they are. */
+const char *image_raw_path(const struct image *image);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image_t, image_unref)
 
 #endif

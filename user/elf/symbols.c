@@ -1,7 +1,8 @@
 #include "elf/symbols.h"
 
 #include "elf/debug_file.h"
-#include "elf/image_private.h"
+#include "elf/elf_file.h"
+#include "elf/image.h"
 #include "elf/symbol_table.h"
 
 #include <malloc.h>

@@ -1,13 +1,11 @@
 #include "elf/usdt.h"
 
+#include "arch/cpu.h"
+#include "elf/elf_file.h"
 #include "elf/elf_notes.h"
-#include "elf/image_private.h"
+#include "elf/image.h"
 
-#ifdef __x86_64__
-static const uint8_t nop[] = { 0x90 };
-#else
-static const uint8_t nop[] = { 0x1f, 0x20, 0x03, 0xd5 };
-#endif
+#define MAX_NOP_BYTES 8
 
 bool usdt_is_sound(const struct image *image, const char *provider, const char *name)
 {
@@ -19,11 +17,11 @@ bool usdt_is_sound(const struct image *image, const char *provider, const char *
 	while (elf_notes_next_usdt(notes, provider, name, &note)) {
 		/* A tool that moved the file's addresses left the notes as they were. */
 		uint64_t moved = base && note.base ? base->sh_addr - note.base : 0;
-		uint8_t code[sizeof(nop)];
+		uint8_t code[MAX_NOP_BYTES];
 
 		if (!image_read(image, note.address + moved + image_bias(image), code,
-				sizeof(code)) ||
-		    memcmp(code, nop, sizeof(nop)) != 0)
+				cpu.nop.size) ||
+		    memcmp(code, cpu.nop.bytes, cpu.nop.size) != 0)
 			return false;
 	}
 	return true;

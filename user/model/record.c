@@ -54,18 +54,15 @@ void *record_grow(struct record *record, void *items, size_t count, size_t item_
 	return count ? memcpy(larger, items, count * item_size) : larger;
 }
 
+#define MARK_GAUGE(name, key) [FIGURE_##name] = true,
+
 bool figure_is_summed(enum figure figure)
 {
-	switch ((int)figure) {
-	case FIGURE_HEAP_BEFORE:
-	case FIGURE_HEAP_AFTER:
-	case FIGURE_TRIGGER_BYTES:
-	case FIGURE_GENERATION:
-	case FIGURE_EVACUATION + GCTRACE_FREE_REGIONS:
-		return false;
-	default:
-		return true;
-	}
+	static const bool gauges[FIGURE_COUNT] = { [FIGURE_EVACUATION + GCTRACE_FREE_REGIONS] =
+							   true,
+						   GAUGE_FIGURES(MARK_GAUGE) };
+
+	return !gauges[figure];
 }
 
 GPtrArray *records_new(void)

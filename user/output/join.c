@@ -39,7 +39,7 @@ void join_add_output(struct join *join, struct output *output)
 	g_ptr_array_add(join->outputs, output);
 }
 
-void join_write(struct join *join, const struct record *record)
+static void join_write(struct join *join, const struct record *record)
 {
 	for (guint i = 0; i < join->outputs->len; i++) {
 		struct output *output = join->outputs->pdata[i];

@@ -19,8 +19,6 @@ void join_add_output(struct join *join, struct output *output);
 
 /* Takes the record over. */
 void join_push(struct join *join, struct record *record);
-/* Hands a record that needs no joining straight to the outputs. It is only lent. */
-void join_write(struct join *join, const struct record *record);
 /* Call after each batch. False, with errno set, if an output cannot go on. */
 bool join_flush(struct join *join);
 

@@ -15,7 +15,8 @@
 #define OBJECTS(member, table) \
 	FIELD(FIELD_OBJECT_LIST, member), .fields = (table), \
 	.size = sizeof(*((OWNER *)NULL)->member.items)
-#define FIGURE(name, index) { AS(name, FIELD_NUMBER, figures[index]) }
+#define FIGURE(name, key) { AS(key, FIELD_NUMBER, figures[FIGURE_##name]) },
+#define LOSS_KEY(name, key) key,
 #define EVACUATION \
 	{ AS("evacuation", FIELD_NUMBER_MAP, figures[FIGURE_EVACUATION]), \
 	  .size = GCTRACE_EVACUATION_FIELD_COUNT, .key_of = gctranslate_evacuation_field }
@@ -24,18 +25,7 @@
 
 int loss_key(char *buffer, size_t size, uint64_t loss)
 {
-	static const char *const keys[LOSS_COUNT] = {
-		[LOSS_RING_FULL] = "ring_full",
-		[LOSS_MAP_FULL] = "map_full",
-		[LOSS_UNBALANCED] = "unbalanced",
-		[LOSS_TOO_DEEP] = "too_deep",
-		[LOSS_TOO_MANY] = "too_many",
-		[LOSS_BAD_POINTER] = "bad_pointer",
-		[LOSS_BAD_VALUE] = "bad_value",
-		[LOSS_NAME_TOO_LONG] = "name_too_long",
-		[LOSS_TOO_MANY_NAMES] = "too_many_names",
-		[LOSS_STRUCT_SIZE] = "struct_size",
-	};
+	static const char *const keys[LOSS_COUNT] = { LOSSES(LOSS_KEY) };
 
 	return snprintf(buffer, size, "%s", keys[loss]);
 }
@@ -147,11 +137,8 @@ static const struct field phase_fields[] = {
 };
 #undef OWNER
 
-#define SUMMED_FIGURES                                                                             \
-	FIGURE("allocated_bytes", FIGURE_ALLOCATED_BYTES),                                         \
-		FIGURE("allocation_ns", FIGURE_ALLOCATION_NS),                                     \
-		FIGURE("promoted_bytes", FIGURE_PROMOTED_BYTES),                                   \
-		FIGURE("objects_collected", FIGURE_OBJECTS_COLLECTED), EVACUATION
+#define SUMMED_FIGURES COUNTER_FIGURES(FIGURE) EVACUATION
+#define ALL_FIGURES GAUGE_FIGURES(FIGURE) SUMMED_FIGURES
 
 #define OWNER struct collection
 static const struct field collection_fields[] = {
@@ -162,13 +149,9 @@ static const struct field collection_fields[] = {
 	BOOL(concurrent),
 	MARK(partial),
 	NUMBER(duration_ns),
-	FIGURE("heap_before", FIGURE_HEAP_BEFORE),
-	FIGURE("heap_after", FIGURE_HEAP_AFTER),
-	FIGURE("generation", FIGURE_GENERATION),
 	TEXT(trigger_thread),
-	FIGURE("trigger_bytes", FIGURE_TRIGGER_BYTES),
 	{ FIELD(FIELD_TEXT_LIST, trigger_stack) },
-	SUMMED_FIGURES,
+	ALL_FIGURES,
 	{ OBJECTS(phases, phase_fields) },
 	END,
 };

@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "base/printable.h"
-#include "elf/image_private.h"
+#include "elf/elf_file.h"
+#include "elf/image.h"
 #include "process/mapped_file.h"
 
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <string.h>
 
-/* bpf/why/task.h does without each of these. */
+/* bpf/sched/task.h does without each of these. */
 static struct need {
 	const char *feature;
 	const char *type;

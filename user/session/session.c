@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "base/clock.h"
+#include "diagnose/advice.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -31,21 +32,34 @@ void session_catch_signals(void)
 	signal(SIGPIPE, SIG_IGN);
 }
 
+static struct record *attach_of(const struct session *session, const struct record *record)
+{
+	for (guint i = 0; i < session->attached->len; i++) {
+		struct record *attach = session->attached->pdata[i];
+
+		if (attach->target.value == record->target.value)
+			return attach;
+	}
+	return NULL;
+}
+
 static void take_record(struct record *record, void *context)
 {
 	struct session *session = context;
 
 	if (session->observe)
 		session->observe(record, session->context);
-	if (record->type == RECORD_ATTACH) {
-		g_ptr_array_add(session->attached, record);
-		join_write(session->join, record);
-		return;
+	if (record->type == RECORD_ATTACH)
+		g_ptr_array_add(session->attached, record_share(record));
+	if (record->type == RECORD_SUMMARY) {
+		struct record *attach = attach_of(session, record);
+		struct summary *summary = &record->summary;
+
+		summary->advice = record_keep(
+			record, advice_for(&summary->why, attach->description.gc_threads));
+		if (summary->final)
+			g_ptr_array_remove(session->attached, attach);
 	}
-	for (guint i = 0; record->type == RECORD_DETACH && i < session->attached->len; i++)
-		if (((struct record *)session->attached->pdata[i])->target.value ==
-		    record->target.value)
-			g_ptr_array_remove_index(session->attached, i);
 	join_push(session->join, record);
 }
 

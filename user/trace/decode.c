@@ -1,7 +1,6 @@
 #include "trace/decode.h"
 
 #include "base/printable.h"
-#include "diagnose/advice.h"
 #include "model/histogram.h"
 #include "trace/decode_why.h"
 
@@ -221,7 +220,6 @@ struct record *decode_summary(struct target *target)
 		if (!figure_is_summed(i))
 			summary->figures[i] = (struct maybe){ 0 };
 	decode_why(record, &summary->why, &slot->why, true);
-	summary->advice = record_keep(record, advice_for(&summary->why, target->gc_threads));
 	if (runtime->summarise)
 		runtime->summarise(target->instance, &summing.maps, record);
 	instance_amend(target->instance, record);

@@ -13,7 +13,6 @@ struct target {
 	GHashTable *names;
 	uint64_t stopped_at_ns; /* 0 while it is live */
 	GBytes *auxv;		/* changes when the process execs */
-	struct maybe gc_threads;
 };
 
 /* Takes the planned instance over, also when it fails. It may block, and any thread may call it. */

@@ -225,7 +225,6 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 		options->pauses_only,
 		{ options->slower_than_ns != 0, options->slower_than_ns },
 	};
-	prepared.target->gc_threads = prepared.attach->description.gc_threads;
 	return g_memdup2(&prepared, sizeof(prepared));
 }
 

@@ -1,11 +1,12 @@
 /* The names of causes and phases, as the JVM's log spells them. */
+#include "arch/cpu.h"
 #include "runtime/hotspot/gc.h"
 
 #include <string.h>
 
 #define MAX_NAME 256
-#define PROLOGUE_BYTES 32
-#define LEA_BYTES 7
+#define PROLOGUE_BYTES 40
+#define CASE_BYTES 8
 
 static const char *const steps[G1_STEP_COUNT] = {
 	[G1_STEP_PRE] = "Pre Evacuate Collection Set",
@@ -72,42 +73,29 @@ static char *cause_from_table(unsigned int jdk, uint64_t cause)
 	return NULL;
 }
 
-/* What an x86-64 `lea disp32(%rip), REG` at `address` loads; 0 for any other instruction. */
-static uint64_t loaded_address(const struct image *image, uint64_t address)
-{
-	uint8_t code[LEA_BYTES];
-	int32_t displacement;
-
-	if (!image_read(image, address, code, sizeof(code)) || code[0] != 0x48 || code[1] != 0x8d ||
-	    (code[2] & 0xc7) != 0x05)
-		return 0;
-	memcpy(&displacement, code + 3, sizeof(displacement));
-	return address + LEA_BYTES + (uint64_t)displacement;
-}
-
 /*
  * GCCause::to_string compares its argument with the last cause, and then jumps through a table of
  * 32-bit offsets to an instruction that loads the name.
  */
 static char *cause_from_code(const struct image *image, uint64_t function, uint64_t cause)
 {
-	uint8_t code[PROLOGUE_BYTES];
-	uint64_t table = 0;
+	uint8_t bytes[PROLOGUE_BYTES];
+	uint64_t last_cause;
 	int32_t offset;
 
-	if (!image_read(image, function, code, sizeof(code)))
+	if (!cpu.jump_table || !image_read(image, function, bytes, sizeof(bytes)))
 		return NULL;
 
-	const uint8_t *compare = memmem(code, sizeof(code) - 1, "\x83\xff", 2); /* cmp $N,%edi */
+	uint64_t table =
+		cpu.jump_table(&(struct code){ function, bytes, sizeof(bytes) }, &last_cause);
 
-	if (!compare || cause > compare[2])
-		return NULL;
-	for (size_t at = (size_t)(compare - code); at < sizeof(code) && !table; at++)
-		table = loaded_address(image, function + at);
-	if (!table || !image_read(image, table + cause * sizeof(offset), &offset, sizeof(offset)))
+	if (!table || cause > last_cause ||
+	    !image_read(image, table + cause * sizeof(offset), &offset, sizeof(offset)) ||
+	    !image_read(image, table + (uint64_t)offset, bytes, CASE_BYTES))
 		return NULL;
 
-	uint64_t name = loaded_address(image, table + (uint64_t)offset);
+	uint64_t name =
+		cpu.loaded_address(&(struct code){ table + (uint64_t)offset, bytes, CASE_BYTES });
 
 	return name ? image_read_text(image, name, MAX_NAME) : NULL;
 }

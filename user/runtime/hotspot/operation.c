@@ -1,4 +1,5 @@
 /* The names of VM operations, from whichever source a build offers, in one spelling. */
+#include "arch/cpu.h"
 #include "runtime/hotspot/safepoint.h"
 
 #include <fnmatch.h>
@@ -59,29 +60,11 @@ void operation_names_read(struct jvm *jvm, const struct symbols *symbols)
 /* What a function that only returns a small constant returns, read from its code; else -1. */
 static int64_t returned_constant(const struct image *image, uint64_t address)
 {
-	uint8_t code[16];
-	uint32_t word;
+	uint8_t bytes[16];
 
-	if (!image_read(image, address, code, sizeof(code)))
+	if (!cpu.returned_constant || !image_read(image, address, bytes, sizeof(bytes)))
 		return -1;
-#ifdef __aarch64__
-	for (size_t at = 0; at < sizeof(code); at += sizeof(word)) {
-		memcpy(&word, code + at, sizeof(word));
-		if ((word & 0xffe0001f) == 0x52800000) /* mov w0, #N */
-			return word >> 5 & 0xffff;
-	}
-#else
-	/* Before it there may be endbr64, push %rbp and mov %rsp,%rbp, which hold no such byte. */
-	for (size_t at = 0; at + 1 + sizeof(word) <= sizeof(code) && code[at] != 0xc3; at++) {
-		if (code[at] == 0x31 && code[at + 1] == 0xc0) /* xor %eax,%eax */
-			return 0;
-		if (code[at] == 0xb8) { /* mov $N,%eax */
-			memcpy(&word, code + at + 1, sizeof(word));
-			return word;
-		}
-	}
-#endif
-	return -1;
+	return cpu.returned_constant(&(struct code){ address, bytes, sizeof(bytes) });
 }
 
 static char *name_of_type(const struct jvm *jvm, uint64_t type)

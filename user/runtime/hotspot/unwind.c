@@ -5,6 +5,7 @@
  */
 #include "runtime/hotspot/unwind.h"
 
+#include "arch/cpu.h"
 #include "runtime/hotspot/code_cache.h"
 
 #include <string.h>
@@ -13,23 +14,13 @@
 /* Stubs and entry frames take a step but show no frame. */
 #define MAX_STEPS (4 * MAX_FRAMES)
 
-/* In words from the frame pointer, on x86-64. */
-enum frame_slot {
-	SLOT_RETURN_PC = 1,
-	SLOT_CALLER_FP = 0,
-	SLOT_CALLER_SP = -1,
-	SLOT_METHOD = -3,
-	SLOT_CALL_WRAPPER = -6,
-};
-
 /* What VMStructs do not say. */
 static const struct version {
 	unsigned int jdk;
 	enum blob_style style;
-	int bytecode_slot;
 } versions[] = {
-	{ 8, BLOB_OFFSETS, -7 },   { 11, BLOB_POINTERS, -8 }, { 17, BLOB_POINTERS, -8 },
-	{ 21, BLOB_POINTERS, -8 }, { 25, BLOB_SPLIT, -8 },
+	{ 8, BLOB_OFFSETS },   { 11, BLOB_POINTERS }, { 17, BLOB_POINTERS },
+	{ 21, BLOB_POINTERS }, { 25, BLOB_SPLIT },
 };
 
 struct unwinder {
@@ -91,9 +82,8 @@ static bool find_landmarks(const struct jvm *jvm, struct unwinder *unwinder, str
 
 static bool find_version(const struct jvm *jvm, struct unwinder *unwinder, struct error *err)
 {
-#ifndef __x86_64__
-	return fail(err, "Java frames are known for x86-64 only");
-#endif
+	if (!cpu.java_frames)
+		return fail(err, "Java frames are not known for %s", cpu.name);
 	for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
 		if (versions[i].jdk == jvm->jdk)
 			unwinder->version = &versions[i];
@@ -160,23 +150,26 @@ static void add_frame(struct walk *walk, uint64_t method, int64_t bci)
 static struct java_frame leave_interpreted(struct walk *walk)
 {
 	const struct method_layout *methods = &walk->unwinder->methods;
-	uint64_t fp = walk->frame.fp, method = stack_word(walk, fp, SLOT_METHOD);
-	uint64_t bytecode = stack_word(walk, fp, walk->unwinder->version->bytecode_slot);
+	const struct java_frame_layout *slots = cpu.java_frames;
+	uint64_t fp = walk->frame.fp, method = stack_word(walk, fp, slots->method);
+	uint64_t bytecode = stack_word(walk, fp,
+				       walk->unwinder->version->jdk == 8 ? slots->bytecode_in_jdk_8
+									 : slots->bytecode);
 	int64_t bci = method_bci_at(walk->peek, methods, method, bytecode);
 
 	if (bci == NO_BCI && !method_is_native(walk->peek, methods, method))
 		stop(walk, UNDECODABLE);
 	add_frame(walk, method, bci);
-	return (struct java_frame){ stack_word(walk, fp, SLOT_CALLER_SP),
-				    stack_word(walk, fp, SLOT_RETURN_PC),
-				    stack_word(walk, fp, SLOT_CALLER_FP) };
+	return (struct java_frame){ stack_word(walk, fp, slots->caller_sp),
+				    stack_word(walk, fp, slots->return_pc),
+				    stack_word(walk, fp, slots->caller_fp) };
 }
 
 static struct java_frame leave_entry(struct walk *walk)
 {
 	const struct unwinder *unwinder = walk->unwinder;
-	uint64_t anchor =
-		stack_word(walk, walk->frame.fp, SLOT_CALL_WRAPPER) + unwinder->wrapper_anchor;
+	uint64_t anchor = stack_word(walk, walk->frame.fp, cpu.java_frames->call_wrapper) +
+			  unwinder->wrapper_anchor;
 	uint64_t sp = stack_word(walk, anchor + unwinder->anchor_sp, 0);
 
 	if (!sp)
@@ -221,7 +214,8 @@ static struct java_frame leave_blob(struct walk *walk)
 		stop(walk, UNDECODABLE);
 	else if (method)
 		add_compiled_frames(walk, blob, method);
-	return (struct java_frame){ sp, stack_word(walk, sp, -1), stack_word(walk, sp, -2) };
+	return (struct java_frame){ sp, stack_word(walk, sp, cpu.java_frames->saved_pc),
+				    stack_word(walk, sp, cpu.java_frames->saved_fp) };
 }
 
 static void step(struct walk *walk)
@@ -230,7 +224,7 @@ static void step(struct walk *walk)
 	struct java_frame *frame = &walk->frame;
 
 	if (!frame->pc)
-		frame->pc = stack_word(walk, frame->sp, -1);
+		frame->pc = stack_word(walk, frame->sp, cpu.java_frames->saved_pc);
 	if (frame->pc - unwinder->interpreter_start < unwinder->interpreter_bytes)
 		*frame = leave_interpreted(walk);
 	else if (frame->pc == unwinder->entry_return_pc)

@@ -8,7 +8,7 @@
 #include "abi/ruby.h"
 #include "elf/image.h"
 
-/* False, with `way` untouched, unless both are x86-64 code of the expected shape. */
+/* False, with `way` untouched, unless the code of both has the expected shape. */
 bool objspace_find(struct image *image, struct ruby_objspace *way);
 
 #endif

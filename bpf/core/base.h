@@ -1,0 +1,37 @@
+/* What every BPF file starts from: the kernel's types, libbpf's helpers, and reading a target. */
+#ifndef GCTRACE_BPF_CORE_BASE_H
+#define GCTRACE_BPF_CORE_BASE_H
+
+#include "vmlinux.h"
+#include CPU_HEADER
+
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+/* The loader sizes the first from the target limit. The second serves kernels without cookies. */
+#define BPF_USDT_MAX_SPEC_CNT 1
+#define BPF_USDT_MAX_IP_CNT 1
+#include <bpf/usdt.bpf.h>
+
+/* Reads one value from the traced process. True if it could. */
+#define READ_USER(into, address)                                                                   \
+	(bpf_probe_read_user(into, sizeof(*(into)), (const void *)(address)) == 0)
+
+/* 0 if it cannot be read. */
+static __always_inline __u64 read_user_u64(__u64 address)
+{
+	__u64 value;
+
+	return READ_USER(&value, address) ? value : 0;
+}
+
+/* An argument of a SEC("usdt") program, or 0. */
+static __always_inline __u64 usdt_value(struct pt_regs *ctx, __u64 index)
+{
+	long value = 0;
+
+	bpf_usdt_arg(ctx, index, &value);
+	return value;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* Arithmetic on time by state. */
+#ifndef GCTRACE_BPF_SCHED_SPENT_H
+#define GCTRACE_BPF_SCHED_SPENT_H
+
+#include "sched/watch.h"
+
+/* The time in all states but the idle ones. */
+int spent_busy(const struct spent *spent, __u64 *busy_ns);
+/* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
+int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
+
+#endif

@@ -1,0 +1,17 @@
+/* The longest waits of a pause, and the names of the files that they were for. */
+#ifndef GCTRACE_BPF_SCHED_WAIT_H
+#define GCTRACE_BPF_SCHED_WAIT_H
+
+#include "sched/watch.h"
+
+int wait_copy(struct wait *into, const struct wait *from);
+/* Keeps it with the pause, if it is the longest of its cause. */
+int wait_keep(struct watch *watch, const struct wait *wait);
+/* Passes on the wait that the thread has just been through. */
+int wait_described(struct thread *thread, struct watch *watch);
+/* `name` is the address of a string in the kernel. False if it is empty, or there is no room. */
+int wait_add_name(struct wait *wait, __u64 name);
+/* `file` is the address of the kernel's struct file, or 0. */
+int wait_name_file(struct wait *wait, __u64 file);
+
+#endif

@@ -1,0 +1,25 @@
+#include "arch/cpu.h"
+
+#include <elf.h>
+#include <string.h>
+
+static int64_t returned_constant(const struct code *function)
+{
+	uint32_t word;
+
+	for (size_t at = 0; at + sizeof(word) <= function->size; at += sizeof(word)) {
+		memcpy(&word, function->bytes + at, sizeof(word));
+		if ((word & 0xffe0001f) == 0x52800000) /* mov w0, #N */
+			return word >> 5 & 0xffff;
+	}
+	return -1;
+}
+
+static const uint8_t nop[] = { 0x1f, 0x20, 0x03, 0xd5 };
+
+const struct cpu cpu = {
+	.name = "arm64",
+	.elf_machine = EM_AARCH64,
+	.nop = { .bytes = nop, .size = sizeof(nop) },
+	.returned_constant = returned_constant,
+};

@@ -1,0 +1,73 @@
+/*
+ * All that user space needs to know about the CPU that gctrace is built for. The Makefile links the
+ * folder beside this file that has the CPU's name, which defines `cpu`. What the BPF programs need
+ * is in bpf/core/arch/.
+ */
+#ifndef GCTRACE_ARCH_CPU_H
+#define GCTRACE_ARCH_CPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A copy of some machine code from a target's file. It is untrusted. */
+struct code {
+	uint64_t address; /* of `bytes`, in the target */
+	const uint8_t *bytes;
+	size_t size;
+};
+
+#define MAX_CHAINED_LOADS 8
+
+/* From `root`, each load adds its offset and fetches the word that is there. */
+struct load_chain {
+	uint64_t root;
+	uint32_t offsets[MAX_CHAINED_LOADS];
+	size_t count;
+};
+
+/* Where HotSpot keeps things in a Java frame. */
+struct java_frame_layout {
+	/* In an interpreted frame or an entry frame, in words from its frame pointer. */
+	int return_pc;
+	int caller_fp;
+	int caller_sp;
+	int method;
+	int bytecode;
+	int bytecode_in_jdk_8;
+	int call_wrapper;
+	/* What a call saves of its caller, in words from the caller's stack pointer. */
+	int saved_pc;
+	int saved_fp;
+};
+
+struct cpu {
+	const char *name;
+	uint16_t elf_machine;
+	struct code nop; /* the instruction at a USDT probe's site */
+
+	/* The rest are optional. Without one, gctrace does without what the comment names. */
+
+	const struct java_frame_layout *java_frames; /* --stacks */
+
+	/* What a function returns that only returns a small constant, or -1. Names of operations.
+	 */
+	int64_t (*returned_constant)(const struct code *function);
+	/*
+	 * For a function that is a switch on its argument: the address of its table of 32-bit
+	 * offsets, or 0, and its last case. A JVM's own names for its GC causes.
+	 */
+	uint64_t (*jump_table)(const struct code *function, uint64_t *last_case);
+	/* The address that the first instruction puts in a register, or 0. Goes with jump_table. */
+	uint64_t (*loaded_address)(const struct code *code);
+	/* For a function that is nothing but loads, each through the last. Ruby's kinds of GC. */
+	bool (*load_chain)(const struct code *function, struct load_chain *out);
+	/* The offset of the byte from which a function returns this bit, or -1. The same. */
+	int (*flag_offset)(const struct code *function, unsigned int bit);
+	/* The one offset at which a function does compare-and-swap, or 0. OpenJ9's status. */
+	uint32_t (*swapped_offset)(const struct code *function);
+};
+
+extern const struct cpu cpu;
+
+#endif
