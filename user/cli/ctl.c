@@ -43,7 +43,7 @@ static bool parse_request(char **words, struct control_request *request)
 	return !given->format || usage_error("--format goes with `log on`");
 }
 
-static int print_state(const struct control_request *request, json_t *state)
+static int print_state(const struct control_request *request, json_object *state)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 
@@ -61,7 +61,7 @@ int ctl_command(int argc, char **argv)
 	if (!given || !parse_request(given->operands, &request))
 		return EXIT_USAGE;
 
-	json_auto_t *state = control_ask(given->control, &request, &err);
+	g_autoptr(json_object) state = control_ask(given->control, &request, &err);
 
 	if (state)
 		return print_state(&request, state);

@@ -7,6 +7,7 @@
 #include "output/text/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const struct format formats[] = {
 	{ .name = "json", .help = "Write one JSON object a line", .record = json_line },
@@ -58,12 +59,12 @@ void format_section(const struct format *format, const struct style *style,
 		format->record(style, section->summary, out);
 }
 
-void format_service(const struct format *format, json_t *state, bool only_log, GString *out)
+void format_service(const struct format *format, json_object *state, bool only_log, GString *out)
 {
 	if (format->service) {
 		format->service(state, only_log, out);
 		return;
 	}
-	json_append(json_incref(state), out);
+	json_append(json_object_get(state), out);
 	g_string_append_c(out, '\n');
 }

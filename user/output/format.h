@@ -5,10 +5,9 @@
 #ifndef GCTRACE_OUTPUT_FORMAT_H
 #define GCTRACE_OUTPUT_FORMAT_H
 
+#include "output/json_value.h"
 #include "output/section.h"
 #include "output/style.h"
-
-#include <jansson.h>
 
 struct format {
 	const char *name;
@@ -21,7 +20,7 @@ struct format {
 	const char *list_heading;      /* above the records of `gctrace list` */
 	const char *section_separator; /* between the sections of a report */
 	void (*section)(const struct style *style, const struct section *section, GString *out);
-	void (*service)(const json_t *state, bool only_log, GString *out);
+	void (*service)(const json_object *state, bool only_log, GString *out);
 };
 
 extern const struct format formats[];
@@ -37,6 +36,6 @@ char *format_names(const char *separator);
 void format_section(const struct format *format, const struct style *style,
 		    const struct section *section, GString *out);
 /* The answer of `gctrace serve` to `gctrace ctl`; by default as the JSON that it is. */
-void format_service(const struct format *format, json_t *state, bool only_log, GString *out);
+void format_service(const struct format *format, json_object *state, bool only_log, GString *out);
 
 #endif

@@ -1,77 +1,21 @@
-/*
- * A line is parsed twice. The first pass finds its type, and so its table; in gctrace's own lines
- * it ends at the first key. The second stores each value as the parser comes to it.
- */
 #include "report/json_read.h"
 
+#include "base/clock.h"
 #include "base/printable.h"
+#include "output/json_value.h"
 #include "output/schema.h"
-#include "report/json_scalar.h"
 
 #include <gctrace/translate.h>
 #include <inttypes.h>
+#include <json_tokener.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
-/* The tables nest less deeply, and what they do not describe takes no frame. */
-#define MAX_FRAMES 8
-#define FIRST_LIST_ITEMS 16 /* a power of two, as record_grow() expects */
 #define MAX_LIST_ITEMS 16384
 
-enum token {
-	TOKEN_NULL,
-	TOKEN_BOOL,
-	TOKEN_NUMBER,
-	TOKEN_TEXT,
-	TOKEN_OBJECT,
-	TOKEN_ARRAY,
-};
+static bool read_fields(struct record *record, const json_object *object,
+			const struct field *fields, char *base, struct error *err);
 
-enum container {
-	IN_OBJECT,
-	IN_MAP,
-	IN_LIST,
-	IN_BUCKET,
-};
-
-struct frame {
-	enum container container;
-	const struct field *field;  /* that it is the value of */
-	const struct field *fields; /* of an object */
-	char *base;
-	size_t next; /* the likeliest key, or the half of a bucket */
-};
-
-struct reading {
-	struct error *err;
-	struct record *record;
-	char *texts; /* room for the strings, which are no longer than in the line */
-	struct frame frames[MAX_FRAMES];
-	size_t depth;
-	size_t skipping; /* open containers that no table describes */
-	/* What the last key named; NULL if it is unknown. */
-	const struct field *field;
-	char *member;
-};
-
-/* What the first pass fills in. */
-struct heading {
-	const char *type;
-	struct maybe schema;
-};
-
-static const struct field heading_fields[] = {
-	{ .key = "type", .type = FIELD_TEXT, .offset = offsetof(struct heading, type) },
-	{ .key = "schema", .type = FIELD_NUMBER, .offset = offsetof(struct heading, schema) },
-	{ 0 },
-};
-
-static bool spells(const char *name, const char *text, size_t size)
-{
-	return size && *name == *text && strlen(name) == size && !memcmp(name, text, size);
-}
-
-static bool refuse(struct reading *reading, const struct field *field)
+static bool refuse(const struct field *field, struct error *err)
 {
 	static const char *const wanted[] = {
 		[FIELD_TEXT] = "a string",
@@ -87,305 +31,159 @@ static bool refuse(struct reading *reading, const struct field *field)
 		[FIELD_BUCKET_LIST] = "a list of [upper_ns, count]",
 	};
 
-	return fail(reading->err, "\"%s\" must be %s", field->key, wanted[field->type]);
+	return fail(err, "\"%s\" must be %s", field->key, wanted[field->type]);
 }
 
-static bool enter(struct reading *reading, enum container container, const struct field *field,
-		  void *base)
+static bool read_number(const json_object *value, uint64_t *out)
 {
-	g_assert(reading->depth < MAX_FRAMES);
-	reading->frames[reading->depth++] =
-		(struct frame){ container, field, field->fields, base, 0 };
-	return true;
-}
+	double real = json_object_get_double(value);
 
-static bool store_text(struct reading *reading, void *member, const char *text, size_t size)
-{
-	unsigned char bits = 0;
-
-	for (size_t i = 0; i < size; i++)
-		bits |= (unsigned char)text[i];
-	if (bits & 0x80 || !reading->texts) {
-		*(const char **)member = record_keep(reading->record, valid_text(text, size));
-		return true;
+	if (json_object_is_type(value, json_type_int)) {
+		*out = json_object_get_uint64(value);
+		return real >= 0 && *out <= INT64_MAX;
 	}
-	*(const char **)member = memcpy(reading->texts, text, size);
-	reading->texts[size] = '\0';
-	reading->texts += size + 1;
+	/* Tools that hold every number as a double write 1e+17 or 12.0. */
+	if (!json_object_is_type(value, json_type_double) || !(real >= 0 && real < 0x1p63))
+		return false;
+	*out = (uint64_t)real;
+	return (double)*out == real;
+}
+
+/* RFC 3339. GLib keeps only microseconds, so the fraction is taken out first. */
+static bool read_time(json_object *value, uint64_t *ns)
+{
+	const char *text = json_object_get_string(value);
+	char whole[48];
+	size_t used = 0;
+	uint64_t fraction_ns = 0, digit_ns = NS_PER_S;
+
+	if (!json_object_is_type(value, json_type_string) || strlen(text) >= sizeof(whole))
+		return false;
+	for (; *text; text++) {
+		if (*text != '.')
+			whole[used++] = *text;
+		else
+			for (; g_ascii_isdigit(text[1]); text++)
+				fraction_ns += (uint64_t)(text[1] - '0') * (digit_ns /= 10);
+	}
+	whole[used] = '\0';
+
+	g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, NULL);
+	int64_t seconds = time ? g_date_time_to_unix(time) : -1;
+
+	*ns = (uint64_t)seconds * NS_PER_S + fraction_ns;
+	return seconds >= 0 && seconds < INT64_MAX / (int64_t)NS_PER_S;
+}
+
+static bool read_text(struct record *record, json_object *value, const char **out)
+{
+	if (!json_object_is_type(value, json_type_string))
+		return false;
+	*out = record_keep(record, valid_text(json_object_get_string(value), SIZE_MAX));
 	return true;
 }
 
-static bool store_member(struct reading *reading, enum token token, const char *text, size_t size)
+static bool read_map(const json_object *object, const struct field *field, struct maybe *values)
 {
-	const struct field *field = reading->field;
-	struct maybe *maybe = (struct maybe *)reading->member;
+	char key[GCTRANSLATE_MAX];
+
+	for (size_t i = 0; i < field->size; i++) {
+		field->key_of(key, sizeof(key), i);
+
+		const json_object *value = json_object_object_get(object, key);
+
+		if (value && !(values[i].known = read_number(value, &values[i].value)))
+			return false;
+	}
+	return true;
+}
+
+static bool read_bucket(const json_object *pair, struct bucket *bucket)
+{
+	return json_object_is_type(pair, json_type_array) && json_object_array_length(pair) == 2 &&
+	       read_number(json_object_array_get_idx(pair, 0), &bucket->upper_ns) &&
+	       read_number(json_object_array_get_idx(pair, 1), &bucket->count);
+}
+
+static bool read_item(struct record *record, json_object *value, const struct field *field,
+		      void *item, struct error *err)
+{
+	switch (field->type) {
+	case FIELD_NUMBER_LIST:
+		return read_number(value, item) || refuse(field, err);
+	case FIELD_TEXT_LIST:
+		return read_text(record, value, item) || refuse(field, err);
+	case FIELD_BUCKET_LIST:
+		return read_bucket(value, item) || refuse(field, err);
+	default:
+		return json_object_is_type(value, json_type_object)
+			       ? read_fields(record, value, field->fields, item, err)
+			       : refuse(field, err);
+	}
+}
+
+static bool read_list(struct record *record, const json_object *array, const struct field *field,
+		      void *member, struct error *err)
+{
+	static const size_t sizes[] = { [FIELD_NUMBER_LIST] = sizeof(uint64_t),
+					[FIELD_TEXT_LIST] = sizeof(char *),
+					[FIELD_BUCKET_LIST] = sizeof(struct bucket) };
+	size_t size = field->type == FIELD_OBJECT_LIST ? field->size : sizes[field->type];
+	struct any_list list = { NULL, 0 };
+
+	if (!json_object_is_type(array, json_type_array))
+		return refuse(field, err);
+	if (json_object_array_length(array) > MAX_LIST_ITEMS)
+		return fail(err, "\"%s\" has more than the limit of %d items", field->key,
+			    MAX_LIST_ITEMS);
+	for (; list.count < json_object_array_length(array); list.count++) {
+		list.items = record_grow(record, list.items, list.count, size);
+		if (!read_item(record, json_object_array_get_idx(array, list.count), field,
+			       (char *)list.items + list.count * size, err))
+			return false;
+	}
+	memcpy(member, &list, sizeof(list));
+	return true;
+}
+
+static bool read_member(struct record *record, json_object *value, const struct field *field,
+			void *member, struct error *err)
+{
+	bool is_object = json_object_is_type(value, json_type_object);
+	struct maybe *maybe = member;
 
 	switch (field->type) {
 	case FIELD_TEXT:
-		return token == TOKEN_TEXT && store_text(reading, reading->member, text, size);
+		return read_text(record, value, member) || refuse(field, err);
 	case FIELD_NUMBER:
-		return maybe->known = token == TOKEN_NUMBER &&
-				      json_whole_number(text, size, &maybe->value);
+		return (maybe->known = read_number(value, &maybe->value)) || refuse(field, err);
 	case FIELD_TIME:
-		return maybe->known =
-			       token == TOKEN_TEXT && json_time_ns(text, size, &maybe->value);
+		return (maybe->known = read_time(value, &maybe->value)) || refuse(field, err);
 	case FIELD_BOOL:
 	case FIELD_MARK:
-		*(bool *)reading->member = size != 0;
-		return token == TOKEN_BOOL;
+		*(bool *)member = json_object_get_boolean(value);
+		return json_object_is_type(value, json_type_boolean) || refuse(field, err);
 	case FIELD_OBJECT:
-		return token == TOKEN_OBJECT && enter(reading, IN_OBJECT, field, reading->member);
+		return is_object ? read_fields(record, value, field->fields, member, err)
+				 : refuse(field, err);
 	case FIELD_NUMBER_MAP:
-		return token == TOKEN_OBJECT && enter(reading, IN_MAP, field, reading->member);
+		return (is_object && read_map(value, field, member)) || refuse(field, err);
 	default:
-		return token == TOKEN_ARRAY && enter(reading, IN_LIST, field, reading->member);
+		return read_list(record, value, field, member, err);
 	}
 }
 
-static void *append(struct reading *reading, void *member, size_t item_size)
+/* json-c gives NULL both for a key that is absent and for one whose value is null. */
+static bool read_fields(struct record *record, const json_object *object,
+			const struct field *fields, char *base, struct error *err)
 {
-	struct any_list list;
+	for (const struct field *field = fields; field->key; field++) {
+		json_object *value = json_object_object_get(object, field->key);
 
-	memcpy(&list, member, sizeof(list));
-	if (!list.count)
-		list.items = record_keep(reading->record, g_malloc_n(FIRST_LIST_ITEMS, item_size));
-	else if (list.count >= FIRST_LIST_ITEMS)
-		list.items = record_grow(reading->record, list.items, list.count, item_size);
-	list.count++;
-	memcpy(member, &list, sizeof(list));
-	return memset((char *)list.items + (list.count - 1) * item_size, 0, item_size);
-}
-
-static bool store_item(struct reading *reading, const struct frame *frame, enum token token,
-		       const char *text, size_t size)
-{
-	const struct field *field = frame->field;
-
-	switch (field->type) {
-	case FIELD_NUMBER_LIST:
-		return token == TOKEN_NUMBER &&
-		       json_whole_number(text, size,
-					 append(reading, frame->base, sizeof(uint64_t)));
-	case FIELD_TEXT_LIST:
-		return token == TOKEN_TEXT &&
-		       store_text(reading, append(reading, frame->base, sizeof(char *)), text,
-				  size);
-	case FIELD_BUCKET_LIST:
-		return token == TOKEN_ARRAY &&
-		       enter(reading, IN_BUCKET, field,
-			     append(reading, frame->base, sizeof(struct bucket)));
-	default:
-		return token == TOKEN_OBJECT &&
-		       enter(reading, IN_OBJECT, field, append(reading, frame->base, field->size));
+		if (value && !read_member(record, value, field, base + field->offset, err))
+			return false;
 	}
-}
-
-static bool store_half(struct frame *frame, enum token token, const char *text, size_t size)
-{
-	struct bucket *bucket = (struct bucket *)frame->base;
-
-	return token == TOKEN_NUMBER && frame->next < 2 &&
-	       json_whole_number(text, size, frame->next++ ? &bucket->count : &bucket->upper_ns);
-}
-
-/* A boolean's value is `size`. */
-static int on_value(struct reading *reading, enum token token, const char *text, size_t size)
-{
-	if (!reading->depth) {
-		reading->depth = 1;
-		return token == TOKEN_OBJECT ||
-		       fail(reading->err, "this is not a JSON object%s",
-			    token == TOKEN_ARRAY ? "; `jq -c '.[]'` turns an array into lines"
-						 : "");
-	}
-
-	struct frame *frame = &reading->frames[reading->depth - 1];
-	bool keyed = frame->container == IN_OBJECT || frame->container == IN_MAP;
-	struct maybe *maybe = (struct maybe *)reading->member;
-
-	if (reading->skipping || (keyed && (!reading->field || token == TOKEN_NULL))) {
-		reading->skipping += token == TOKEN_OBJECT || token == TOKEN_ARRAY;
-		return true;
-	}
-	switch (frame->container) {
-	case IN_OBJECT:
-		return store_member(reading, token, text, size) || refuse(reading, reading->field);
-	case IN_MAP:
-		maybe->known =
-			token == TOKEN_NUMBER && json_whole_number(text, size, &maybe->value);
-		return maybe->known || refuse(reading, frame->field);
-	case IN_LIST:
-		if (++frame->next > MAX_LIST_ITEMS)
-			return fail(reading->err, "\"%s\" has more than the limit of %d items",
-				    frame->field->key, MAX_LIST_ITEMS);
-		return store_item(reading, frame, token, text, size) ||
-		       refuse(reading, frame->field);
-	default:
-		return store_half(frame, token, text, size) || refuse(reading, frame->field);
-	}
-}
-
-/* Keys mostly come in the table's order, so the search begins where the last one ended. */
-static const struct field *find_field(const struct field *fields, size_t *next, const char *key,
-				      size_t size)
-{
-	size_t i = *next;
-
-	do {
-		if (!fields[i].key) {
-			i = 0;
-		} else if (spells(fields[i].key, key, size)) {
-			*next = i + 1;
-			return &fields[i];
-		} else {
-			i++;
-		}
-	} while (i != *next);
-	return NULL;
-}
-
-/* A map's keys as a table, made once and kept for good. */
-static const struct field *fields_of_map(const struct field *map)
-{
-	static GHashTable *tables;
-	static GMutex mutex;
-	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
-
-	if (!tables)
-		tables = g_hash_table_new(NULL, NULL);
-
-	struct field *fields = g_hash_table_lookup(tables, map);
-	char key[GCTRANSLATE_MAX];
-
-	if (fields)
-		return fields;
-	fields = g_new0(struct field, map->size + 1);
-	for (size_t i = 0; i < map->size; i++) {
-		map->key_of(key, sizeof(key), i);
-		fields[i] =
-			(struct field){ .key = g_strdup(key), .offset = i * sizeof(struct maybe) };
-	}
-	g_hash_table_insert(tables, (gpointer)map, fields);
-	return fields;
-}
-
-static int on_key(void *context, const unsigned char *bytes, size_t size)
-{
-	struct reading *reading = context;
-	struct frame *frame = &reading->frames[reading->depth - 1];
-	const char *key = (const char *)bytes;
-	char *base = frame->base;
-	size_t first = 0;
-
-	if (reading->skipping)
-		return true;
-	if (!frame->fields)
-		frame->fields = fields_of_map(frame->field);
-	reading->field = NULL;
-	if (reading->depth == 1 && base == (char *)reading->record + RECORD_BODY_OFFSET)
-		reading->field = find_field(common_fields, &first, key, size);
-	if (reading->field)
-		base = (char *)reading->record;
-	else
-		reading->field = find_field(frame->fields, &frame->next, key, size);
-	if (reading->field)
-		reading->member = base + reading->field->offset;
 	return true;
-}
-
-static int on_end(void *context)
-{
-	struct reading *reading = context;
-	const struct frame *frame = &reading->frames[reading->depth - 1];
-
-	if (reading->skipping) {
-		reading->skipping--;
-		return true;
-	}
-	reading->depth--;
-	return frame->container != IN_BUCKET || frame->next == 2 || refuse(reading, frame->field);
-}
-
-static int on_null(void *context)
-{
-	return on_value(context, TOKEN_NULL, "", 0);
-}
-
-static int on_bool(void *context, int value)
-{
-	return on_value(context, TOKEN_BOOL, "", value != 0);
-}
-
-static int on_number(void *context, const char *text, size_t size)
-{
-	return on_value(context, TOKEN_NUMBER, text, size);
-}
-
-static int on_object(void *context)
-{
-	return on_value(context, TOKEN_OBJECT, "", 0);
-}
-
-static int on_array(void *context)
-{
-	return on_value(context, TOKEN_ARRAY, "", 0);
-}
-
-static int on_text(void *context, const unsigned char *text, size_t size)
-{
-	struct reading *reading = context;
-	bool is_type = reading->depth && !reading->skipping && reading->field == heading_fields;
-
-	if (!on_value(reading, TOKEN_TEXT, (const char *)text, size))
-		return false;
-	/* The first pass stops here, with no error, unless there is a schema to find. */
-	return !is_type || spells(record_schemas[RECORD_ATTACH].type, (const char *)text, size);
-}
-
-/* The outcome is JSON_RECORD if nothing was wrong. `record` keeps what is stored at `base`. */
-static enum json_outcome parse(const char *line, size_t size, struct record *record,
-			       const struct field *fields, void *base, struct error *err)
-{
-	static const yajl_callbacks callbacks = {
-		.yajl_null = on_null,
-		.yajl_boolean = on_bool,
-		.yajl_number = on_number,
-		.yajl_string = on_text,
-		.yajl_start_map = on_object,
-		.yajl_map_key = on_key,
-		.yajl_end_map = on_end,
-		.yajl_start_array = on_array,
-		.yajl_end_array = on_end,
-	};
-	struct reading reading = { .err = err,
-				   .record = record,
-				   .frames = { { IN_OBJECT, NULL, fields, base, 0 } } };
-	yajl_handle parser = yajl_alloc(&callbacks, NULL, &reading);
-	yajl_status status;
-
-	*err->text = '\0';
-	if (fields != heading_fields)
-		reading.texts = record_keep(record, g_malloc(size));
-	/* Strings are made valid as they are stored. */
-	yajl_config(parser, yajl_dont_validate_strings, 1);
-	status = yajl_parse(parser, (const unsigned char *)line, size);
-
-	bool cut = status == yajl_status_ok && reading.depth;
-
-	if (status == yajl_status_ok && !cut)
-		status = yajl_complete_parse(parser);
-	if (cut) {
-		fail(err, "the line ends in the middle of a record");
-	} else if (status == yajl_status_error) {
-		unsigned char *text = yajl_get_error(parser, 0, NULL, 0);
-
-		fail(err, "this is not JSON (%s)", g_strchomp((char *)text));
-		yajl_free_error(parser, text);
-	}
-	yajl_free(parser);
-	if (cut)
-		return JSON_CUT;
-	return *err->text ? JSON_REFUSED : JSON_RECORD;
 }
 
 /* The key that a record makes no sense without, if it lacks one. */
@@ -408,53 +206,78 @@ static const char *lacking(const struct record *record)
 	return NULL;
 }
 
-static enum json_outcome read_body(const char *line, size_t size, struct record *record,
-				   struct error *err)
+static bool read_record(const json_object *object, struct record *record, struct error *err)
 {
-	static const struct field no_fields[] = { { 0 } };
-	struct heading heading = { 0 };
-	enum json_outcome outcome = parse(line, size, record, heading_fields, &heading, err);
+	const struct record_schema *schema = &record_schemas[record->type];
+	uint64_t version;
 
-	if (outcome != JSON_RECORD)
-		return outcome;
-	if (!heading.type) {
-		fail(err, "this object has no \"type\", so it is not a record of gctrace's");
-		return JSON_REFUSED;
+	/* First, since a later schema may give any other key a new type. */
+	if (record->type == RECORD_ATTACH &&
+	    read_number(json_object_object_get(object, "schema"), &version) &&
+	    version > RECORD_SCHEMA)
+		return fail(err,
+			    "the log has schema %" PRIu64 ", and gctrace " GCTRACE_VERSION
+			    " reads up to schema %d; use a newer gctrace",
+			    version, RECORD_SCHEMA);
+	record->time_ns = (struct maybe){ 0 };
+	return read_fields(record, object, common_fields, (char *)record, err) &&
+	       read_fields(record, object, schema->fields, (char *)record + RECORD_BODY_OFFSET,
+			   err) &&
+	       (!lacking(record) ||
+		fail(err, "this %s record has no \"%s\"", schema->type, lacking(record)));
+}
+
+/* NULL if the line is not one whole object, and then *cut says whether it is the start of one. */
+static json_object *parse(const char *line, size_t size, bool *cut, struct error *err)
+{
+	if (!size || *line != '{') {
+		fail(err, "this is not a JSON object%s",
+		     size && *line == '[' ? "; `jq -c '.[]'` turns an array into lines" : "");
+		return NULL;
 	}
-	while (record->type < RECORD_TYPE_COUNT &&
-	       strcmp(record_schemas[record->type].type, heading.type) != 0)
-		record->type++;
-	if (record->type == RECORD_ATTACH && heading.schema.value > RECORD_SCHEMA) {
-		fail(err,
-		     "the log has schema %" PRIu64 ", and gctrace " GCTRACE_VERSION
-		     " reads up to schema %d; use a newer gctrace",
-		     heading.schema.value, RECORD_SCHEMA);
-		return JSON_REFUSED;
-	}
-	if (record->type == RECORD_TYPE_COUNT) {
-		outcome = parse(line, size, record, no_fields, NULL, err);
-		return outcome == JSON_RECORD ? JSON_UNKNOWN_TYPE : outcome;
-	}
-	outcome = parse(line, size, record, record_schemas[record->type].fields,
-			(char *)record + RECORD_BODY_OFFSET, err);
-	if (outcome != JSON_RECORD || !lacking(record))
-		return outcome;
-	fail(err, "this %s record has no \"%s\"", heading.type, lacking(record));
-	return JSON_REFUSED;
+
+	json_tokener *tokener = json_tokener_new();
+
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+
+	g_autoptr(json_object) object = json_tokener_parse_ex(tokener, line, (int)size);
+	enum json_tokener_error failure = json_tokener_get_error(tokener);
+
+	/* json-c stops at a zero byte, whatever comes after it. */
+	if (object && json_tokener_get_parse_end(tokener) < size)
+		failure = json_tokener_error_parse_unexpected;
+	json_tokener_free(tokener);
+	*cut = failure == json_tokener_continue;
+	if (failure == json_tokener_success)
+		return g_steal_pointer(&object);
+	if (*cut)
+		fail(err, "the line ends in the middle of a record");
+	else
+		fail(err, "this is not JSON (%s)", json_tokener_error_desc(failure));
+	return NULL;
 }
 
 enum json_outcome json_read(const char *line, size_t size, struct record **out, struct error *err)
 {
-	g_autoptr(record_t) record = record_new(0);
-	struct error why;
+	bool cut = false;
+	g_autoptr(json_object) object = parse(line, size, &cut, err);
+	json_object *name = json_object_object_get(object, "type");
+	enum record_type type = 0;
 
-	record->time_ns = (struct maybe){ 0 };
+	if (!object)
+		return cut ? JSON_CUT : JSON_REFUSED;
+	if (!json_object_is_type(name, json_type_string)) {
+		fail(err, "this object has no \"type\", so it is not a record of gctrace's");
+		return JSON_REFUSED;
+	}
+	while (strcmp(record_schemas[type].type, json_object_get_string(name)) != 0)
+		if (++type == RECORD_TYPE_COUNT)
+			return JSON_UNKNOWN_TYPE;
 
-	enum json_outcome outcome = read_body(line, size, record, &why);
+	g_autoptr(record_t) record = record_new(type);
 
-	if (outcome == JSON_RECORD)
-		*out = g_steal_pointer(&record);
-	else if (outcome != JSON_UNKNOWN_TYPE)
-		fail(err, "%s", why.text);
-	return outcome;
+	if (!read_record(object, record, err))
+		return JSON_REFUSED;
+	*out = g_steal_pointer(&record);
+	return JSON_RECORD;
 }

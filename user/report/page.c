@@ -4,7 +4,6 @@
  */
 #include "report/page.h"
 
-#include "output/json.h"
 #include "report/page_data.h"
 
 #include <string.h>
@@ -37,7 +36,7 @@ static int worst_first(gconstpointer first, gconstpointer second)
 }
 
 /* With no "<", nothing in it can end the element that holds it. */
-static void append_inert(json_t *value, GString *out)
+static void append_inert(json_object *value, GString *out)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -52,11 +51,11 @@ static void append_inert(json_t *value, GString *out)
 static void append_data(const GPtrArray *targets, const GPtrArray *warnings, GString *out)
 {
 	g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-	json_t *said = json_array();
+	json_object *said = json_object_new_array();
 	guint shown = 0;
 
 	for (guint i = 0; i < MIN(warnings->len, MAX_WARNINGS); i++)
-		json_array_append_new(said, page_text(warnings->pdata[i]));
+		json_object_array_add(said, page_text(warnings->pdata[i]));
 	g_ptr_array_extend(ranked, (GPtrArray *)targets, NULL, NULL);
 	g_ptr_array_sort(ranked, worst_first);
 	g_string_append(out, "{\"warnings\":");

@@ -4,7 +4,6 @@
 #include "base/printable.h"
 #include "model/histogram.h"
 #include "model/why.h"
-#include "output/json.h"
 #include "output/text/evacuation.h"
 #include "output/text/text.h"
 
@@ -17,149 +16,166 @@
 #define MAX_SUMMARY 40000
 #define MAX_ROWS 60
 
-static json_t *text_within(const char *text, size_t limit)
+static json_object *text_within(const char *text, size_t limit)
 {
 	if (strlen(text) <= limit)
-		return json_string(text);
-	return json_sprintf("%.*s...", (int)(g_utf8_prev_char(text + limit + 1) - text), text);
+		return json_text(text);
+
+	int length = (int)(g_utf8_prev_char(text + limit + 1) - text);
+	g_autofree char *start = g_strdup_printf("%.*s...", length, text);
+
+	return json_text(start);
 }
 
-json_t *page_text(const char *text)
+json_object *page_text(const char *text)
 {
 	g_autofree char *safe = printable(text ? text : "");
 
 	return text_within(safe, MAX_TEXT);
 }
 
-json_t *page_causes(void)
+static json_object *words(translate_fn translate, struct maybe value)
 {
-	json_t *causes = json_array();
+	return json_text(words_of(translate, value).text);
+}
+
+static json_object *duration(struct maybe ns)
+{
+	return words(gctranslate_duration, ns);
+}
+
+json_object *page_causes(void)
+{
+	json_object *causes = json_object_new_array();
 
 	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
-		json_array_append_new(
-			causes, json_pack("[ss]", words_of(gctranslate_delay, known(cause)).text,
-					  words_of(gctranslate_delay_words, known(cause)).text));
-	json_array_append_new(causes, json_pack("[ss]", "none", "cause not traced"));
+		json_object_array_add(causes,
+				      JSON_ARRAY(words(gctranslate_delay, known(cause)),
+						 words(gctranslate_delay_words, known(cause))));
+	json_object_array_add(causes, JSON_ARRAY(json_text("none"), json_text("cause not traced")));
 	return causes;
 }
 
 /* Whole milliseconds since the epoch fit a JavaScript number; nanoseconds do not. */
-static json_t *milliseconds(uint64_t ns)
+static json_object *milliseconds(uint64_t ns)
 {
 	return json_count(ns / NS_PER_MS);
 }
 
 /* [value, words] */
-static json_t *amount(translate_fn translate, uint64_t value)
+static json_object *amount(translate_fn translate, uint64_t value)
 {
-	return json_pack("[os]", json_count(value), words_of(translate, known(value)).text);
+	return JSON_ARRAY(json_count(value), words(translate, known(value)));
 }
 
-static json_t *series_of(const struct series *series, json_t *points, json_t *ticks)
+static json_object *series_of(const struct series *series, json_object *points, json_object *ticks)
 {
-	return json_pack("{so so so ss}", "points", points, "ticks", ticks, "seen",
-			 json_count(series->seen), "slot",
-			 DURATION(((struct maybe){ series->slot_ns != 0, series->slot_ns })));
+	struct maybe slot_ns = { series->slot_ns != 0, series->slot_ns };
+
+	return JSON_OBJECT({ "points", points }, { "ticks", ticks },
+			   { "seen", json_count(series->seen) }, { "slot", duration(slot_ns) });
 }
 
 /* Points are [ms, ns, words, group]. The ticks are powers of ten around them. */
-static json_t *pause_series(const struct series *series)
+static json_object *pause_series(const struct series *series)
 {
-	json_t *points = json_array(), *ticks = json_array();
+	json_object *points = json_object_new_array(), *ticks = json_object_new_array();
 	uint64_t least = UINT64_MAX, most = 0, tick = 1;
 
 	for (guint i = 0; i < series->points->len; i++) {
 		const struct point *point = &g_array_index(series->points, struct point, i);
 
-		json_array_append_new(points,
-				      json_pack("[oosi]", milliseconds(point->time_ns),
-						json_count(point->value),
-						DURATION(known(point->value)), point->group));
+		json_object_array_add(points, JSON_ARRAY(milliseconds(point->time_ns),
+							 json_count(point->value),
+							 duration(known(point->value)),
+							 json_count(point->group)));
 		least = MIN(least, point->value);
 		most = MAX(most, point->value);
 	}
 	while (tick <= MIN(least, most) / 10)
 		tick *= 10;
-	json_array_append_new(ticks, amount(gctranslate_duration, tick));
+	json_object_array_add(ticks, amount(gctranslate_duration, tick));
 	do {
 		tick *= 10;
-		json_array_append_new(ticks, amount(gctranslate_duration, tick));
+		json_object_array_add(ticks, amount(gctranslate_duration, tick));
 	} while (tick < most);
 	return series_of(series, points, ticks);
 }
 
 /* Points are [ms, bytes after, words, bytes before]. The ticks are multiples of a power of two. */
-static json_t *heap_series(const struct series *series)
+static json_object *heap_series(const struct series *series)
 {
-	json_t *points = json_array(), *ticks = json_array();
+	json_object *points = json_object_new_array(), *ticks = json_object_new_array();
 	uint64_t most = 1, step = 1;
 
 	for (guint i = 0; i < series->points->len; i++) {
 		const struct point *point = &g_array_index(series->points, struct point, i);
 		struct maybe before = { point->before != 0, point->before };
+		g_autofree char *change = g_strconcat(SIZE(before), before.known ? " to " : "",
+						      SIZE(known(point->value)), NULL);
 
-		json_array_append_new(points, json_pack("[oos++o]", milliseconds(point->time_ns),
-							json_count(point->value), SIZE(before),
-							before.known ? " to " : "",
-							SIZE(known(point->value)),
-							json_count(point->before)));
+		json_object_array_add(
+			points, JSON_ARRAY(milliseconds(point->time_ns), json_count(point->value),
+					   json_text(change), json_count(point->before)));
 		most = MAX(most, MAX(point->value, point->before));
 	}
 	while (most / step > 5)
 		step *= 2;
 	for (uint64_t tick = 0; tick < most + step; tick += step)
-		json_array_append_new(ticks, amount(gctranslate_size, tick));
+		json_object_array_add(ticks, amount(gctranslate_size, tick));
 	return series_of(series, points, ticks);
 }
 
 /* [group, ns, words] for each cause that took any time, longest first. */
-static json_t *split(const struct why *why)
+static json_object *split(const struct why *why)
 {
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
 	size_t count = why_rank(why, ranked);
-	json_t *parts = json_array();
+	json_object *parts = json_object_new_array();
 
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(parts, json_pack("[ios]", ranked[i],
-						       json_count(why->ns[ranked[i]].value),
-						       DURATION(why->ns[ranked[i]])));
+		json_object_array_add(parts, JSON_ARRAY(json_count(ranked[i]),
+							json_count(why->ns[ranked[i]].value),
+							duration(why->ns[ranked[i]])));
 	return parts;
 }
 
-static json_t *worst_pauses(const GPtrArray *all)
+static json_object *worst_pause(const struct worst_pause *worst)
 {
-	json_t *list = json_array();
+	const struct pause *pause = &worst->record->pause;
 
-	for (guint i = 0; i < all->len; i++) {
-		const struct worst_pause *worst = all->pdata[i];
-		const struct pause *pause = &worst->record->pause;
+	return JSON_OBJECT({ "time", milliseconds(worst->point.time_ns) },
+			   { "duration", amount(gctranslate_duration, worst->point.value) },
+			   { "group", json_count(worst->point.group) },
+			   { "ttsp", duration(pause->ttsp_ns) },
+			   { "event", text_within(worst->event, MAX_TEXT) },
+			   { "explanation", text_within(worst->explanation, 2 * MAX_TEXT) },
+			   { "details", text_within(worst->details, MAX_DETAILS) },
+			   { "split", split(&pause->why) });
+}
 
-		json_array_append_new(
-			list, json_pack("{so so si ss so so so so}", "time",
-					milliseconds(worst->point.time_ns), "duration",
-					amount(gctranslate_duration, worst->point.value), "group",
-					worst->point.group, "ttsp", DURATION(pause->ttsp_ns),
-					"event", text_within(worst->event, MAX_TEXT), "explanation",
-					text_within(worst->explanation, 2 * MAX_TEXT), "details",
-					text_within(worst->details, MAX_DETAILS), "split",
-					split(&pause->why)));
-	}
+static json_object *worst_pauses(const GPtrArray *all)
+{
+	json_object *list = json_object_new_array();
+
+	for (guint i = 0; i < all->len; i++)
+		json_object_array_add(list, worst_pause(all->pdata[i]));
 	return list;
 }
 
 /* Rows of [label, level, count, p50, p99, max, [total, words]], and how many more there are. */
-static json_t *table(const struct summary *summary, enum histogram_kind kind)
+static json_object *table(const struct summary *summary, enum histogram_kind kind)
 {
-	json_t *rows = json_array();
+	json_object *rows = json_object_new_array();
 	const char *unnamed = kind == HISTOGRAM_TTSP ? "all pauses" : "(unnamed)";
-	int more = 0;
+	uint64_t more = 0;
 
 	for (size_t i = 0; i < summary->histograms.count; i++) {
 		const struct histogram *row = &summary->histograms.items[i];
 
 		if (!histogram_is(row, kind))
 			continue;
-		if (json_array_size(rows) == MAX_ROWS) {
+		if (json_object_array_length(rows) == MAX_ROWS) {
 			more++;
 			continue;
 		}
@@ -167,37 +183,37 @@ static json_t *table(const struct summary *summary, enum histogram_kind kind)
 		g_autofree char *label = g_strconcat(row->label ? row->label : unnamed,
 						     row->concurrent ? " (concurrent)" : "", NULL);
 
-		json_array_append_new(
-			rows, json_pack("[ooossso]", page_text(label), json_count(row->level.value),
-					json_count(row->count.value), DURATION(row->p50_ns),
-					DURATION(row->p99_ns), DURATION(row->max_ns),
-					amount(gctranslate_duration, row->sum_ns.value)));
+		json_object_array_add(
+			rows, JSON_ARRAY(page_text(label), json_count(row->level.value),
+					 json_count(row->count.value), duration(row->p50_ns),
+					 duration(row->p99_ns), duration(row->max_ns),
+					 amount(gctranslate_duration, row->sum_ns.value)));
 	}
-	return json_pack("{so si}", "rows", rows, "more", more);
+	return JSON_OBJECT({ "rows", rows }, { "more", json_count(more) });
 }
 
-static json_t *percentiles(const struct tally *pauses, uint64_t count)
+static json_object *percentiles(const struct tally *pauses, uint64_t count)
 {
 	static const struct {
 		const char *name;
 		unsigned int per_mille;
 	} rows[] = { { "p50", 500 }, { "p75", 750 },   { "p90", 900 }, { "p95", 950 },
 		     { "p99", 990 }, { "p99.9", 999 }, { "max", 1000 } };
-	json_t *list = json_array();
+	json_object *list = json_object_new_array();
 
 	for (size_t i = 0; count && i < G_N_ELEMENTS(rows); i++)
-		json_array_append_new(
+		json_object_array_add(
 			list,
-			json_pack("[so]", rows[i].name,
-				  amount(gctranslate_duration,
-					 tally_percentile_ns(pauses, count, rows[i].per_mille))));
+			JSON_ARRAY(json_text(rows[i].name),
+				   amount(gctranslate_duration,
+					  tally_percentile_ns(pauses, count, rows[i].per_mille))));
 	return list;
 }
 
 /* "name value" for each field, as the text summary has them. */
-static json_t *evacuation(const struct summary *summary)
+static json_object *evacuation(const struct summary *summary)
 {
-	json_t *list = json_array();
+	json_object *list = json_object_new_array();
 
 	for (unsigned int i = FIGURE_EVACUATION; i < FIGURE_COUNT; i++) {
 		struct maybe one[FIGURE_COUNT] = { 0 };
@@ -206,36 +222,36 @@ static json_t *evacuation(const struct summary *summary)
 		one[i] = summary->figures[i];
 		put_evacuation(&(struct writer){ &(struct style){ 0 }, text }, "", one);
 		if (text->len)
-			json_array_append_new(list, json_string(g_strchomp(text->str)));
+			json_object_array_add(list, json_text(g_strchomp(text->str)));
 	}
 	return list;
 }
 
-static json_t *totals(const struct summary *summary)
+static json_object *totals(const struct summary *summary)
 {
 	struct tally pauses = { 0 };
 	uint64_t count = tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE);
-	json_t *tables = json_object();
+	json_object *tables = json_object_new_object();
 
 	for (enum histogram_kind kind = HISTOGRAM_PAUSE; kind < HISTOGRAM_KIND_END; kind++)
-		json_object_set_new(tables, histogram_name(kind), table(summary, kind));
-	return json_pack("{so so so so* so so so so so}", "traced",
-			 amount(gctranslate_duration, summary->traced_ns.value), "stopped",
-			 amount(gctranslate_duration, summary->stopped_ns.value), "pauses",
-			 json_count(count), "lost",
-			 summary->lost.known ? json_count(summary->lost.value) : NULL,
-			 "percentiles", percentiles(&pauses, count), "split", split(&summary->why),
-			 "advice", page_text(summary->advice), "tables", tables, "evacuation",
-			 evacuation(summary));
+		json_add(tables, histogram_name(kind), table(summary, kind));
+	return JSON_OBJECT({ "traced", amount(gctranslate_duration, summary->traced_ns.value) },
+			   { "stopped", amount(gctranslate_duration, summary->stopped_ns.value) },
+			   { "pauses", json_count(count) },
+			   { "lost", summary->lost.known ? json_count(summary->lost.value) : NULL },
+			   { "percentiles", percentiles(&pauses, count) },
+			   { "split", split(&summary->why) },
+			   { "advice", page_text(summary->advice) }, { "tables", tables },
+			   { "evacuation", evacuation(summary) });
 }
 
-json_t *page_target(const struct target_report *target)
+json_object *page_target(const struct target_report *target)
 {
 	const struct timeline *timeline = target->timeline;
 	const struct style style = { .phases = true };
 	struct section whole = section_of(target), heading = whole;
 	g_autoptr(GString) text = g_string_new(NULL);
-	json_t *lines = json_array();
+	json_object *lines = json_object_new_array();
 
 	heading.summary = NULL;
 	text_section(&style, &heading, text);
@@ -243,12 +259,13 @@ json_t *page_target(const struct target_report *target)
 	g_auto(GStrv) header = g_strsplit(g_strchomp(text->str), "\n", -1);
 
 	for (size_t i = 0; header[i] && i < MAX_ROWS; i++)
-		json_array_append_new(lines, text_within(header[i], MAX_TEXT));
+		json_object_array_add(lines, text_within(header[i], MAX_TEXT));
 	text_section(&style, &whole, g_string_truncate(text, 0));
-	return json_pack("{so so so so* so so so so}", "header", lines, "first",
-			 milliseconds(target->first_ns), "last", milliseconds(target->last_ns),
-			 "totals", target->summary ? totals(&target->summary->summary) : NULL,
-			 "pauses", pause_series(&timeline->pauses), "heap",
-			 heap_series(&timeline->heap), "worst", worst_pauses(timeline->worst),
-			 "text", text_within(text->str, MAX_SUMMARY));
+	return JSON_OBJECT({ "header", lines }, { "first", milliseconds(target->first_ns) },
+			   { "last", milliseconds(target->last_ns) },
+			   { "totals", target->summary ? totals(&target->summary->summary) : NULL },
+			   { "pauses", pause_series(&timeline->pauses) },
+			   { "heap", heap_series(&timeline->heap) },
+			   { "worst", worst_pauses(timeline->worst) },
+			   { "text", text_within(text->str, MAX_SUMMARY) });
 }

@@ -2,15 +2,14 @@
 #ifndef GCTRACE_REPORT_PAGE_DATA_H
 #define GCTRACE_REPORT_PAGE_DATA_H
 
+#include "output/json_value.h"
 #include "report/target_report.h"
 
-#include <jansson.h>
-
 /* Its size is bounded, whatever the log holds. */
-json_t *page_target(const struct target_report *target);
+json_object *page_target(const struct target_report *target);
 /* [key, words] for each group of a point. */
-json_t *page_causes(void);
+json_object *page_causes(void);
 /* Printable, and cut if it is long. */
-json_t *page_text(const char *text);
+json_object *page_text(const char *text);
 
 #endif

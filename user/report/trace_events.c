@@ -36,7 +36,7 @@ static void begin_event(struct trace_events *trace, const struct record *record,
 			"%s\n{\"ph\":\"%c\",\"cat\":\"%s\",\"pid\":%" PRIu64 ",\"name\":",
 			trace->begun ? "," : "", phase, record_schemas[record->type].type,
 			record->pid.value);
-	json_append(json_string(safe), trace->line);
+	json_append(json_text(safe), trace->line);
 	trace->begun = true;
 }
 
@@ -53,7 +53,7 @@ static void add_microseconds(struct trace_events *trace, const char *key, uint64
 }
 
 /* Releases `args`, which may be NULL. */
-static void end_event(struct trace_events *trace, json_t *args)
+static void end_event(struct trace_events *trace, json_object *args)
 {
 	if (args) {
 		g_string_append(trace->line, ",\"args\":");
@@ -83,13 +83,13 @@ static uint64_t track_of(struct trace_events *trace, const struct record *record
 	g_hash_table_insert(trace->tracks, g_steal_pointer(&key), GSIZE_TO_POINTER(track));
 	begin_event(trace, record, 'M', "thread_name");
 	add_number(trace, "tid", track);
-	end_event(trace, json_pack("{ss}", "name", name->str));
+	end_event(trace, JSON_OBJECT({ "name", json_text(name->str) }));
 	return track;
 }
 
 /* With no duration, a mark. */
 static void slice(struct trace_events *trace, const struct record *record, uint64_t track,
-		  const char *name, struct maybe duration_ns, json_t *args)
+		  const char *name, struct maybe duration_ns, json_object *args)
 {
 	begin_event(trace, record, duration_ns.known ? 'X' : 'i', name);
 	add_number(trace, "tid", track);
@@ -124,10 +124,10 @@ static void overlapping(struct trace_events *trace, const struct record *record,
 static void write_attach(struct trace_events *trace, const struct record *record)
 {
 	const struct description *about = &record->description;
+	const char *name = about->command ? about->command : about->runtime;
 
 	begin_event(trace, record, 'M', "process_name");
-	end_event(trace,
-		  json_pack("{ss}", "name", about->command ? about->command : about->runtime));
+	end_event(trace, JSON_OBJECT({ "name", json_text(name) }));
 }
 
 static void write_pause(struct trace_events *trace, const struct record *record)
@@ -149,7 +149,7 @@ static void heap_counter(struct trace_events *trace, const struct record *record
 		return;
 	begin_event(trace, record, 'C', "Heap");
 	add_microseconds(trace, "ts", record->time_ns.value + after_ns);
-	end_event(trace, json_pack("{so}", "bytes", json_count(bytes.value)));
+	end_event(trace, JSON_OBJECT({ "bytes", json_count(bytes.value) }));
 }
 
 static void write_collection(struct trace_events *trace, const struct record *record)

@@ -1,11 +1,11 @@
 #include "serve/control.h"
 
 #include "base/file.h"
-#include "base/printable.h"
 #include "base/thread.h"
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <json_tokener.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -72,23 +72,17 @@ static gpointer serve_caller(gpointer data)
 {
 	g_autofree struct caller *caller = data;
 	g_autoptr(GString) bytes = g_string_new(NULL);
+	g_autoptr(GString) reply = g_string_new(NULL);
 	struct error err = { "the request did not arrive in time" };
 	struct control_request request;
-	json_auto_t *answer = NULL;
+	json_object *answer = NULL;
 
 	set_timeout(caller->fd, REQUEST_TIMEOUT_S);
 	if (receive_all(caller->fd, REQUEST_MAX_BYTES, bytes) &&
 	    request_parse(bytes->str, bytes->len, &request, &err))
 		answer = caller->answer(&request, &err);
-	if (!answer) {
-		g_autofree char *complaint = valid_text(err.text, sizeof(err.text));
-
-		answer = json_pack("{ss}", "error", complaint);
-	}
-
-	g_autofree char *text = json_dumps(answer, JSON_COMPACT);
-
-	send_all(caller->fd, text, strlen(text));
+	json_append(answer ? answer : JSON_OBJECT({ "error", json_text(err.text) }), reply);
+	send_all(caller->fd, reply->str, reply->len);
 	close(caller->fd);
 	g_atomic_int_add(&caller_count, -1);
 	return NULL;
@@ -191,7 +185,7 @@ void control_close(struct control *control)
 	g_free(control);
 }
 
-static json_t *exchange(int fd, const struct control_request *request, struct error *err)
+static json_object *exchange(int fd, const struct control_request *request, struct error *err)
 {
 	g_autoptr(GString) sent = g_string_new(NULL);
 	g_autoptr(GString) received = g_string_new(NULL);
@@ -200,8 +194,8 @@ static json_t *exchange(int fd, const struct control_request *request, struct er
 	send_all(fd, sent->str, sent->len);
 
 	bool late = !receive_all(fd, MAX_ANSWER_BYTES, received) && errno == EAGAIN;
-	json_auto_t *answer = json_loadb(received->str, received->len, 0, NULL);
-	const char *complaint = json_string_value(json_object_get(answer, "error"));
+	g_autoptr(json_object) answer = json_tokener_parse(received->str);
+	const char *complaint = json_object_get_string(json_object_object_get(answer, "error"));
 
 	if (late)
 		fail(err, "gctrace serve gave no answer in %d s, and may yet do what was asked",
@@ -211,11 +205,11 @@ static json_t *exchange(int fd, const struct control_request *request, struct er
 	else if (complaint)
 		fail(err, "%s", complaint);
 	else
-		return json_incref(answer);
+		return g_steal_pointer(&answer);
 	return NULL;
 }
 
-json_t *control_ask(const char *path, const struct control_request *request, struct error *err)
+json_object *control_ask(const char *path, const struct control_request *request, struct error *err)
 {
 	struct sockaddr_un address;
 

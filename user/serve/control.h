@@ -2,15 +2,14 @@
 #ifndef GCTRACE_SERVE_CONTROL_H
 #define GCTRACE_SERVE_CONTROL_H
 
+#include "output/json_value.h"
 #include "serve/request.h"
-
-#include <jansson.h>
 
 #define CONTROL_FOLDER "/run/gctrace"
 #define CONTROL_PATH CONTROL_FOLDER "/control"
 
 /* Called in a thread for each request, so it may block. NULL if it failed. */
-typedef json_t *(*answer_fn)(const struct control_request *request, struct error *err);
+typedef json_object *(*answer_fn)(const struct control_request *request, struct error *err);
 
 struct control;
 
@@ -20,6 +19,7 @@ struct control *control_listen(const char *path, answer_fn answer, struct error 
 void control_close(struct control *control);
 
 /* The answer; or NULL, also if the request was refused. */
-json_t *control_ask(const char *path, const struct control_request *request, struct error *err);
+json_object *control_ask(const char *path, const struct control_request *request,
+			 struct error *err);
 
 #endif

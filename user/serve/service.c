@@ -1,6 +1,5 @@
 #include "serve/service.h"
 
-#include "base/printable.h"
 #include "runtime/plan_why.h"
 #include "serve/control.h"
 #include "session/main_call.h"
@@ -72,51 +71,49 @@ static struct scrape *on_scrape(void *context G_GNUC_UNUSED)
 	return scrape;
 }
 
-/* NULL for an empty one. */
-static json_t *json_text(const char *bytes)
-{
-	g_autofree char *text = valid_text(bytes, SIZE_MAX);
-
-	return *text ? json_string(text) : NULL;
-}
-
-static json_t *describe_log(void)
+static json_object *describe_log(void)
 {
 	struct log_state log;
 
 	if (!service.session.log)
-		return json_pack("{sb}", "on", false);
+		return JSON_OBJECT({ "on", json_object_new_boolean(false) });
 	log_get_state(service.session.log, &log);
-	return json_pack("{sb so ss si si sI sI so*}", "on", true, "file", json_text(log.path),
-			 "format", log.format->name, "files", log.files, "cycles", log.cycles,
-			 "written", (json_int_t)log.written, "lost", (json_int_t)log.lost,
-			 "failure", json_text(log.failure.text));
+	return JSON_OBJECT({ "on", json_object_new_boolean(true) }, { "file", json_text(log.path) },
+			   { "format", json_text(log.format->name) },
+			   { "files", json_count(log.files) }, { "cycles", json_count(log.cycles) },
+			   { "written", json_count(log.written) }, { "lost", json_count(log.lost) },
+			   { "failure", *log.failure.text ? json_text(log.failure.text) : NULL });
 }
 
 static void add_untraced(pid_t pid, const char *reason, void *list)
 {
-	json_array_append_new(list, json_pack("{si so*}", "pid", pid, "reason", json_text(reason)));
+	json_object_array_add(
+		list, JSON_OBJECT({ "pid", json_count(pid) }, { "reason", json_text(reason) }));
+}
+
+static json_object *describe_target(const struct record *attach)
+{
+	const struct description *about = &attach->description;
+
+	return JSON_OBJECT({ "pid", json_count(attach->pid.value) },
+			   { "runtime", json_text(about->runtime) },
+			   { "collector", json_text(about->collector) },
+			   { "command", json_text(about->command) },
+			   { "container_id", json_text(about->container_id) },
+			   { "pod_uid", json_text(about->pod_uid) });
 }
 
 static void describe(void *out)
 {
-	json_t *targets = json_array(), *untraced = json_array();
+	json_object *targets = json_object_new_array(), *untraced = json_object_new_array();
 
-	for (guint i = 0; i < service.session.attached->len; i++) {
-		const struct record *attach = service.session.attached->pdata[i];
-		const struct description *about = &attach->description;
-
-		json_array_append_new(targets,
-				      json_pack("{sI ss* ss* ss* ss* ss*}", "pid",
-						(json_int_t)attach->pid.value, "runtime",
-						about->runtime, "collector", about->collector,
-						"command", about->command, "container_id",
-						about->container_id, "pod_uid", about->pod_uid));
-	}
+	for (guint i = 0; i < service.session.attached->len; i++)
+		json_object_array_add(targets, describe_target(service.session.attached->pdata[i]));
 	discovery_each_untraced(service.discovery, add_untraced, untraced);
-	*(json_t **)out = json_pack("{ss si ss so so so}", "type", "serve", "pid", getpid(), "url",
-				    http_url(service.http), "log", describe_log(), "targets",
-				    targets, "untraced", untraced);
+	*(json_object **)out =
+		JSON_OBJECT({ "type", json_text("serve") }, { "pid", json_count(getpid()) },
+			    { "url", json_text(http_url(service.http)) }, { "log", describe_log() },
+			    { "targets", targets }, { "untraced", untraced });
 }
 
 struct log_change {
@@ -176,9 +173,9 @@ static bool take_log_turn(void)
 	return g_async_queue_timeout_pop(service.log_turn, LOG_CHANGE_WAIT_US) != NULL;
 }
 
-static json_t *on_request(const struct control_request *request, struct error *err)
+static json_object *on_request(const struct control_request *request, struct error *err)
 {
-	json_t *state = NULL;
+	json_object *state = NULL;
 
 	if (request->verb != REQUEST_STATUS) {
 		if (!take_log_turn()) {

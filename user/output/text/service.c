@@ -2,21 +2,30 @@
 
 #include "output/text/writer.h"
 
-static const char *text_at(const json_t *object, const char *key)
+static const char *text_at(const json_object *object, const char *key)
 {
-	const char *text = json_string_value(json_object_get(object, key));
+	const char *text = json_object_get_string(json_object_object_get(object, key));
 
 	return text ? text : "";
 }
 
-static long long number_at(const json_t *object, const char *key)
+static long long number_at(const json_object *object, const char *key)
 {
-	return json_integer_value(json_object_get(object, key));
+	return json_object_get_int64(json_object_object_get(object, key));
 }
 
-static void put_log(const struct writer *writer, const json_t *log)
+/* NULL past the list's end. */
+static const json_object *item_at(const json_object *object, const char *key, size_t index)
 {
-	if (!json_is_true(json_object_get(log, "on"))) {
+	const json_object *list = json_object_object_get(object, key);
+
+	return json_object_is_type(list, json_type_array) ? json_object_array_get_idx(list, index)
+							  : NULL;
+}
+
+static void put_log(const struct writer *writer, const json_object *log)
+{
+	if (!json_object_get_boolean(json_object_object_get(log, "on"))) {
 		put(writer, "log off");
 		end_line(writer);
 		return;
@@ -32,16 +41,18 @@ static void put_log(const struct writer *writer, const json_t *log)
 	end_line(writer);
 }
 
-static void put_status(const struct writer *writer, const json_t *state)
+static void put_status(const struct writer *writer, const json_object *state)
 {
-	const json_t *targets = json_object_get(state, "targets"), *each;
-	size_t i;
+	const json_object *each;
+	size_t traced = 0;
 
+	while (item_at(state, "targets", traced))
+		traced++;
 	put(writer, "pid %lld serves %s, tracing %zu", number_at(state, "pid"),
-	    text_at(state, "url"), json_array_size(targets));
+	    text_at(state, "url"), traced);
 	end_line(writer);
-	put_log(writer, json_object_get(state, "log"));
-	for (i = 0; (each = json_array_get(targets, i)); i++) {
+	put_log(writer, json_object_object_get(state, "log"));
+	for (size_t i = 0; (each = item_at(state, "targets", i)); i++) {
 		put(writer, "%-9lld", number_at(each, "pid"));
 		put_column(writer, text_at(each, "runtime"), 8);
 		put_column(writer, text_at(each, "collector"), 10);
@@ -49,19 +60,19 @@ static void put_status(const struct writer *writer, const json_t *state)
 		put(writer, "%.12s", text_at(each, "container_id"));
 		end_line(writer);
 	}
-	for (i = 0; (each = json_array_get(json_object_get(state, "untraced"), i)); i++) {
+	for (size_t i = 0; (each = item_at(state, "untraced", i)); i++) {
 		put(writer, "%-9lldnot traced: %s", number_at(each, "pid"),
 		    text_at(each, "reason"));
 		end_line(writer);
 	}
 }
 
-void text_service(const json_t *state, bool only_log, GString *out)
+void text_service(const json_object *state, bool only_log, GString *out)
 {
 	const struct writer writer = { &(struct style){ 0 }, out };
 
 	if (only_log)
-		put_log(&writer, json_object_get(state, "log"));
+		put_log(&writer, json_object_object_get(state, "log"));
 	else
 		put_status(&writer, state);
 }

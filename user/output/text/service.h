@@ -3,9 +3,9 @@
 #define GCTRACE_OUTPUT_TEXT_SERVICE_H
 
 #include <glib.h>
-#include <jansson.h>
+#include <json_object.h>
 #include <stdbool.h>
 
-void text_service(const json_t *state, bool only_log, GString *out);
+void text_service(const json_object *state, bool only_log, GString *out);
 
 #endif
