@@ -57,7 +57,7 @@ def module_of(file: Path) -> str:
 def included_by(root: Path, file: Path, text: str) -> Iterator[Path]:
     """The project's own headers that a file includes."""
     for name in INCLUDE.findall(text):
-        places = (root / place / name for place in [file.parent, *SEARCHED[file.parts[0]]])
+        places = (root / place / name for place in [str(file.parent), *SEARCHED[file.parts[0]]])
         if found := next((place for place in places if place.is_file()), None):
             yield found.resolve().relative_to(root)
 

@@ -39,8 +39,9 @@ static bool flush(struct output *output)
 	return !errno;
 }
 
-static void keep(struct output *output G_GNUC_UNUSED)
+static int keep(struct output *output G_GNUC_UNUSED)
 {
+	return 0;
 }
 
 static struct fixture test;
@@ -54,7 +55,7 @@ static int setup(void **state G_GNUC_UNUSED)
 
 static int teardown(void **state G_GNUC_UNUSED)
 {
-	g_clear_pointer(&test.join, join_free);
+	g_clear_pointer(&test.join, join_close);
 	g_string_free(test.written, TRUE);
 	return 0;
 }
@@ -169,7 +170,7 @@ static void flood_is_bounded_and_loses_nothing(void **state G_GNUC_UNUSED)
 		g_string_append_printf(all, " c%u", id);
 	}
 	assert_contains(test.written->str, " c100 ");
-	g_clear_pointer(&test.join, join_free);
+	g_clear_pointer(&test.join, join_close);
 	assert_written(all->str);
 }
 

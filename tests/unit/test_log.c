@@ -86,13 +86,13 @@ static void model_begin_file(struct model *model, unsigned int index)
 				       GPOINTER_TO_INT(each->data));
 }
 
-static void add(struct model *model, enum log_role role, int target)
+static void add(struct model *model, enum entry_role role, int target)
 {
-	struct log_entry *entry = g_malloc(sizeof(*entry) + 64);
+	struct queue_entry *entry = g_malloc(sizeof(*entry) + 64);
 
 	entry->role = role;
 	entry->target = target;
-	if (role == LOG_HEADER)
+	if (role == ENTRY_HEADER)
 		g_snprintf(entry->text, 64, "header %d\n", target);
 	else
 		g_snprintf(entry->text, 64, "role %d of %d, %u\n", role, target, model->serial++);
@@ -107,18 +107,18 @@ static void add_at_random(struct model *model)
 
 	if (!g_queue_find(&model->live, GINT_TO_POINTER(target))) {
 		g_queue_push_tail(&model->live, GINT_TO_POINTER(target));
-		add(model, LOG_HEADER, target);
+		add(model, ENTRY_HEADER, target);
 	} else if (dice == 0) {
 		g_queue_remove(&model->live, GINT_TO_POINTER(target));
-		add(model, LOG_LAST, target);
+		add(model, ENTRY_LAST, target);
 	} else if (dice < 4) {
-		add(model, LOG_OTHER, target);
+		add(model, ENTRY_OTHER, target);
 	} else {
 		if (model->pauses == model->settings.cycles)
 			model_begin_file(model, (model->current + 1) % model->settings.files);
 		if (dice < 7)
-			add(model, LOG_BEFORE_PAUSE, target);
-		add(model, LOG_PAUSE, target);
+			add(model, ENTRY_BEFORE_PAUSE, target);
+		add(model, ENTRY_PAUSE, target);
 		model->pauses++;
 	}
 }

@@ -32,6 +32,18 @@ bool fail_in(struct error *err, const char *format, ...)
 	return fail(err, "%s: %s", context, inner.text);
 }
 
+static void print_directly(const char *line)
+{
+	fputs(line, stderr);
+}
+
+static void (*print_line)(const char *line) = print_directly;
+
+void say_through(void (*print)(const char *line))
+{
+	print_line = print;
+}
+
 void say(const char *format, ...)
 {
 	va_list args;
@@ -39,7 +51,8 @@ void say(const char *format, ...)
 	va_start(args, format);
 	g_autofree char *message = g_strdup_vprintf(format, args);
 	va_end(args);
-	g_autofree char *line = printable(message);
+	g_autofree char *text = printable(message);
+	g_autofree char *line = g_strdup_printf("gctrace: %s\n", text);
 
-	fprintf(stderr, "gctrace: %s\n", line);
+	print_line(line);
 }

@@ -18,5 +18,7 @@ bool fail_in(struct error *err, const char *format, ...) __attribute__((format(p
 
 /* One line on stderr, after "gctrace: ". Safe for text that came from a target. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Has say() hand each line to `print`. Call it before other threads start. */
+void say_through(void (*print)(const char *line));
 
 #endif

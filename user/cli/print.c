@@ -1,7 +1,8 @@
 #include "cli/print.h"
 
-#include "output/output.h"
+#include "output/stream.h"
 
+#include <stdio.h>
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>

@@ -1,11 +1,13 @@
 /* `gctrace report FILE...`: the summary of saved JSON lines, and a page or a trace of them. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "output/stream.h"
 #include "report/output_files.h"
 #include "report/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
 
+#include <stdio.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

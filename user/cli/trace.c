@@ -1,12 +1,14 @@
 /* `gctrace -p PID` and `gctrace -- COMMAND`. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "output/stream.h"
 #include "cli/trace_options.h"
 #include "cli/values.h"
 #include "runtime/hotspot/agent_load.h"
 #include "session/find.h"
 #include "session/run.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

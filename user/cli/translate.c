@@ -1,7 +1,7 @@
 /* `gctrace translate KIND VALUE`: libgctranslate on the command line. */
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "output/output.h"
+#include "output/stream.h"
 
 #include <errno.h>
 #include <gctrace/translate.h>
@@ -90,9 +90,12 @@ int translate_command(int argc, char **argv)
 	char text[GCTRANSLATE_MAX];
 	guint64 value;
 
-	if (!given || !((given->operands && g_strv_length(given->operands) == 2) ||
-			usage_error("give one KIND and one VALUE, as in: event 81")))
+	if (!given)
 		return EXIT_USAGE;
+	if (!given->operands || g_strv_length(given->operands) != 2) {
+		usage_error("give one KIND and one VALUE, as in: event 81");
+		return EXIT_USAGE;
+	}
 
 	translate_fn translate = parse_kind(given->operands[0]);
 

@@ -18,18 +18,11 @@ struct join {
 	GArray *held; /* oldest first */
 };
 
-static void output_free(gpointer data)
-{
-	struct output *output = data;
-
-	output->free(output);
-}
-
 struct join *join_new(void)
 {
 	struct join *join = g_new0(struct join, 1);
 
-	join->outputs = g_ptr_array_new_with_free_func(output_free);
+	join->outputs = g_ptr_array_new();
 	join->held = g_array_new(FALSE, FALSE, sizeof(struct held));
 	return join;
 }
@@ -125,12 +118,20 @@ bool join_flush(struct join *join)
 	return !failure;
 }
 
-void join_free(struct join *join)
+int join_close(struct join *join)
 {
+	int failure = 0;
+
 	while (join->held->len)
 		record_free(release(join, 0));
 	join_flush(join);
+	for (guint i = 0; i < join->outputs->len; i++) {
+		struct output *output = join->outputs->pdata[i];
+
+		failure = output->close(output) ?: failure;
+	}
 	g_ptr_array_unref(join->outputs);
 	g_array_unref(join->held);
 	g_free(join);
+	return failure;
 }

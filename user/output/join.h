@@ -11,8 +11,8 @@
 struct join;
 
 struct join *join_new(void);
-/* Writes what it still holds, and flushes and frees its outputs. */
-void join_free(struct join *join);
+/* Writes what it still holds, closes its outputs and frees itself. Returns an errno, or 0. */
+int join_close(struct join *join);
 
 /* The join owns the output from here on. */
 void join_add_output(struct join *join, struct output *output);

@@ -1,34 +1,36 @@
-/* Lines on a terminal, a pipe or a file that someone else opened. */
+#include "output/stream.h"
+
 #include "base/error.h"
 #include "output/labels.h"
-#include "output/output.h"
+#include "output/queue.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FLUSH_AT_BYTES 65536
-
 struct stream {
 	struct output output;
-	const struct format *format;
 	struct style style;
 	int fd;
-	int failure; /* an errno */
-	GString *pending;
+	atomic_int failure; /* an errno */
+	struct queue *queue;
 	struct labels *labels;
 };
 
-static bool stream_flush(struct output *output)
+/* In one write, so that a command's own lines on the same pipe do not land inside ours. */
+static void write_entries(const GPtrArray *entries, void *context)
 {
-	struct stream *stream = (struct stream *)output;
+	struct stream *stream = context;
 	struct pollfd room = { .fd = stream->fd, .events = POLLOUT };
-	size_t done = 0;
+	g_autoptr(GString) text = g_string_new(NULL);
 
-	while (done < stream->pending->len && !stream->failure) {
-		ssize_t count =
-			write(stream->fd, stream->pending->str + done, stream->pending->len - done);
+	for (guint i = 0; i < entries->len; i++)
+		g_string_append(text, ((const struct queue_entry *)entries->pdata[i])->text);
+	for (size_t done = 0; done < text->len && !stream->failure;) {
+		ssize_t count = write(stream->fd, text->str + done, text->len - done);
 
 		if (count >= 0)
 			done += (size_t)count;
@@ -37,12 +39,6 @@ static bool stream_flush(struct output *output)
 		else if (errno != EINTR)
 			stream->failure = errno;
 	}
-	g_string_truncate(stream->pending, 0);
-	/* A reader that has gone is noticed even when there is nothing to write. */
-	if (!stream->failure && poll(&room, 1, 0) > 0 && room.revents & POLLERR)
-		stream->failure = EPIPE;
-	errno = stream->failure;
-	return !stream->failure;
 }
 
 static void stream_write(struct output *output, const struct record *record)
@@ -50,31 +46,74 @@ static void stream_write(struct output *output, const struct record *record)
 	struct stream *stream = (struct stream *)output;
 
 	stream->style.runtime = labels_follow(stream->labels, record);
-	stream->format->record(&stream->style, record, stream->pending);
-	if (stream->pending->len >= FLUSH_AT_BYTES)
-		stream_flush(output);
+	queue_add(stream->queue, &stream->style, record);
 }
 
-static void stream_free(struct output *output)
+static bool stream_flush(struct output *output)
 {
 	struct stream *stream = (struct stream *)output;
+	struct pollfd state = { .fd = stream->fd };
 
-	g_string_free(stream->pending, TRUE);
+	queue_flush(stream->queue);
+	/* A reader that has gone is noticed even when there is nothing to write. */
+	if (!stream->failure && poll(&state, 1, 0) > 0 && state.revents & POLLERR)
+		stream->failure = EPIPE;
+	errno = stream->failure;
+	return !errno;
+}
+
+static int stream_close(struct output *output)
+{
+	struct stream *stream = (struct stream *)output;
+	bool stuck = !queue_close(stream->queue, QUEUE_WAIT_FOR_EVER);
+	uint64_t dropped = queue_dropped(stream->queue);
+	int failure = stream->failure;
+
+	if (dropped)
+		say("the output missed %" PRIu64 " records, as its reader %s", dropped,
+		    stuck ? "has stopped reading" : "did not keep up");
 	labels_free(stream->labels);
+	if (stuck)
+		return failure; /* the queue's thread keeps the stream */
+	queue_free(stream->queue);
 	g_free(stream);
+	return failure;
 }
 
 struct output *stream_output_new(int fd, const struct format *format, const struct style *style)
 {
 	struct stream *stream = g_new0(struct stream, 1);
 
-	stream->output = (struct output){ stream_write, stream_flush, stream_free };
-	stream->format = format;
+	stream->output = (struct output){ stream_write, stream_flush, stream_close };
 	stream->style = *style;
 	stream->fd = fd;
-	stream->pending = g_string_new(NULL);
+	stream->queue = queue_new(format);
 	stream->labels = labels_new();
+	queue_start(stream->queue, "gctrace-stdout",
+		    (struct queue_writer){ .write = write_entries, .context = stream });
 	return &stream->output;
+}
+
+static struct stream messages = { .fd = STDERR_FILENO };
+
+static void queue_message(const char *line)
+{
+	queue_add_text(messages.queue, line);
+	queue_flush(messages.queue);
+}
+
+static void write_last_messages(void)
+{
+	queue_close(messages.queue, QUEUE_WAIT_FOR_EVER);
+}
+
+void stream_queue_messages(void)
+{
+	messages.queue = queue_new(NULL);
+	queue_start(messages.queue, "gctrace-stderr",
+		    (struct queue_writer){ .write = write_entries, .context = &messages });
+	say_through(queue_message);
+	atexit(write_last_messages);
 }
 
 bool stream_wants_colour(int fd)

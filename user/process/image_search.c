@@ -1,5 +1,6 @@
 #include "process/image_search.h"
 
+#include "base/thread.h"
 #include "elf/symbols.h"
 
 #include <errno.h>
@@ -17,14 +18,14 @@ static GMutex files_lock;
 
 static bool is_known_without(const char *key)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&files_lock);
+	HOLD(&files_lock);
 
 	return files_without && g_hash_table_contains(files_without, key);
 }
 
 static void remember_without(char *key)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&files_lock);
+	HOLD(&files_lock);
 
 	if (!files_without)
 		files_without = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

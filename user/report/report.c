@@ -151,15 +151,16 @@ static bool report_flush(struct output *output G_GNUC_UNUSED)
 }
 
 /* The report outlives its join. */
-static void report_output_free(struct output *output G_GNUC_UNUSED)
+static int report_output_close(struct output *output G_GNUC_UNUSED)
 {
+	return 0;
 }
 
 struct report *report_new(const struct report_options *options)
 {
 	struct report *report = g_new0(struct report, 1);
 
-	report->output = (struct output){ report_write, report_flush, report_output_free };
+	report->output = (struct output){ report_write, report_flush, report_output_close };
 	report->options = *options;
 	report->join = join_new();
 	report->by_target = g_hash_table_new(coverage_hash, coverage_equal);
@@ -171,7 +172,7 @@ struct report *report_new(const struct report_options *options)
 
 void report_free(struct report *report)
 {
-	g_clear_pointer(&report->join, join_free);
+	g_clear_pointer(&report->join, join_close);
 	g_hash_table_unref(report->runs);
 	g_hash_table_unref(report->by_target);
 	g_ptr_array_unref(report->targets);
@@ -241,7 +242,7 @@ static int time_order(gconstpointer first, gconstpointer second)
 
 const GPtrArray *report_close(struct report *report)
 {
-	g_clear_pointer(&report->join, join_free);
+	g_clear_pointer(&report->join, join_close);
 	g_ptr_array_sort(report->targets, time_order);
 	for (guint i = 0; i < report->targets->len; i++) {
 		struct coverage *coverage = report->targets->pdata[i];

@@ -209,7 +209,7 @@ static bool trace_flush(struct output *output)
 	return fflush(((struct trace_events *)output)->file) == 0;
 }
 
-static void trace_free(struct output *output)
+static int trace_close(struct output *output)
 {
 	struct trace_events *trace = (struct trace_events *)output;
 
@@ -217,13 +217,14 @@ static void trace_free(struct output *output)
 	g_string_free(trace->line, TRUE);
 	g_hash_table_unref(trace->tracks);
 	g_free(trace);
+	return 0;
 }
 
 struct output *trace_events_new(FILE *file)
 {
 	struct trace_events *trace = g_new0(struct trace_events, 1);
 
-	trace->output = (struct output){ trace_write, trace_flush, trace_free };
+	trace->output = (struct output){ trace_write, trace_flush, trace_close };
 	trace->file = file;
 	trace->line = g_string_new(NULL);
 	trace->tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -4,6 +4,8 @@
 
 #include "output/output.h"
 
+#include <stdio.h>
+
 /* The document is whole once the output is freed. The caller checks and closes the file. */
 struct output *trace_events_new(FILE *file);
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define LOG_CHANGE_WAIT_US (6 * G_TIME_SPAN_SECOND)
+#define LOG_CHANGE_WAIT_AT_EXIT_US (500 * G_TIME_SPAN_MILLISECOND)
 
 /* Static, because a thread that hangs on a disk may outlive service_run(). */
 static struct {
@@ -168,9 +169,9 @@ static bool change_log(const struct control_request *request, struct error *err)
 	return switched || fail(err, "gctrace serve is stopping");
 }
 
-static bool take_log_turn(void)
+static bool take_log_turn(guint64 wait_us)
 {
-	return g_async_queue_timeout_pop(service.log_turn, LOG_CHANGE_WAIT_US) != NULL;
+	return g_async_queue_timeout_pop(service.log_turn, wait_us) != NULL;
 }
 
 static json_object *on_request(const struct control_request *request, struct error *err)
@@ -178,7 +179,7 @@ static json_object *on_request(const struct control_request *request, struct err
 	json_object *state = NULL;
 
 	if (request->verb != REQUEST_STATUS) {
-		if (!take_log_turn()) {
+		if (!take_log_turn(LOG_CHANGE_WAIT_US)) {
 			fail(err, "an earlier change of the log is still waiting for its disk");
 			return NULL;
 		}
@@ -231,15 +232,11 @@ static void stop(void)
 	main_calls_end();
 	g_clear_pointer(&service.control, control_close);
 	g_clear_pointer(&service.http, http_stop);
-	if (!take_log_turn())
+	if (!take_log_turn(LOG_CHANGE_WAIT_AT_EXIT_US))
 		service.session.log = NULL;
-	if (service.discovery && !discovery_stop(g_steal_pointer(&service.discovery))) {
-		/* The kernel removes the probes when the process ends. */
-		tracer_remove_all(service.session.tracer);
-		if (service.session.log)
-			log_close(service.session.log);
-		_exit(EXIT_SUCCESS);
-	}
+	if (service.discovery)
+		service.session.tracer_is_in_use =
+			!discovery_stop(g_steal_pointer(&service.discovery));
 	session_close(&service.session);
 	metrics_free(service.metrics);
 }

@@ -9,6 +9,7 @@
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
+#define SIGNAL_CHECK_MS 250
 
 struct run {
 	struct session *session;
@@ -54,13 +55,24 @@ static gboolean on_launcher(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_
 	return G_SOURCE_CONTINUE;
 }
 
+static void forward_signal(const struct launcher *launcher)
+{
+	bool from_terminal;
+	int number = session_take_signal(&from_terminal);
+
+	if (number && !from_terminal && !launcher_ended(launcher, NULL))
+		kill(launcher_pid(launcher), number);
+}
+
 static int wait_for_command(struct launcher *launcher)
 {
 	struct pollfd news = { .fd = launcher_fd(launcher), .events = POLLIN };
 	int status;
 
-	for (launcher_step(launcher); !launcher_ended(launcher, &status); launcher_step(launcher))
-		poll(&news, 1, -1);
+	for (launcher_step(launcher); !launcher_ended(launcher, &status); launcher_step(launcher)) {
+		forward_signal(launcher);
+		poll(&news, 1, SIGNAL_CHECK_MS);
+	}
 	return status;
 }
 
@@ -68,7 +80,6 @@ int run_traced(struct session *session, char **command, uint64_t duration_ns, ui
 {
 	struct run run = { .session = session };
 	struct error err;
-	int status;
 
 	run.launcher = launcher_start(command, on_hold, &run, &err);
 	if (!run.launcher) {
@@ -87,13 +98,11 @@ int run_traced(struct session *session, char **command, uint64_t duration_ns, ui
 	session_run(session, duration_ns, interval_ns);
 	g_source_remove(watch);
 	launcher_release(run.launcher);
-	if (session->signal && !session->signal_reached_group &&
-	    !launcher_ended(run.launcher, &status))
-		kill(launcher_pid(run.launcher), session->signal);
+	forward_signal(run.launcher);
 
 	int failed = session_close(session);
+	int status = wait_for_command(run.launcher);
 
-	status = wait_for_command(run.launcher);
 	if (!run.found_any)
 		say("\"%s\" started no supported runtime while it was traced", command[0]);
 	launcher_free(run.launcher);

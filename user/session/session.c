@@ -1,25 +1,28 @@
 #include "session/session.h"
 
 #include "base/clock.h"
+#include "base/shutdown.h"
 #include "diagnose/advice.h"
+#include "output/stream.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdatomic.h>
 
-static volatile sig_atomic_t caught_signal, caught_from_terminal;
+static atomic_int caught_signal, caught_from_terminal;
 
 /* The tracer's timer wakes the loop soon enough, if the signal itself does not. */
 static void on_signal(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
 {
 	caught_from_terminal = info->si_code == SI_KERNEL;
 	caught_signal = number;
+	shutdown_request((gint64)(monotonic_ns() / NS_PER_US));
 }
 
 void session_catch_signals(void)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
-	/* The same signal again gets the default action, in case a reader holds up the summary. */
+	/* The same signal again gets the default action. */
 	struct sigaction action = { .sa_sigaction = on_signal,
 				    .sa_flags = SA_SIGINFO | SA_RESETHAND };
 	struct sigaction before;
@@ -30,6 +33,14 @@ void session_catch_signals(void)
 			sigaction(endings[i], &action, NULL);
 	}
 	signal(SIGPIPE, SIG_IGN);
+}
+
+int session_take_signal(bool *from_terminal)
+{
+	int number = atomic_exchange(&caught_signal, 0);
+
+	*from_terminal = caught_from_terminal;
+	return number;
 }
 
 static struct record *attach_of(const struct session *session, const struct record *record)
@@ -86,29 +97,33 @@ static bool to_log_flush(struct output *output)
 	return true;
 }
 
-static void to_log_free(struct output *output)
+static int to_log_close(struct output *output)
 {
+	struct session *session = ((struct to_log *)output)->session;
+
+	if (session->log)
+		log_close(g_steal_pointer(&session->log));
 	g_free(output);
+	return 0;
 }
 
 static void flush_records(void *context)
 {
 	struct session *session = context;
 
-	if (!join_flush(session->join) && !session->output_failure) {
-		session->output_failure = errno;
+	if (!join_flush(session->join))
 		session->ended = true;
-	}
 }
 
 bool session_open(struct session *session, struct tracer_config *config, struct error *err)
 {
+	stream_queue_messages();
 	config->sink = (struct tracer_sink){ take_record, flush_records, session };
 	session->tracer = tracer_new(config, err);
 	if (!session->tracer)
 		return false;
 
-	struct to_log to_log = { { to_log_write, to_log_flush, to_log_free }, session };
+	struct to_log to_log = { { to_log_write, to_log_flush, to_log_close }, session };
 
 	session->attached = records_new();
 	session->join = join_new();
@@ -195,24 +210,26 @@ void session_run(struct session *session, uint64_t duration_ns, uint64_t interva
 	g_autoptr(GSource) interval = timer_new(on_interval, session);
 	int64_t start_us = g_get_monotonic_time();
 
+	if (duration_ns)
+		shutdown_request(start_us + (int64_t)(duration_ns / NS_PER_US));
 	while (!session->ended && !caught_signal &&
 	       !(session->end_when_empty && !tracer_target_count(session->tracer))) {
 		timer_keep(duration, start_us, duration_ns);
 		timer_keep(interval, start_us, interval_ns);
 		g_main_context_iteration(NULL, TRUE);
 	}
-	session->signal = caught_signal;
-	session->signal_reached_group = caught_from_terminal;
 	g_source_destroy(duration);
 	g_source_destroy(interval);
 }
 
 int session_close(struct session *session)
 {
-	tracer_free(g_steal_pointer(&session->tracer));
-	join_free(g_steal_pointer(&session->join));
+	tracer_stop(session->tracer);
 	g_ptr_array_unref(session->attached);
-	if (session->log)
-		log_close(g_steal_pointer(&session->log));
-	return output_status(session->output_failure);
+
+	int failure = join_close(g_steal_pointer(&session->join));
+
+	if (!session->tracer_is_in_use)
+		tracer_free(g_steal_pointer(&session->tracer));
+	return output_status(failure);
 }

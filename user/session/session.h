@@ -19,9 +19,7 @@ struct session {
 	void *context;
 	bool end_when_empty; /* once the last target has gone */
 	bool ended;
-	int output_failure;	   /* an errno */
-	int signal;		   /* the one that ended it, or 0 */
-	bool signal_reached_group; /* it came from the terminal, which told any children too */
+	bool tracer_is_in_use; /* by a thread that hangs, so session_close() does not free it */
 };
 
 /* `config`'s sink is set here. Add outputs to `join` before adding targets. */
@@ -38,5 +36,7 @@ int session_close(struct session *session);
 
 /* Turns SIGINT, SIGTERM and SIGHUP into the end of session_run(), and ignores SIGPIPE. */
 void session_catch_signals(void);
+/* The signal that came since the last call, or 0. The terminal's went to any children too. */
+int session_take_signal(bool *from_terminal);
 
 #endif

@@ -297,7 +297,7 @@ void tracer_remove(struct tracer *tracer, pid_t pid)
 		stop_targets(tracer, pid);
 }
 
-void tracer_remove_all(struct tracer *tracer)
+void tracer_stop(struct tracer *tracer)
 {
 	stop_targets(tracer, 0);
 }
@@ -306,7 +306,6 @@ void tracer_free(struct tracer *tracer)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(tracer->sources); i++)
 		g_source_remove(tracer->sources[i]);
-	tracer_remove_all(tracer);
 	links_wait();
 	ring_buffer__free(tracer->ring);
 	kernel_unload(tracer->kernel);

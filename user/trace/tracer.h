@@ -29,7 +29,9 @@ struct tracer_config {
 };
 
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
-/* Stops every target, which gives their final summaries, and unloads. */
+/* Stops every target, and returns once the sink has their final summaries. */
+void tracer_stop(struct tracer *tracer);
+/* After that: waits for the probes to go, and unloads. */
 void tracer_free(struct tracer *tracer);
 
 /* Takes the instance over, also when it fails, and plans it if need be. */
@@ -46,7 +48,6 @@ void tracer_discard(struct prepared *prepared);
 
 /* Stops tracing a process. */
 void tracer_remove(struct tracer *tracer, pid_t pid);
-void tracer_remove_all(struct tracer *tracer);
 bool tracer_has_room(const struct tracer *tracer);
 unsigned int tracer_target_count(const struct tracer *tracer);
 /* Whether that runtime, or with NULL any, is traced in the process. */

@@ -22,6 +22,8 @@ Words = Sequence[Word]
 
 # Only a failing test waits this long, so it can be generous to a loaded machine.
 TIMEOUT_S = 60.0
+# What gctrace promises between a signal and its exit.
+EXIT_LIMIT_S = 2.0
 
 
 def wait_until(condition: Callable[[], T | None], what: str, timeout_s: float = TIMEOUT_S) -> T:

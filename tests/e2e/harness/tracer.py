@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .jvm import Jvm
-from .process import Process, Words
+from .process import Process, Words, wait_until
 
 Record = dict[str, Any]
 
@@ -88,6 +88,14 @@ class Tracer(Process):
         self.wait()
         for jvm, coverage in self.coverage.items():
             coverage.after_stop = len(jvm.safepoints())
+
+    def seconds_to_exit(self, signal_number: int) -> float:
+        """Signals it and expects a successful exit, whether or not its output is being read."""
+        pid, began = self.pid, time.monotonic()
+        os.kill(pid, signal_number)
+        wait_until(lambda: not self.running, "the exit")
+        assert self.popen.returncode == 0, self.describe()
+        return time.monotonic() - began
 
     def records(self, kind: str | None = None, pid: int | None = None) -> list[Record]:
         """The records so far, of one type or of all. Every line must be JSON."""

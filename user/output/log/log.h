@@ -1,5 +1,5 @@
 /*
- * The log. A thread of its own does the writing, so that a slow or frozen disk costs
+ * --log: a queue (output/queue.h) in front of a set of rotating files. A slow or frozen disk costs
  * the log's records and nothing else.
  */
 #ifndef GCTRACE_OUTPUT_LOG_LOG_H

@@ -10,7 +10,7 @@
 struct rotation {
 	struct log_folder folder;
 	struct log_state state;
-	GPtrArray *headers; /* struct log_entry */
+	GPtrArray *headers; /* struct queue_entry */
 	bool complained;
 
 	/* The current file. */
@@ -87,7 +87,7 @@ static bool make_ready(struct rotation *rotation)
 	if (rotation->fd < 0)
 		return false;
 	for (; rotation->headers_written < rotation->headers->len; rotation->headers_written++) {
-		const struct log_entry *header =
+		const struct queue_entry *header =
 			rotation->headers->pdata[rotation->headers_written];
 
 		if (!append(rotation, header->text))
@@ -116,7 +116,7 @@ void rotation_begin(struct rotation *rotation)
 static void forget_header(struct rotation *rotation, uint64_t target)
 {
 	for (guint i = 0; i < rotation->headers->len; i++) {
-		if (((const struct log_entry *)rotation->headers->pdata[i])->target != target)
+		if (((const struct queue_entry *)rotation->headers->pdata[i])->target != target)
 			continue;
 		g_ptr_array_remove_index(rotation->headers, i);
 		rotation->headers_written -= i < rotation->headers_written;
@@ -124,11 +124,11 @@ static void forget_header(struct rotation *rotation, uint64_t target)
 	}
 }
 
-static void write_entry(struct rotation *rotation, const struct log_entry *entry)
+static void write_entry(struct rotation *rotation, const struct queue_entry *entry)
 {
 	struct log_state *state = &rotation->state;
 
-	if (entry->role == LOG_HEADER) {
+	if (entry->role == ENTRY_HEADER) {
 		g_ptr_array_add(rotation->headers,
 				g_memdup2(entry, sizeof(*entry) + strlen(entry->text) + 1));
 		note_outcome(rotation, make_ready(rotation));
@@ -136,7 +136,7 @@ static void write_entry(struct rotation *rotation, const struct log_entry *entry
 	}
 	/* Not before the next pause, so that no old file is given up for an empty one. */
 	if (state->files && rotation->pauses >= state->cycles &&
-	    (entry->role == LOG_PAUSE || entry->role == LOG_BEFORE_PAUSE)) {
+	    (entry->role == ENTRY_PAUSE || entry->role == ENTRY_BEFORE_PAUSE)) {
 		close_file(rotation);
 		set_number(rotation, rotation->number % state->files + 1);
 	}
@@ -146,8 +146,8 @@ static void write_entry(struct rotation *rotation, const struct log_entry *entry
 	note_outcome(rotation, written);
 	state->written += written;
 	state->lost += !written;
-	rotation->pauses += written && entry->role == LOG_PAUSE;
-	if (entry->role == LOG_LAST)
+	rotation->pauses += written && entry->role == ENTRY_PAUSE;
+	if (entry->role == ENTRY_LAST)
 		forget_header(rotation, entry->target);
 }
 

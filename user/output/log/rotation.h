@@ -6,21 +6,7 @@
 #define GCTRACE_OUTPUT_LOG_ROTATION_H
 
 #include "output/log/name.h"
-
-enum log_role {
-	LOG_OTHER,
-	LOG_HEADER,
-	LOG_BEFORE_PAUSE, /* belongs in the file of the pause that follows */
-	LOG_PAUSE,
-	LOG_LAST, /* of its target */
-};
-
-/* One record, as text. */
-struct log_entry {
-	enum log_role role;
-	uint64_t target;
-	char text[];
-};
+#include "output/queue.h"
 
 struct log_state {
 	char path[PATH_MAX]; /* of the current file */
@@ -38,7 +24,7 @@ struct rotation;
 struct rotation *rotation_new(const struct log_settings *settings, struct error *err);
 /* Chooses and opens the first file. */
 void rotation_begin(struct rotation *rotation);
-/* Takes an array of struct log_entry. The first failure is printed; what it costs is counted. */
+/* Takes an array of struct queue_entry. The first failure is printed; what it costs is counted. */
 void rotation_write(struct rotation *rotation, const GPtrArray *entries);
 const struct log_state *rotation_state(const struct rotation *rotation);
 void rotation_free(struct rotation *rotation);
