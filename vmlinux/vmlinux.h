@@ -137,6 +137,7 @@ struct task_struct {
 	unsigned int frozen : 1;
 	int pid;
 	int tgid;
+	__u64 self_exec_id;
 	struct task_struct *group_leader;
 	unsigned long min_flt;
 	struct mm_struct *mm;
@@ -146,7 +147,12 @@ struct task_struct {
 	struct bpf_local_storage *bpf_storage;
 };
 
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
 struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
 	struct task_struct *task;
 };
 

@@ -11,7 +11,12 @@ enum event_type {
 	EVENT_STATUS,
 	EVENT_COMPILE,
 	EVENT_ADAPTER, /* from an adapter to its own module */
+	EVENT_STACK,   /* the same, with a copy of a stack that the module unwinds */
 };
+
+#define RING_BYTES_FOR_ONE_TARGET (1 << 20)
+/* What an event takes up in the ring, with the kernel's header and padding. */
+#define RING_BYTES(size) (((size) + 15) & ~7ULL)
 
 #define UNKNOWN_NS (~0ULL)
 

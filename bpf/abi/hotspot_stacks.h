@@ -29,7 +29,7 @@ struct java_frame {
 	__u64 fp;
 };
 
-/* An EVENT_ADAPTER. Only as much of `bytes` as could be copied is sent. */
+/* An EVENT_STACK. Only as much of `bytes` as could be copied is sent. */
 struct stack_event {
 	struct event_header header;
 	__u32 gc_id;

@@ -58,8 +58,10 @@ struct target_slot {
 	__u32 histogram_quota;
 	__u32 name_quota;
 	__u32 open_quota;
-	__u64 ring_quota_bytes;
+	__u64 ring_share_bytes; /* see ring_has_room() */
+	__u64 ring_pool_bytes;
 	__u64 drained_bytes;
+	__u64 exec_id; /* of the process, as it was at the attach */
 	__u64 slower_than_ns;
 	__u64 live_since_ns;
 	__u32 why_owner; /* the target that tracks this process's threads, or 0 */

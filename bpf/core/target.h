@@ -24,7 +24,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << 20);
+	__uint(max_entries, RING_BYTES_FOR_ONE_TARGET);
 } events SEC(".maps") __weak;
 
 /* NULL while the target is being attached or dropped. */
@@ -36,12 +36,14 @@ static __always_inline struct target_slot *target_by_id(__u32 id)
 	return target && target->id == id && target->live ? target : NULL;
 }
 
+/* Probes stay in a process that execs the same file again, but it is another target then. */
 static __always_inline struct target_slot *target_hit(__u64 cookie)
 {
 	struct target_slot *target = target_by_id((__u32)cookie);
 
-	if (target)
-		target->hits++; /* only a rate is taken from it, so a lost update does no harm */
+	if (!target || bpf_get_current_task_btf()->self_exec_id != target->exec_id)
+		return NULL;
+	target->hits++; /* only a rate is taken from it, so a lost update does no harm */
 	return target;
 }
 
@@ -76,8 +78,10 @@ static __always_inline void *entry_within_quota(void *map, const void *key, cons
 
 	if (value || *used >= quota)
 		return value;
-	if (bpf_map_update_elem(map, key, initial, BPF_NOEXIST) == 0)
-		__sync_fetch_and_add(used, 1);
+	/* Counted first, so that threads which race cannot take more than the quota together. */
+	if (__sync_fetch_and_add(used, 1) >= quota ||
+	    bpf_map_update_elem(map, key, initial, BPF_NOEXIST) != 0)
+		__sync_fetch_and_add(used, -1);
 	return bpf_map_lookup_elem(map, key);
 }
 
@@ -94,6 +98,19 @@ static __always_inline bool event_wanted(const struct target_slot *target, __u64
 }
 
 /*
+ * Whether a target may have this much in the ring. Its own share is always there. It may borrow
+ * more while the ring is so empty that every other target's share still fits.
+ */
+static __always_inline bool ring_has_room(const struct target_slot *target, __s64 wanted_bytes,
+					  __u64 event_bytes)
+{
+	return wanted_bytes <= (__s64)target->ring_share_bytes ||
+	       (wanted_bytes <= RING_BYTES_FOR_ONE_TARGET &&
+		bpf_ringbuf_query(&events, BPF_RB_AVAIL_DATA) + event_bytes <=
+			target->ring_pool_bytes);
+}
+
+/*
  * Sends `size` bytes that begin with an event_header. The reader comes by on a timer, and is
  * woken only when the target's share of the ring begins to fill.
  */
@@ -101,17 +118,17 @@ static __always_inline int event_send(struct target_slot *target, enum event_typ
 				      __u64 size)
 {
 	struct event_header *header = event;
-	__u64 waiting_bytes = target->queued_bytes - target->drained_bytes;
-	__u64 wake_bytes = target->ring_quota_bytes / 4;
-	bool wake = waiting_bytes < wake_bytes && waiting_bytes + size >= wake_bytes;
+	/* Signed, as the reader may take an event before its sender has counted it. */
+	__s64 waiting_bytes = (__s64)(target->queued_bytes - target->drained_bytes);
+	__s64 wake_bytes = (__s64)(target->ring_share_bytes / 4), bytes = (__s64)RING_BYTES(size);
+	bool wake = waiting_bytes < wake_bytes && waiting_bytes + bytes >= wake_bytes;
 
 	header->target = target->id;
 	header->type = type;
-	/* Signed, as the reader may take an event before its sender has counted it. */
-	if ((__s64)(waiting_bytes + size) > (__s64)target->ring_quota_bytes ||
+	if (!ring_has_room(target, waiting_bytes + bytes, bytes) ||
 	    bpf_ringbuf_output(&events, event, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
 		return lose(target, LOSS_RING_FULL);
-	__sync_fetch_and_add(&target->queued_bytes, size);
+	__sync_fetch_and_add(&target->queued_bytes, bytes);
 	return 0;
 }
 

@@ -25,6 +25,10 @@ def stalled_trace(lab, *options, dumps=2000, prefix=()):
     return jvm, tracer
 
 
+def event_count(records):
+    return sum(record["type"] in ("pause", "collection") for record in records)
+
+
 def test_a_command_does_not_wait_for_a_reader(lab):
     """gctrace holds each new process until it has looked at it, so it must be free to look."""
     done = lab.directory / "done"
@@ -85,7 +89,8 @@ def test_each_output_counts_what_it_missed(lab):
     shown, logged = tracer.summary(), logs.read(log)[-1]
     assert len(logs.read(log, "pause")) == pause_count(logged) == pause_count(shown) >= 24000
     assert logged["lost"] == 0
-    assert shown["lost_by"] == {"ring_full": pause_count(shown) - len(tracer.pauses())}
+    missed = event_count(logs.read(log)) - event_count(tracer.records())
+    assert shown["lost_by"] == {"ring_full": missed}
     assert f"the output missed {shown['lost']} records" in tracer.stderr
 
 
@@ -100,8 +105,9 @@ def test_a_log_on_a_frozen_disk_counts_what_it_missed(lab):
     jvm.exit()
     tracer.wait()
 
-    summary, pauses = logs.read(disk.path / "log")[-1], logs.read(disk.path / "log", "pause")
-    assert summary["lost_by"] == {"ring_full": pause_count(summary) - len(pauses)}
+    logged = logs.read(disk.path / "log")
+    missed = event_count(tracer.records()) - event_count(logged)
+    assert logged[-1]["lost_by"] == {"ring_full": missed}
     assert tracer.summary()["lost"] == 0
 
 
@@ -110,7 +116,7 @@ def test_a_slow_reader_gets_the_summary_in_place_of_the_last_events(lab):
     """The shell reads a line every 2 ms, and would need ten seconds for them all."""
     pipeline = '"$@" | while IFS= read -r line; do echo "$line"; sleep 0.002; done'
     jvm = lab.jvm(collector="Serial", flags=QUIET_FLAGS)
-    tracer = lab.trace(jvm, prefix=["bash", "-c", pipeline, "bash"])
+    tracer = lab.trace(jvm, "--pauses-only", prefix=["bash", "-c", pipeline, "bash"])
     jvm.send("dump 5000")
 
     os.kill(tracer.pid, signal.SIGTERM)

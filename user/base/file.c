@@ -136,3 +136,11 @@ char *file_read_all(int dirfd, const char *name, size_t limit, size_t *size)
 	errno = cause;
 	return NULL;
 }
+
+/* The kernel gives out the lowest number, so this looks from the top, and is usually soon done. */
+bool file_descriptors_are_free(unsigned int count)
+{
+	for (int fd = getdtablesize(); count && fd-- > 0;)
+		count -= fcntl(fd, F_GETFD) < 0;
+	return !count;
+}

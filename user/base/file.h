@@ -27,6 +27,9 @@ char *file_read_text(int fd, uint64_t offset, size_t limit);
 /* A whole file, NUL-terminated, or NULL with errno set: EFBIG past `limit`. Free with g_free(). */
 char *file_read_all(int dirfd, const char *name, size_t limit, size_t *size);
 
+/* Whether this process could open that many more files. */
+bool file_descriptors_are_free(unsigned int count);
+
 /* Whether `size` bytes at `offset` end by `total`. No sum here can overflow. */
 static inline bool range_fits(uint64_t offset, uint64_t size, uint64_t total)
 {

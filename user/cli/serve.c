@@ -1,4 +1,4 @@
-/* `gctrace serve`: its command line. cli/serve/ has the rest. */
+/* `gctrace serve`: its command line. serve/ has the rest. */
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/trace_options.h"

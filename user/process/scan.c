@@ -41,6 +41,13 @@ bool scan_fingerprint(pid_t pid, struct fingerprint *out)
 	return true;
 }
 
+bool scan_is_same_process(pid_t pid, uint64_t identity)
+{
+	struct fingerprint now;
+
+	return scan_fingerprint(pid, &now) && now.identity == identity;
+}
+
 static bool is_cgroup(const char *path)
 {
 	struct statfs filesystem;

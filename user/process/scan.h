@@ -11,6 +11,7 @@ struct fingerprint {
 
 /* False if the process has gone, or is a kernel thread. */
 bool scan_fingerprint(pid_t pid, struct fingerprint *out);
+bool scan_is_same_process(pid_t pid, uint64_t identity);
 
 /* A cgroup's folder, from that or from its name in /proc/PID/cgroup; or NULL. Use g_free(). */
 char *scan_find_cgroup(const char *path_or_name, struct error *err);

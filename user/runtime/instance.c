@@ -5,13 +5,13 @@
 
 GPtrArray *instances_new(void)
 {
-	return g_ptr_array_new_with_free_func((GDestroyNotify)instance_free);
+	return g_ptr_array_new_with_free_func((GDestroyNotify)instance_unref);
 }
 
-void instance_free(struct instance *instance)
+static void instance_clear(gpointer data)
 {
-	if (!instance)
-		return;
+	struct instance *instance = data;
+
 	if (instance->state && instance->runtime->free_state)
 		instance->runtime->free_state(instance->state);
 	plan_free(instance->plan);
@@ -20,7 +20,34 @@ void instance_free(struct instance *instance)
 	g_free(instance->version);
 	g_free(instance->collector);
 	g_free(instance->command);
-	g_free(instance);
+	g_bytes_unref(instance->auxv);
+}
+
+struct instance *instance_ref(struct instance *instance)
+{
+	return g_atomic_rc_box_acquire(instance);
+}
+
+void instance_unref(struct instance *instance)
+{
+	if (instance)
+		g_atomic_rc_box_release_full(instance, instance_clear);
+}
+
+/* Empty if it cannot be read. */
+static GBytes *read_auxv(const struct process *process)
+{
+	size_t size = 0;
+	char *bytes = process_read_file(process, "auxv", &size);
+
+	return g_bytes_new_take(bytes, bytes ? size : 0);
+}
+
+bool instance_has_execed(const struct instance *instance)
+{
+	g_autoptr(GBytes) auxv = read_auxv(instance->process);
+
+	return g_bytes_get_size(auxv) && !g_bytes_equal(auxv, instance->auxv);
 }
 
 static bool fail_unsupported(const char *command, struct error *err)
@@ -37,6 +64,7 @@ static bool fail_unsupported(const char *command, struct error *err)
 
 enum presence instances_find(struct process *process, GPtrArray *found, struct error *err)
 {
+	g_autoptr(GBytes) auxv = read_auxv(process);
 	g_autoptr(GPtrArray) mappings = mappings_read(process, err);
 	g_autofree char *command = process_command(process);
 	bool seen[RUNTIME_UNUSABLE + 1] = { false };
@@ -44,11 +72,12 @@ enum presence instances_find(struct process *process, GPtrArray *found, struct e
 	if (!mappings)
 		return RUNTIME_UNUSABLE;
 	for (size_t i = 0; runtimes[i]; i++) {
-		g_autoptr(instance_t) instance = g_new0(struct instance, 1);
+		g_autoptr(instance_t) instance = g_atomic_rc_box_new0(struct instance);
 		struct error why = { "" };
 
 		instance->runtime = runtimes[i];
 		instance->process = process_ref(process);
+		instance->auxv = g_bytes_ref(auxv);
 		instance->command = g_strdup(command);
 
 		enum presence presence = runtimes[i]->recognise(instance, mappings, &why);

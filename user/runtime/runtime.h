@@ -24,6 +24,7 @@ typedef struct instance {
 	const struct runtime *runtime;
 	struct process *process;
 	struct plan *plan; /* from instance_plan() */
+	GBytes *auxv;	   /* from before it was recognised; an exec changes it */
 
 	/* Set by the module. The strings are valid UTF-8, g_malloc()ed, or NULL. */
 	char *name; /* what the runtime calls itself, if not by the module's name */
@@ -60,8 +61,18 @@ struct runtime {
 
 	/* The rest are optional. All may be called after the process has gone. */
 
+	/*
+	 * Only these two may read the process or its files once it is traced. They are called in
+	 * another thread than the rest, one at a time, and may change nothing that the rest use.
+	 */
+
 	/* The words for a NAME_RUNTIME name, g_malloc()ed, or NULL. Asked once for each name. */
 	char *(*name_of)(struct instance *instance, uint64_t name);
+	/* The frames of an EVENT_STACK, as strings, innermost first. */
+	GPtrArray *(*unwind)(struct instance *instance, const void *event, size_t size);
+
+	/* Is lent an EVENT_STACK's frames, or NULL if they are not to be had (yet). */
+	void (*take_stack)(struct instance *instance, const void *event, GPtrArray *frames);
 	/* Adds what only the module knows to each record, `attach` and `info` included. */
 	void (*amend)(struct instance *instance, struct record *record);
 	/* Takes an EVENT_ADAPTER event. Its target, pid and time are set on any record returned. */
@@ -82,7 +93,11 @@ extern const struct runtime *const runtimes[];
  */
 enum presence instances_find(struct process *process, GPtrArray *found, struct error *err);
 GPtrArray *instances_new(void);
-void instance_free(struct instance *instance);
+struct instance *instance_ref(struct instance *instance);
+/* The last one closes the process's files, which may block. */
+void instance_unref(struct instance *instance);
+/* Whether the process has called exec since it was recognised. May block. */
+bool instance_has_execed(const struct instance *instance);
 
 bool instance_plan(struct instance *instance, const struct trace_options *options,
 		   struct error *err);
@@ -90,6 +105,6 @@ bool instance_plan(struct instance *instance, const struct trace_options *option
 struct record *instance_describe(struct instance *instance, enum record_type type);
 void instance_amend(struct instance *instance, struct record *record);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(instance_t, instance_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(instance_t, instance_unref)
 
 #endif

@@ -15,6 +15,7 @@
 #define ANSWER_TIMEOUT_S 30
 #define MAX_ANSWER_BYTES (64 << 20)
 #define MAX_CALLERS 16
+#define ACCEPT_PAUSE_MS 100
 
 struct control {
 	struct sockaddr_un address;
@@ -98,11 +99,18 @@ static bool is_allowed(int fd)
 	       (peer.uid == 0 || peer.uid == geteuid());
 }
 
+static gboolean watch_for_callers(gpointer data);
+
 static gboolean on_connection(int fd, GIOCondition condition G_GNUC_UNUSED, gpointer data)
 {
-	const struct control *control = data;
+	struct control *control = data;
 	scoped_fd connection = accept4(fd, NULL, NULL, SOCK_CLOEXEC);
 
+	/* The caller stays queued, and would keep the main loop spinning. */
+	if (connection < 0 && (errno == EMFILE || errno == ENFILE)) {
+		control->watch = g_timeout_add(ACCEPT_PAUSE_MS, watch_for_callers, control);
+		return G_SOURCE_REMOVE;
+	}
 	if (connection >= 0 && is_allowed(connection) &&
 	    g_atomic_int_get(&caller_count) < MAX_CALLERS) {
 		struct caller caller = { g_steal_fd(&connection), control->answer };
@@ -112,6 +120,14 @@ static gboolean on_connection(int fd, GIOCondition condition G_GNUC_UNUSED, gpoi
 					    g_memdup2(&caller, sizeof(caller))));
 	}
 	return G_SOURCE_CONTINUE;
+}
+
+static gboolean watch_for_callers(gpointer data)
+{
+	struct control *control = data;
+
+	control->watch = g_unix_fd_add(control->fd, G_IO_IN, on_connection, control);
+	return G_SOURCE_REMOVE;
 }
 
 static int connect_to(const struct sockaddr_un *address)
@@ -173,7 +189,7 @@ struct control *control_listen(const char *path, answer_fn answer, struct error 
 		return NULL;
 	}
 	control->answer = answer;
-	control->watch = g_unix_fd_add(control->fd, G_IO_IN, on_connection, control);
+	watch_for_callers(control);
 	return g_steal_pointer(&control);
 }
 

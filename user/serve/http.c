@@ -1,196 +1,160 @@
 #include "serve/http.h"
 
 #include "base/file.h"
+#include "base/thread.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <microhttpd.h>
-#include <netdb.h>
-#include <string.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/listener.h>
+#include <sys/eventfd.h>
 
-#define LIBRARY "libmicrohttpd.so.12"
+/* Past this, those that have been idle longest are closed, so a new client never waits for room. */
 #define MAX_CONNECTIONS 128
-#define IDLE_TIMEOUT_S 10
-#define BLOCK_BYTES 32768
+#define MAX_REQUEST_BYTES 16384
+#define ACCEPT_PAUSE_US 50000
 
-/* Loaded on demand: it brings GnuTLS, which would cost every other command megabytes of RSS. */
-#define FUNCTIONS(X)                                                                               \
-	X(start_daemon)                                                                            \
-	X(stop_daemon)                                                                             \
-	X(create_response_from_buffer)                                                             \
-	X(create_response_from_callback)                                                           \
-	X(add_response_header) X(queue_response) X(destroy_response)
-#define DECLARE(name) __typeof__(MHD_##name) *(name);
-#define LOOK_UP(name) &&(mhd.name = dlsym(library, "MHD_" #name))
-
-static struct {
-	FUNCTIONS(DECLARE)
-} mhd;
-
-struct http {
-	struct MHD_Daemon *daemon;
-	scrape_fn scrape;
-	void *context;
+/* Static, as a process has one server and libevent gives its error callback no context of ours. */
+static struct http {
+	struct routes routes;
 	char *url;
+	int stop_fd;
+	GThread *thread;
+
+	/* The thread's. */
+	struct event_base *base;
+	struct evhttp *server;
+	struct evconnlistener *listener;
+	struct event *stop;
+	struct event *make_room;
+} the_server;
+
+struct client {
+	int fd;
+	struct timeval times_out_at;
 };
 
-static bool load_library(struct error *err)
+/* Only a connection waits for a descriptor with a timeout. */
+static int note_client(const struct event_base *base G_GNUC_UNUSED, const struct event *event,
+		       void *clients)
 {
-	void *library = dlopen(LIBRARY, RTLD_NOW);
+	struct client client = { .fd = event_get_fd(event) };
 
-	return (library FUNCTIONS(LOOK_UP)) ||
-	       fail(err, "%s; install the package libmicrohttpd12", dlerror());
+	if (client.fd >= 0 && event_pending(event, EV_TIMEOUT, &client.times_out_at))
+		g_array_append_val(clients, client);
+	return 0;
 }
 
-bool http_parse_address(const char *text, struct http_address *out, struct error *err)
+static int most_recent_first(gconstpointer first, gconstpointer second)
 {
-	g_autofree char *copy = g_strstrip(g_strdup(text));
-	char *colon = strrchr(copy, ':'), *host = colon ? copy : "127.0.0.1";
-	const char *port = colon ? colon + 1 : copy;
-	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE }, *found;
+	const struct timeval *a = &((const struct client *)first)->times_out_at;
+	const struct timeval *b = &((const struct client *)second)->times_out_at;
 
-	if (colon)
-		*colon = '\0';
-	if (colon && *host == '[' && colon[-1] == ']') {
-		colon[-1] = '\0';
-		host++;
-	}
-	if (strchr(host, '/') || !g_ascii_string_to_unsigned(port, 10, 0, UINT16_MAX, NULL, NULL))
-		return fail(err, "\"%s\" is not ADDR:PORT, such as 127.0.0.1:9747", text);
-
-	int failure = getaddrinfo(*host ? host : NULL, port, &hints, &found);
-
-	if (failure)
-		return fail(err, "\"%s\" is not an address: %s", host, gai_strerror(failure));
-	out->size = found->ai_addrlen;
-	memcpy(&out->socket, found->ai_addr, found->ai_addrlen);
-	freeaddrinfo(found);
-	return true;
+	return timercmp(a, b, <) - timercmp(a, b, >);
 }
 
-static char *address_text(const struct http_address *address)
+/* libevent then sees an end of file, and frees them. */
+static void close_longest_idle(const struct http *http, bool out_of_descriptors)
 {
-	char host[NI_MAXHOST] = "?", port[NI_MAXSERV] = "?";
+	g_autoptr(GArray) clients = g_array_new(FALSE, FALSE, sizeof(struct client));
 
-	getnameinfo((const struct sockaddr *)&address->socket, address->size, host, sizeof(host),
-		    port, sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV);
-	return g_strdup_printf(strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+	event_base_foreach_event(http->base, note_client, clients);
+	g_array_sort(clients, most_recent_first);
+	for (guint i = out_of_descriptors ? clients->len / 2 : MAX_CONNECTIONS; i < clients->len;
+	     i++)
+		shutdown(g_array_index(clients, struct client, i).fd, SHUT_RDWR);
 }
 
-/* A body is made as the client takes it, so a slow one holds the numbers and not their text. */
-struct body {
-	struct scrape *scrape;
-	GString *unsent;
-};
-
-static ssize_t body_read(void *data, uint64_t position G_GNUC_UNUSED, char *out, size_t room)
-{
-	struct body *body = data;
-
-	while (body->unsent->len < room && scrape_next(body->scrape, body->unsent))
-		continue;
-
-	size_t size = MIN(room, body->unsent->len);
-
-	memcpy(out, body->unsent->str, size);
-	g_string_erase(body->unsent, 0, (gssize)size);
-	return size ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
-}
-
-static void body_free(void *data)
-{
-	struct body *body = data;
-
-	scrape_free(body->scrape);
-	g_string_free(body->unsent, TRUE);
-	g_free(body);
-}
-
-static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int status,
-			       struct MHD_Response *response)
-{
-	if (!response)
-		return MHD_NO;
-	mhd.add_response_header(response, "Content-Type",
-				"text/plain; version=0.0.4; charset=utf-8");
-	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		mhd.add_response_header(response, "Allow", "GET, HEAD");
-
-	enum MHD_Result result = mhd.queue_response(connection, status, response);
-
-	mhd.destroy_response(response);
-	return result;
-}
-
-static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int status, char *text)
-{
-	return respond(connection, status,
-		       mhd.create_response_from_buffer(strlen(text), text, MHD_RESPMEM_PERSISTENT));
-}
-
-static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *url,
-				  const char *method, const char *version G_GNUC_UNUSED,
-				  const char *upload G_GNUC_UNUSED,
-				  size_t *upload_size G_GNUC_UNUSED, void **state G_GNUC_UNUSED)
+static void on_make_room(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
 	const struct http *http = data;
 
-	if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use GET\n");
-	if (strcmp(url, "/metrics") != 0)
-		return refuse(connection, MHD_HTTP_NOT_FOUND, "gctrace serves only /metrics\n");
-
-	struct body body = { .scrape = http->scrape(http->context) };
-
-	if (!body.scrape)
-		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "gctrace is stopping\n");
-	body.unsent = g_string_new(NULL);
-	return respond(connection, MHD_HTTP_OK,
-		       mhd.create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, body_read,
-							 g_memdup2(&body, sizeof(body)),
-							 body_free));
+	close_longest_idle(http, false);
+	evconnlistener_enable(http->listener);
 }
 
-/* Not left to the library, which would not say why it failed. Updates the address's port. */
-static int listen_on(struct http_address *address, struct error *err)
+static void make_room_soon(const struct http *http)
 {
-	struct sockaddr *name = (struct sockaddr *)&address->socket;
-	scoped_fd fd = socket(name->sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	g_autofree char *text = address_text(address);
-	const int on = 1;
-
-	if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) == 0 &&
-	    bind(fd, name, address->size) == 0 && listen(fd, SOMAXCONN) == 0 &&
-	    getsockname(fd, name, &address->size) == 0)
-		return g_steal_fd(&fd);
-	fail(err, "cannot listen on %s: %s; --listen chooses another address", text,
-	     g_strerror(errno));
-	return -1;
+	if (!evtimer_pending(http->make_room, NULL))
+		evtimer_add(http->make_room, &(struct timeval){ .tv_usec = ACCEPT_PAUSE_US });
 }
 
-struct http *http_start(const struct http_address *address, scrape_fn scrape, void *context,
-			struct error *err)
+static struct bufferevent *on_connection(struct event_base *base, void *http)
 {
+	struct bufferevent *buffers = bufferevent_socket_new(base, -1, 0);
+
+	bufferevent_setwatermark(buffers, EV_READ, 0, 2 * (size_t)MAX_REQUEST_BYTES);
+	make_room_soon(http);
+	return buffers;
+}
+
+static void on_accept_failure(struct evconnlistener *listener, void *unused G_GNUC_UNUSED)
+{
+	evconnlistener_disable(listener);
+	close_longest_idle(&the_server, true);
+	make_room_soon(&the_server);
+}
+
+static void on_stop(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *base)
+{
+	event_base_loopbreak(base);
+}
+
+/* Its warnings are about clients, and would go to stderr past the queue. */
+static void ignore_warning(int severity G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+{
+}
+
+static gpointer serve(gpointer base)
+{
+	event_base_dispatch(base);
+	return NULL;
+}
+
+static void configure(struct http *http)
+{
+	evhttp_set_allowed_methods(http->server, UINT16_MAX);
+	evhttp_set_timeout(http->server, HTTP_IDLE_TIMEOUT_S);
+	evhttp_set_max_headers_size(http->server, MAX_REQUEST_BYTES);
+	evhttp_set_max_body_size(http->server, MAX_REQUEST_BYTES);
+	evhttp_set_bevcb(http->server, on_connection, http);
+	evhttp_set_gencb(http->server, routes_answer, &http->routes);
+	evconnlistener_set_error_cb(http->listener, on_accept_failure);
+	evhttp_bind_listener(http->server, http->listener);
+	http->make_room = evtimer_new(http->base, on_make_room, http);
+	http->stop = event_new(http->base, http->stop_fd, EV_READ, on_stop, http->base);
+	event_add(http->stop, NULL);
+}
+
+struct http *http_start(const struct http_address *address, struct routes routes, struct error *err)
+{
+	struct http *http = &the_server;
 	struct http_address bound = *address;
-	int fd = load_library(err) ? listen_on(&bound, err) : -1;
+	scoped_fd fd = http_listen(&bound, err);
 
 	if (fd < 0)
 		return NULL;
-
-	g_autofree struct http *http = g_new(struct http, 1);
-	g_autofree char *text = address_text(&bound);
-
-	*http = (struct http){ .scrape = scrape, .context = context };
-	http->daemon = mhd.start_daemon(
-		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, on_request, http,
-		MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, MHD_OPTION_END);
-	if (!http->daemon) {
-		fail(err, "cannot start the HTTP server: %s", g_strerror(errno));
+	event_set_log_callback(ignore_warning);
+	*http = (struct http){ .routes = routes };
+	http->stop_fd = eventfd(0, EFD_CLOEXEC);
+	/* libevent ends the process if it cannot make its own three descriptors. */
+	if (http->stop_fd < 0 || !file_descriptors_are_free(3)) {
+		fail(err, "cannot start the HTTP server: %s", g_strerror(EMFILE));
 		return NULL;
 	}
+	http->base = event_base_new();
+	http->server = evhttp_new(http->base);
+	http->listener = evconnlistener_new(http->base, NULL, NULL,
+					    LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0,
+					    g_steal_fd(&fd));
+	configure(http);
+
+	g_autofree char *text = http_address_text(&bound);
+
 	http->url = g_strdup_printf("http://%s/metrics", text);
-	return g_steal_pointer(&http);
+	http->thread = thread_start("gctrace-http", serve, http->base);
+	return http;
 }
 
 const char *http_url(const struct http *http)
@@ -200,7 +164,12 @@ const char *http_url(const struct http *http)
 
 void http_stop(struct http *http)
 {
-	mhd.stop_daemon(http->daemon);
+	eventfd_write(http->stop_fd, 1);
+	g_thread_join(http->thread);
+	event_free(http->stop);
+	event_free(http->make_room);
+	evhttp_free(http->server);
+	event_base_free(http->base);
+	file_close(&http->stop_fd);
 	g_free(http->url);
-	g_free(http);
 }

@@ -1,26 +1,13 @@
-/* Serves /metrics from a thread of its own, so that no client can hold anything else up. */
+/* The HTTP server. It has a thread of its own, and no client can hold up another. */
 #ifndef GCTRACE_SERVE_HTTP_H
 #define GCTRACE_SERVE_HTTP_H
 
-#include "base/error.h"
-#include "serve/metrics.h"
-
-#include <sys/socket.h>
-
-struct http_address {
-	struct sockaddr_storage socket;
-	socklen_t size;
-};
-
-/* "HOST:PORT", "[V6]:PORT", ":PORT" for every interface, or "PORT" on loopback. */
-bool http_parse_address(const char *text, struct http_address *out, struct error *err);
+#include "serve/address.h"
+#include "serve/routes.h"
 
 struct http;
 
-/* Called in the server's thread for each request. NULL if there is nothing to be had. */
-typedef struct scrape *(*scrape_fn)(void *context);
-
-struct http *http_start(const struct http_address *address, scrape_fn scrape, void *context,
+struct http *http_start(const struct http_address *address, struct routes routes,
 			struct error *err);
 /* With the port that the kernel chose, if it was given as 0. */
 const char *http_url(const struct http *http);

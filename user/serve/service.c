@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define CATCH_UP_WAIT_US G_TIME_SPAN_SECOND
 #define LOG_CHANGE_WAIT_US (6 * G_TIME_SPAN_SECOND)
 #define LOG_CHANGE_WAIT_AT_EXIT_US (500 * G_TIME_SPAN_MILLISECOND)
 
@@ -60,15 +61,18 @@ static void collect(void *out)
 	};
 	struct scrape *scrape = scrape_new(service.metrics, &state);
 
-	tracer_summarise(service.session.tracer, add_summary, scrape);
-	*(struct scrape **)out = scrape;
+	if (tracer_summarise(service.session.tracer, add_summary, scrape))
+		*(struct scrape **)out = scrape;
+	else
+		scrape_free(scrape);
 }
 
-static struct scrape *on_scrape(void *context G_GNUC_UNUSED)
+static struct scrape *on_scrape(void)
 {
 	struct scrape *scrape = NULL;
 
-	main_call(collect, &scrape);
+	while (main_call(collect, &scrape) && !scrape)
+		g_usleep(TRACER_RETRY_US);
 	return scrape;
 }
 
@@ -141,6 +145,21 @@ static void switch_log(void *data)
 	count_lost(change);
 }
 
+static void drain(void *caught_up)
+{
+	*(bool *)caught_up = tracer_drain(service.session.tracer);
+}
+
+/* So that what happened before a change of the log goes to the old one. */
+static void catch_up(void)
+{
+	gint64 deadline_us = g_get_monotonic_time() + CATCH_UP_WAIT_US;
+	bool caught_up = false;
+
+	while (main_call(drain, &caught_up) && !caught_up && g_get_monotonic_time() < deadline_us)
+		g_usleep(TRACER_RETRY_US);
+}
+
 /* The new log queues its records until the old is closed, since they may share their files. */
 static bool change_log(const struct control_request *request, struct error *err)
 {
@@ -157,6 +176,7 @@ static bool change_log(const struct control_request *request, struct error *err)
 	}
 	if (request->verb == REQUEST_LOG_ON && !(log = log_new(&settings, err)))
 		return false;
+	catch_up();
 
 	struct log_change change = { log, 0 };
 	bool switched = main_call(switch_log, &change);
@@ -217,7 +237,9 @@ static void prepare_process(const struct trace_options *options)
 static bool start(const struct service_config *config, struct error *err)
 {
 	service.control = control_listen(config->control_path, on_request, err);
-	service.http = service.control ? http_start(&config->address, on_scrape, NULL, err) : NULL;
+	service.http = service.control
+			       ? http_start(&config->address, (struct routes){ on_scrape }, err)
+			       : NULL;
 	if (!service.http ||
 	    (config->log.pattern && !session_start_log(&service.session, &config->log, err)))
 		return false;

@@ -1,5 +1,7 @@
 #include "session/discovery.h"
 
+#include "base/file.h"
+#include "base/shutdown.h"
 #include "base/thread.h"
 #include "process/scan.h"
 #include "session/examine.h"
@@ -18,7 +20,7 @@
 #define MAX_WORKERS 256
 #define RETRY_SOON_US (5 * SECOND_US)
 #define RETRY_LATER_US (60 * SECOND_US)
-#define STOP_WAIT_US (2 * SECOND_US)
+#define DESCRIPTORS_TO_SCAN 2
 #define NEVER G_MAXINT64
 
 struct candidate {
@@ -38,6 +40,7 @@ struct discovery {
 	GThread *scanner;
 	GThreadPool *workers;
 	uint64_t scan;
+	bool could_not_scan;
 
 	GMutex lock;
 	GCond changed;
@@ -78,6 +81,9 @@ static void conclude(struct discovery *discovery, struct candidate *candidate, e
 		again_at_us = now_us + RETRY_SOON_US;
 	} else if (outcome == OUTCOME_FAILED) {
 		again_at_us = now_us + (settled ? RETRY_LATER_US : RETRY_SOON_US);
+	} else if (outcome == OUTCOME_GONE) {
+		again_at_us = now_us + RETRY_SOON_US; /* if a scan still finds it */
+		reason = NULL;
 	} else if (outcome == OUTCOME_TRACED || !discovery->selection.processes) {
 		reason = NULL;
 	}
@@ -100,14 +106,6 @@ static bool begin(struct discovery *discovery, struct candidate *candidate)
 	return true;
 }
 
-static bool is_still_there(const struct candidate *candidate)
-{
-	struct fingerprint now;
-
-	return scan_fingerprint(candidate->pid, &now) &&
-	       now.identity == candidate->fingerprint.identity;
-}
-
 static void work(gpointer data, gpointer context)
 {
 	struct discovery *discovery = context;
@@ -115,14 +113,10 @@ static void work(gpointer data, gpointer context)
 	struct error err = { "" };
 
 	if (begin(discovery, candidate)) {
-		g_autoptr(process_t) process = process_open(candidate->pid, &err);
-		/* The pid may have passed to a process that was not chosen. */
-		enum outcome outcome = process && is_still_there(candidate)
-					       ? examine(discovery->tracer, process, &err)
-					       : OUTCOME_FAILED;
+		enum outcome outcome = examine(discovery->tracer, candidate->pid,
+					       candidate->fingerprint.identity, &err);
 
-		conclude(discovery, candidate, outcome,
-			 is_still_there(candidate) ? err.text : NULL);
+		conclude(discovery, candidate, outcome, err.text);
 	}
 	candidate_unref(candidate);
 }
@@ -245,12 +239,25 @@ static void remove_departed(void *data)
 		tracer_remove(departed->tracer, g_array_index(departed->pids, pid_t, i));
 }
 
+/* A scan that cannot open files would take every process for gone. */
+static bool can_scan(struct discovery *discovery)
+{
+	bool can = file_descriptors_are_free(DESCRIPTORS_TO_SCAN);
+
+	if (!can && !discovery->could_not_scan)
+		say("new processes are not traced for now: " OUT_OF_DESCRIPTORS);
+	discovery->could_not_scan = !can;
+	return can;
+}
+
 static void scan(struct discovery *discovery)
 {
 	g_autoptr(GArray) pids = chosen_pids(&discovery->selection);
 	g_autoptr(GArray) gone = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	pid_t self = getpid();
 
+	if (!can_scan(discovery))
+		return;
 	discovery->scan++;
 	for (guint i = 0; i < pids->len; i++)
 		if (g_array_index(pids, pid_t, i) != self)
@@ -297,13 +304,11 @@ struct discovery *discovery_start(struct tracer *tracer, const struct selection 
 static bool wait_for_workers(struct discovery *discovery)
 {
 	HOLD(&discovery->lock);
-	gint64 deadline_us = g_get_monotonic_time() + STOP_WAIT_US;
 
 	discovery->stopping = true;
 	g_cond_broadcast(&discovery->changed);
-	while (discovery->in_progress->len &&
-	       g_cond_wait_until(&discovery->changed, &discovery->lock, deadline_us))
-		continue;
+	while (discovery->in_progress->len && !shutdown_is_past(SHUTDOWN_DISCOVERY_MS))
+		shutdown_cond_wait(&discovery->changed, &discovery->lock);
 	return !discovery->in_progress->len;
 }
 

@@ -1,8 +1,15 @@
 #include "session/examine.h"
 
+#include "base/file.h"
+#include "process/scan.h"
 #include "session/main_call.h"
 
 #include <malloc.h>
+
+/* Enough to look into one process. With fewer, a file that fails to open would hide a runtime. */
+#define DESCRIPTORS_TO_EXAMINE 12
+/* Probes leave these for that, and for scans, scrapes and the log. */
+#define DESCRIPTORS_KEPT_FREE 20
 
 struct adoption {
 	struct tracer *tracer;
@@ -32,11 +39,17 @@ static void adopt(void *data)
 			adoption->tracer, g_steal_pointer(&adoption->prepared), adoption->err);
 }
 
+static bool has_descriptors(unsigned int count, struct error *err)
+{
+	return file_descriptors_are_free(count) || fail(err, OUT_OF_DESCRIPTORS);
+}
+
 static enum outcome trace(struct tracer *tracer, struct instance *found, struct error *err)
 {
 	g_autoptr(instance_t) instance = found;
 	struct adoption adoption = { tracer, process_pid(found->process), found->runtime,
 				     .err = err };
+	unsigned int descriptors;
 
 	if (!main_call(ask, &adoption) || adoption.traced)
 		return OUTCOME_TRACED;
@@ -44,16 +57,19 @@ static enum outcome trace(struct tracer *tracer, struct instance *found, struct 
 		fail(err, "the limit on targets is reached; raise --max-targets");
 		return OUTCOME_NO_ROOM;
 	}
+	if (!tracer_plan(tracer, instance, &descriptors, err))
+		return OUTCOME_FAILED;
+	if (!has_descriptors(descriptors + DESCRIPTORS_KEPT_FREE, err))
+		return OUTCOME_NO_ROOM;
 	adoption.prepared = tracer_prepare(tracer, g_steal_pointer(&instance), err);
 	if (adoption.prepared && !main_call(adopt, &adoption))
 		adoption.traced = true; /* gctrace is stopping, and there is no fault to report */
 	if (adoption.prepared)
 		tracer_discard(adoption.prepared);
-	malloc_trim(0); /* the symbol tables */
 	return adoption.traced ? OUTCOME_TRACED : OUTCOME_FAILED;
 }
 
-enum outcome examine(struct tracer *tracer, struct process *process, struct error *err)
+static enum outcome trace_all(struct tracer *tracer, struct process *process, struct error *err)
 {
 	static const enum outcome by_presence[] = {
 		[RUNTIME_ABSENT] = OUTCOME_NO_RUNTIME,
@@ -67,8 +83,26 @@ enum outcome examine(struct tracer *tracer, struct process *process, struct erro
 	while (found->len) {
 		enum outcome next = trace(tracer, g_ptr_array_steal_index(found, 0), err);
 
+		malloc_trim(0); /* the symbol tables */
 		if (outcome == OUTCOME_TRACED)
 			outcome = next;
 	}
 	return outcome;
+}
+
+enum outcome examine(struct tracer *tracer, pid_t pid, uint64_t identity, struct error *err)
+{
+	if (!has_descriptors(DESCRIPTORS_TO_EXAMINE, err))
+		return OUTCOME_NO_ROOM;
+
+	g_autoptr(process_t) process = process_open(pid, err);
+	/* The pid may have passed to a process that was not chosen. */
+	enum outcome outcome = process && scan_is_same_process(pid, identity)
+				       ? trace_all(tracer, process, err)
+				       : OUTCOME_FAILED;
+
+	g_clear_pointer(&process, process_unref);
+	if (outcome != OUTCOME_TRACED && !has_descriptors(DESCRIPTORS_TO_EXAMINE, err))
+		return OUTCOME_NO_ROOM;
+	return scan_is_same_process(pid, identity) ? outcome : OUTCOME_GONE;
 }

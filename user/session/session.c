@@ -1,5 +1,6 @@
 #include "session/session.h"
 
+#include "base/alarm.h"
 #include "base/clock.h"
 #include "base/shutdown.h"
 #include "diagnose/advice.h"
@@ -169,57 +170,42 @@ static gboolean on_interval(gpointer data)
 	if (session->ended)
 		return G_SOURCE_CONTINUE;
 	tracer_drain(session->tracer);
-	tracer_summarise(session->tracer, take_record, session);
+	if (!tracer_summarise(session->tracer, take_record, session))
+		alarm_set(session->interval, g_get_monotonic_time() + TRACER_RETRY_US);
 	flush_records(session);
 	/* A summary's tallies would stay resident in each place that the allocator has put them. */
 	malloc_trim(0);
 	return G_SOURCE_CONTINUE;
 }
 
-static gboolean timer_dispatch(GSource *source, GSourceFunc call, gpointer data)
-{
-	g_source_set_ready_time(source, -1);
-	return call(data);
-}
-
-/* GLib's own timeouts count milliseconds in 32 bits, and drift. */
-static GSource *timer_new(GSourceFunc call, struct session *session)
-{
-	static GSourceFuncs functions = { .dispatch = timer_dispatch };
-	GSource *source = g_source_new(&functions, sizeof(GSource));
-
-	g_source_set_callback(source, call, session, NULL);
-	g_source_attach(source, NULL);
-	return source;
-}
-
-/* Sets a timer that is not running to the next multiple of `period_ns` after `start_us`. */
-static void timer_keep(GSource *timer, int64_t start_us, uint64_t period_ns)
+/* Sets an alarm that is not set to the next multiple of `period_ns` after `start_us`. */
+static void keep_periodic(GSource *alarm, int64_t start_us, uint64_t period_ns)
 {
 	int64_t period_us = (int64_t)(period_ns / NS_PER_US);
 
-	if (period_us && g_source_get_ready_time(timer) < 0)
-		g_source_set_ready_time(
-			timer, start_us + ((g_get_monotonic_time() - start_us) / period_us + 1) *
-						  period_us);
+	if (period_us && !alarm_is_set(alarm))
+		alarm_set(alarm, start_us + ((g_get_monotonic_time() - start_us) / period_us + 1) *
+						    period_us);
 }
 
 void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns)
 {
-	g_autoptr(GSource) duration = timer_new(on_time_up, session);
-	g_autoptr(GSource) interval = timer_new(on_interval, session);
+	GSource *time_up = alarm_new(on_time_up, session);
 	int64_t start_us = g_get_monotonic_time();
+	int64_t end_us = start_us + (int64_t)(duration_ns / NS_PER_US);
 
-	if (duration_ns)
-		shutdown_request(start_us + (int64_t)(duration_ns / NS_PER_US));
+	session->interval = alarm_new(on_interval, session);
+	if (duration_ns) {
+		alarm_set(time_up, end_us);
+		shutdown_request(end_us);
+	}
 	while (!session->ended && !caught_signal &&
 	       !(session->end_when_empty && !tracer_target_count(session->tracer))) {
-		timer_keep(duration, start_us, duration_ns);
-		timer_keep(interval, start_us, interval_ns);
+		keep_periodic(session->interval, start_us, interval_ns);
 		g_main_context_iteration(NULL, TRUE);
 	}
-	g_source_destroy(duration);
-	g_source_destroy(interval);
+	alarm_free(time_up);
+	g_clear_pointer(&session->interval, alarm_free);
 }
 
 int session_close(struct session *session)

@@ -19,6 +19,7 @@ struct session {
 	void *context;
 	bool end_when_empty; /* once the last target has gone */
 	bool ended;
+	GSource *interval;     /* the alarm for the next summaries */
 	bool tracer_is_in_use; /* by a thread that hangs, so session_close() does not free it */
 };
 

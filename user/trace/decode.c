@@ -143,6 +143,10 @@ static struct record *decode_by_type(struct target *target, const void *event, s
 		return decode_status(event);
 	case EVENT_COMPILE:
 		return decode_compile(event);
+	case EVENT_STACK:
+		runtime->take_stack(target->instance, event,
+				    lookups_stack(target->lookups, event, size));
+		return NULL;
 	default:
 		return runtime->decode ? runtime->decode(target->instance, event, size) : NULL;
 	}
@@ -191,6 +195,16 @@ static void add_chunk(const void *entry_key, const void *value, void *context)
 	tally->max_ns = MAX(tally->max_ns, chunk->max_ns);
 	for (uint32_t i = 0; i < CHUNK_BUCKETS; i++)
 		tally->counts[key->chunk * CHUNK_BUCKETS + i] += chunk->buckets[i];
+}
+
+static void look_up_label(const void *key, const void *value G_GNUC_UNUSED, void *target)
+{
+	target_name(target, ((const struct histogram_key *)key)->label);
+}
+
+void decode_look_up_labels(struct target *target)
+{
+	kernel_each_entry(target->kernel, "histograms", target->slot->id, look_up_label, target);
 }
 
 struct record *decode_summary(struct target *target)

@@ -1,20 +1,17 @@
 #include "trace/kernel.h"
 
+#include "base/file.h"
+#include "base/thread.h"
 #include "gctrace.skel.h"
+#include "trace/quotas.h"
 #include "trace/uprobe.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/membarrier.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#define USDT_SPECS_FOR_ONE_TARGET 256
-/* Few targets come near their quota, so past the first four, eight share one quota's room. */
-#define TARGETS_WITH_OWN_ROOM 4
-#define TARGETS_SHARING_ROOM 8
 #define BATCH_ENTRIES 64
 #define EVERY_TARGET UINT32_MAX
 #define PADDED(size) (((size_t)(size) + 7) / 8 * 8)
@@ -25,6 +22,9 @@ struct kernel {
 	bool why;
 	GPtrArray *hooks; /* struct bpf_link */
 	unsigned int max_targets;
+	int grace_inner;
+	int grace_outer;
+	GMutex slots_lock;
 	struct target_slot *slots;
 	struct target_slot quotas;
 	uint32_t generation;
@@ -42,36 +42,7 @@ static struct bpf_map *map_named(const struct kernel *kernel, const char *name)
 	return bpf_object__find_map_by_name(kernel->object, name);
 }
 
-static bool is_keyed_by_target(const struct bpf_map *map)
-{
-	return bpf_map__type(map) == BPF_MAP_TYPE_HASH &&
-	       !g_str_has_prefix(bpf_map__name(map), "__bpf_usdt");
-}
-
-/* As declared, each map has room for one target. */
-static void size_maps(struct kernel *kernel)
-{
-	unsigned int own = MIN(kernel->max_targets, TARGETS_WITH_OWN_ROOM);
-	unsigned int rooms = own + (kernel->max_targets - own) / TARGETS_SHARING_ROOM;
-	struct bpf_map *ring = map_named(kernel, "events"), *map;
-
-	kernel->quotas.histogram_quota = bpf_map__max_entries(map_named(kernel, "histograms"));
-	kernel->quotas.name_quota = bpf_map__max_entries(map_named(kernel, "names"));
-	kernel->quotas.open_quota = bpf_map__max_entries(map_named(kernel, "open_pauses"));
-	kernel->quotas.ring_quota_bytes = bpf_map__max_entries(ring);
-
-	bpf_object__for_each_map (map, kernel->object)
-		if (is_keyed_by_target(map))
-			bpf_map__set_max_entries(map, bpf_map__max_entries(map) * rooms);
-	bpf_map__set_max_entries(ring, bpf_map__max_entries(ring) * (rooms > 1 ? 4 : 1));
-	bpf_map__set_max_entries(map_named(kernel, "targets"), kernel->max_targets);
-	bpf_map__set_max_entries(map_named(kernel, "watches"),
-				 kernel->why ? WATCHES_FOR_ONE_TARGET * kernel->max_targets : 1);
-	bpf_map__set_max_entries(map_named(kernel, "__bpf_usdt_specs"),
-				 USDT_SPECS_FOR_ONE_TARGET * rooms);
-}
-
-static bool is_wanted(const struct bpf_program *program, const GPtrArray *only_for)
+static bool is_planned(const struct bpf_program *program, const GPtrArray *only_for)
 {
 	for (guint i = 0; only_for && i < only_for->len; i++) {
 		const struct instance *instance = only_for->pdata[i];
@@ -82,6 +53,14 @@ static bool is_wanted(const struct bpf_program *program, const GPtrArray *only_f
 	return !only_for;
 }
 
+static bool is_needed(const struct kernel *kernel, const struct bpf_program *program,
+		      const GPtrArray *only_for)
+{
+	if (bpf_program__type(program) != BPF_PROG_TYPE_TRACING)
+		return is_planned(program, only_for);
+	return kernel->why || !strcmp(bpf_program__name(program), "read_exec_id");
+}
+
 static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
 {
 	const uint32_t explaining = kernel->why;
@@ -90,10 +69,7 @@ static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
 	bpf_map__set_initial_value(map_named(kernel, ".rodata.why"), &explaining,
 				   sizeof(explaining));
 	bpf_object__for_each_program (program, kernel->object) {
-		bool for_why = bpf_program__type(program) == BPF_PROG_TYPE_TRACING;
-
-		bpf_program__set_autoload(program,
-					  for_why ? kernel->why : is_wanted(program, only_for));
+		bpf_program__set_autoload(program, is_needed(kernel, program, only_for));
 		if (kernel->multi && !strcmp(bpf_program__section_name(program), "uprobe"))
 			uprobe_prepare_for_multi(program);
 	}
@@ -138,7 +114,33 @@ static size_t slots_size(const struct kernel *kernel)
 	return kernel->max_targets * sizeof(struct target_slot);
 }
 
-static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error *err)
+/*
+ * When user space changes a map of maps, the kernel returns only after a grace period, so that no
+ * program still sees the old value. Unlike membarrier(), that works with nohz_full and on one CPU.
+ */
+static bool make_grace_maps(struct kernel *kernel)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options);
+	const uint32_t word = sizeof(uint32_t);
+
+	kernel->grace_inner =
+		bpf_map_create(BPF_MAP_TYPE_ARRAY, "grace_inner", word, word, 1, NULL);
+	if (kernel->grace_inner < 0)
+		return false;
+	options.inner_map_fd = (uint32_t)kernel->grace_inner;
+	kernel->grace_outer =
+		bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, "grace_outer", word, word, 1, &options);
+	return kernel->grace_outer >= 0;
+}
+
+int kernel_wait_for_programs(const struct kernel *kernel)
+{
+	const uint32_t zero = 0;
+
+	return -bpf_map_update_elem(kernel->grace_outer, &zero, &kernel->grace_inner, BPF_ANY);
+}
+
+static bool load(struct kernel *kernel, const struct kernel_config *config, struct error *err)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "gctrace");
 	size_t size;
@@ -154,9 +156,9 @@ static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error 
 	kernel->object = bpf_object__open_mem(bytes, size, &options);
 	if (!kernel->object)
 		return fail_to_load(errno, err);
-	size_maps(kernel);
-	choose_programs(kernel, only_for);
-	if (bpf_object__load(kernel->object) != 0)
+	quotas_size_maps(kernel->object, config, &kernel->quotas);
+	choose_programs(kernel, config->only_for);
+	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))
 		return fail_to_load(errno, err);
 	if (!kernel->multi && !uprobe_perf_works(err))
 		return false;
@@ -170,24 +172,31 @@ static bool load(struct kernel *kernel, const GPtrArray *only_for, struct error 
 	return !kernel->why || attach_hooks(kernel, err);
 }
 
-struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, bool why,
-			   struct error *err)
+struct kernel *kernel_load(const struct kernel_config *config, struct error *err)
 {
 	struct kernel *kernel = g_new0(struct kernel, 1);
 
-	kernel->max_targets = MIN(max_targets, MAX_TARGETS);
-	kernel->why = why;
+	kernel->max_targets = config->max_targets;
+	kernel->why = config->why;
+	kernel->grace_inner = kernel->grace_outer = -1;
 	kernel->hooks = g_ptr_array_new_with_free_func(detach_hook);
 	/* So that ids differ between runs too, whose logs may be read together. */
 	kernel->generation = g_random_int();
-	if (load(kernel, only_for, err))
+	if (load(kernel, config, err))
 		return kernel;
 	kernel_unload(kernel);
 	return NULL;
 }
 
+void kernel_detach_hooks(struct kernel *kernel)
+{
+	g_ptr_array_set_size(kernel->hooks, 0);
+}
+
 void kernel_unload(struct kernel *kernel)
 {
+	file_close(&kernel->grace_outer);
+	file_close(&kernel->grace_inner);
 	g_ptr_array_unref(kernel->hooks);
 	if (kernel->slots)
 		munmap(kernel->slots, slots_size(kernel));
@@ -210,8 +219,21 @@ int kernel_map_fd(const struct kernel *kernel, const char *name)
 	return bpf_object__find_map_fd_by_name(kernel->object, name);
 }
 
+ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
+			     union bpf_iter_link_info scope, void *out, size_t size)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &scope,
+		    .iter_info_len = sizeof(scope));
+	scoped_fd link = bpf_link_create(bpf_program__fd(kernel_program(kernel, program)), 0,
+					 BPF_TRACE_ITER, &options);
+	scoped_fd iterator = link < 0 ? -1 : bpf_iter_create(link);
+
+	return iterator < 0 ? -1 : read(iterator, out, size);
+}
+
 struct target_slot *kernel_take_slot(struct kernel *kernel)
 {
+	HOLD(&kernel->slots_lock);
 	const uint32_t generations = (INT32_MAX >> TARGET_SLOT_BITS) - 1;
 
 	for (uint32_t index = 0; index < kernel->max_targets; index++) {
@@ -307,13 +329,10 @@ void kernel_release_slot(struct kernel *kernel, struct target_slot *slot)
 	struct bpf_map *map;
 
 	bpf_object__for_each_map (map, kernel->object)
-		if (is_keyed_by_target(map))
+		if (map_is_keyed_by_target(map))
 			each_entry(map, slot->id, delete_entry, map);
-	memset(slot, 0, sizeof(*slot));
-}
 
-/* Programs run inside an RCU read section, and this is how a process waits for a grace period. */
-void kernel_wait_for_programs(void)
-{
-	syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+	HOLD(&kernel->slots_lock);
+
+	memset(slot, 0, sizeof(*slot));
 }

@@ -11,13 +11,16 @@
 
 struct kernel;
 
-/*
- * The maps are sized for `max_targets`. If `only_for` is an array of planned instances, only the
- * programs that they use are loaded, which is quicker; NULL loads them all. With `why`, the
- * scheduler hooks are attached too, until the unload.
- */
-struct kernel *kernel_load(unsigned int max_targets, const GPtrArray *only_for, bool why,
-			   struct error *err);
+struct kernel_config {
+	unsigned int max_targets; /* at most MAX_TARGETS */
+	/* Planned instances: only their programs are loaded, which is quicker. NULL loads all. */
+	const GPtrArray *only_for;
+	bool why; /* attaches the scheduler hooks too */
+	bool jit;
+};
+
+struct kernel *kernel_load(const struct kernel_config *config, struct error *err);
+void kernel_detach_hooks(struct kernel *kernel);
 void kernel_unload(struct kernel *kernel);
 
 /* Whether its uprobe programs were loaded for uprobe_multi links, or else for perf events. */
@@ -25,12 +28,19 @@ bool kernel_uses_multi(const struct kernel *kernel);
 struct bpf_program *kernel_program(const struct kernel *kernel, const char *name);
 int kernel_map_fd(const struct kernel *kernel, const char *name);
 
+/*
+ * Runs an iter/task program over the threads that `scope` selects, and reads up to `size` bytes of
+ * what it writes. Returns how many, or -1 with errno set.
+ */
+ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
+			     union bpf_iter_link_info scope, void *out, size_t size);
+
 /* A zeroed slot with a new id and its quotas, shared with the kernel; NULL if all are taken. */
 struct target_slot *kernel_take_slot(struct kernel *kernel);
 /* Removes all of the target's map entries too. No program may still be running for it. */
 void kernel_release_slot(struct kernel *kernel, struct target_slot *slot);
-/* Returns when every program that was running has finished. */
-void kernel_wait_for_programs(void);
+/* Waits for every program that is running to finish: an RCU grace period. Returns 0 or an errno. */
+int kernel_wait_for_programs(const struct kernel *kernel);
 
 /* Visits one target's entries in a hash map. */
 void kernel_each_entry(const struct kernel *kernel, const char *map, uint32_t target,

@@ -1,10 +1,14 @@
 #include "trace/links.h"
 
+#include "base/shutdown.h"
 #include "base/thread.h"
 #include "trace/uprobe.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MAX_CLOSING_THREADS 32
@@ -23,6 +27,8 @@ struct links {
 /* One pool for each kind, so that links which must go one at a time hold up no others. */
 static GThreadPool *closers[2];
 static GMutex closers_lock;
+static GCond link_closed;
+static unsigned int closing_count;
 
 /*
  * libbpf's USDT links share a table that has no lock of its own, and a removal takes a tenth of a
@@ -77,6 +83,11 @@ static void close_link(gpointer data, gpointer unused G_GNUC_UNUSED)
 		close(link->fd);
 	if (link->usdt)
 		usdt_release();
+
+	HOLD(&closers_lock);
+
+	closing_count--;
+	g_cond_broadcast(&link_closed);
 }
 
 void links_close(struct links *links)
@@ -93,19 +104,46 @@ void links_close(struct links *links)
 						  NULL);
 		if (link->usdt)
 			usdt_expect_removal();
+		closing_count++;
 		g_thread_pool_push(*pool, link, NULL);
 	}
 	g_ptr_array_unref(links->all);
 	g_free(links);
 }
 
+bool links_are_gone(void)
+{
+	HOLD(&closers_lock);
+
+	return !closing_count;
+}
+
+/*
+ * A process has not exited until the kernel has closed its links, one after the other. If a child
+ * holds them too, and outlives it, that time is the child's. The probes do nothing meanwhile.
+ */
+static void leave_links_to_a_child(void)
+{
+	struct pollfd parent = { .fd = (int)syscall(SYS_pidfd_open, getpid(), 0),
+				 .events = POLLIN };
+
+	if (links_are_gone() || parent.fd < 0 || fork() != 0)
+		return;
+	/* So that whoever reads gctrace's output sees it end. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		close(fd);
+	TEMP_FAILURE_RETRY(poll(&parent, 1, -1));
+	_exit(EXIT_SUCCESS);
+}
+
 void links_wait(void)
 {
 	HOLD(&closers_lock);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(closers); i++)
-		if (closers[i])
-			g_thread_pool_free(g_steal_pointer(&closers[i]), FALSE, TRUE);
+	while (closing_count && !shutdown_is_past(SHUTDOWN_PROBES_MS))
+		shutdown_cond_wait(&link_closed, &closers_lock);
+	if (closing_count)
+		atexit(leave_links_to_a_child);
 }
 
 struct attaching {
@@ -126,6 +164,29 @@ static bool is_first_of_its_program(const struct attaching *job, guint index)
 		if (!strcmp(probe_at(job, i)->program, probe_at(job, index)->program))
 			return false;
 	return true;
+}
+
+/* A perf event and its link are two descriptors. */
+static unsigned int descriptors_of(const struct attaching *job, guint index)
+{
+	const struct probe *probe = probe_at(job, index);
+
+	if (probe->provider)
+		return 2 * image_usdt_sites(job->set->image, probe->provider, probe->usdt);
+	return kernel_uses_multi(job->kernel) ? is_first_of_its_program(job, index) : 2;
+}
+
+unsigned int links_descriptors(const struct kernel *kernel, const struct plan *plan)
+{
+	unsigned int count = 0;
+
+	for (guint set = 0; set < plan->sets->len; set++) {
+		struct attaching job = { .kernel = kernel, .set = plan->sets->pdata[set] };
+
+		for (guint i = 0; i < job.set->probes->len; i++)
+			count += descriptors_of(&job, i);
+	}
+	return count;
 }
 
 /* One link holds all of a program's sites. */
@@ -211,5 +272,6 @@ struct links *links_attach(const struct kernel *kernel, const struct probe_set *
 	     image_name(set->image), g_strerror(failure),
 	     failure == EPERM || failure == EACCES ? "; run as root, with sudo" : "");
 	links_close(links);
+	errno = failure;
 	return NULL;
 }

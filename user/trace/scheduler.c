@@ -2,24 +2,14 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <unistd.h>
 
 /* By pidfd, which means the same process in every PID namespace. Returns 0 or an errno. */
 static int seed_threads(const struct kernel *kernel, const struct process *process)
 {
 	union bpf_iter_link_info scope = { .task.pid_fd = (uint32_t)process_pidfd(process) };
-	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &scope,
-		    .link_info_len = sizeof(scope));
-	struct bpf_link *link =
-		bpf_program__attach_iter(kernel_program(kernel, "why_seed"), &options);
-	int iterator = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
 	char nothing;
-	int error = iterator < 0 || read(iterator, &nothing, 1) < 0 ? errno : 0;
 
-	if (iterator >= 0)
-		close(iterator);
-	bpf_link__destroy(link);
-	return error;
+	return kernel_iterate_tasks(kernel, "why_seed", scope, &nothing, 1) < 0 ? errno : 0;
 }
 
 bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,

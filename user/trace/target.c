@@ -1,11 +1,13 @@
 #include "trace/target.h"
 
 #include "base/clock.h"
+#include "base/job.h"
 #include "base/printable.h"
 #include "trace/links.h"
 #include "trace/scheduler.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <gctrace/translate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,19 +49,37 @@ void target_stamp(const struct target *target, struct record *record, uint64_t k
 	record->time_ns = known(kernel_ns + wall_clock_lead_ns());
 }
 
-static GBytes *read_auxv(const struct target *target)
+/* Through BPF, since /proc's files that tell of an exec wait for the process's locks. */
+static bool read_exec_id(const struct target *target, __u64 *id)
 {
-	size_t size = 0;
-	char *bytes = process_read_file(target->instance->process, "auxv", &size);
+	const struct process *process = target->instance->process;
+	union bpf_iter_link_info scope = { .task.tid = (uint32_t)process_pid(process) };
 
-	return g_bytes_new_take(bytes, bytes ? size : 0);
+	return kernel_iterate_tasks(target->kernel, "read_exec_id", scope, id, sizeof(*id)) ==
+	       sizeof(*id);
 }
 
 bool target_has_execed(const struct target *target)
 {
-	g_autoptr(GBytes) auxv = read_auxv(target);
+	__u64 id;
 
-	return g_bytes_get_size(auxv) && !g_bytes_equal(auxv, target->auxv);
+	/* If it is still there, the pid was its own. */
+	return read_exec_id(target, &id) && id != target->slot->exec_id &&
+	       !process_exited(target->instance->process);
+}
+
+/* Ties the slot to the program that was recognised, and not to one that the process execs. */
+static bool bind_to_program(struct target *target, struct error *err)
+{
+	bool known = read_exec_id(target, &target->slot->exec_id);
+	int cause = errno;
+
+	if (process_exited(target->instance->process))
+		return fail(err, "the process exited during the attach");
+	if (!known)
+		return fail(err, "cannot inspect the process through BPF: %s", g_strerror(cause));
+	return !instance_has_execed(target->instance) ||
+	       fail(err, "the process called exec during the attach; try again");
 }
 
 static bool attach_sets(struct target *target, struct error *err)
@@ -73,6 +93,8 @@ static bool attach_sets(struct target *target, struct error *err)
 		struct error why;
 		struct links *links = links_attach(target->kernel, set, process_pid(process),
 						   target->slot->id, &why);
+		/* That is no property of the target, and may be different at the next try. */
+		bool out_of_descriptors = !links && (errno == EMFILE || errno == ENFILE);
 
 		if (links)
 			g_ptr_array_add(required ? target->required_links : target->optional_links,
@@ -82,7 +104,7 @@ static bool attach_sets(struct target *target, struct error *err)
 			return fail(err, "the process exited during the attach");
 		if (links)
 			i++;
-		else if (required)
+		else if (required || out_of_descriptors)
 			return fail(err, "%s", why.text);
 		else
 			plan_give_up(plan, i, why.text);
@@ -90,18 +112,14 @@ static bool attach_sets(struct target *target, struct error *err)
 	return true;
 }
 
-static GMutex slots_lock;
-
-struct target *target_attach(struct kernel *kernel, struct instance *instance, struct error *err)
+struct target *target_attach(struct kernel *kernel, struct instance *instance, GSource *alarm,
+			     struct error *err)
 {
-	g_mutex_lock(&slots_lock);
-
 	struct target_slot *slot = kernel_take_slot(kernel);
 
-	g_mutex_unlock(&slots_lock);
 	if (!slot) {
 		fail(err, "the limit on targets traced at once is reached");
-		instance_free(instance);
+		instance_unref(instance);
 		return NULL;
 	}
 
@@ -113,10 +131,10 @@ struct target *target_attach(struct kernel *kernel, struct instance *instance, s
 	target->required_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
 	target->optional_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
 	target->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	target->auxv = read_auxv(target);
+	target->lookups = lookups_new(instance, alarm);
 	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
-	if (!attach_sets(target, err)) {
-		target_free(target);
+	if (!bind_to_program(target, err) || !attach_sets(target, err)) {
+		target_free(target, true);
 		return NULL;
 	}
 	return target;
@@ -152,16 +170,21 @@ bool target_drop_optional_probes(struct target *target)
 	return had_any;
 }
 
-void target_free(struct target *target)
+static void release_instance(void *instance)
+{
+	instance_unref(instance);
+}
+
+void target_free(struct target *target, bool reuse_slot)
 {
 	g_ptr_array_unref(target->optional_links);
 	g_ptr_array_unref(target->required_links);
-	g_mutex_lock(&slots_lock);
-	kernel_release_slot(target->kernel, target->slot);
-	g_mutex_unlock(&slots_lock);
+	if (reuse_slot)
+		kernel_release_slot(target->kernel, target->slot);
 	g_hash_table_unref(target->names);
-	g_bytes_unref(target->auxv);
-	instance_free(target->instance);
+	lookups_free(target->lookups);
+	/* Even closing one of its files can hang. */
+	job_release(job_start(release_instance, target->instance, NULL, NULL));
 	g_free(target);
 }
 
@@ -194,12 +217,9 @@ static char *jit_text(uint32_t role, uint32_t result)
 
 static char *resolve(const struct target *target, uint64_t name)
 {
-	const struct runtime *runtime = target->instance->runtime;
 	uint64_t value = NAME_VALUE(name);
 
 	switch (name >> NAME_VALUE_BITS) {
-	case NAME_RUNTIME:
-		return runtime->name_of ? runtime->name_of(target->instance, name) : NULL;
 	case NAME_INTERNED:
 		return interned_text(target, name);
 	case NAME_KIND:
@@ -217,7 +237,9 @@ const char *target_name(struct target *target, uint64_t name)
 {
 	gpointer key = GSIZE_TO_POINTER(name), text = NULL;
 
-	if (name && !g_hash_table_lookup_extended(target->names, key, NULL, &text) &&
+	if (name >> NAME_VALUE_BITS == NAME_RUNTIME)
+		return name ? lookups_name(target->lookups, name) : NULL;
+	if (!g_hash_table_lookup_extended(target->names, key, NULL, &text) &&
 	    g_hash_table_size(target->names) < MAX_CACHED_NAMES) {
 		text = resolve(target, name);
 		g_hash_table_insert(target->names, key, text);

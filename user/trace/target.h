@@ -3,6 +3,7 @@
 #define GCTRACE_TRACE_TARGET_H
 
 #include "trace/kernel.h"
+#include "trace/lookups.h"
 
 struct target {
 	struct kernel *kernel;
@@ -10,26 +11,34 @@ struct target {
 	struct target_slot *slot;
 	GPtrArray *required_links;
 	GPtrArray *optional_links;
-	GHashTable *names;
+	struct lookups *lookups;
+	GHashTable *names;	/* those that need no lookup */
 	uint64_t stopped_at_ns; /* 0 while it is live */
-	GBytes *auxv;		/* changes when the process execs */
 };
 
-/* Takes the planned instance over, also when it fails. It may block, and any thread may call it. */
-struct target *target_attach(struct kernel *kernel, struct instance *instance, struct error *err);
+/*
+ * Takes the planned instance over, also when it fails. It may block, and any thread may call it.
+ * `alarm` rings when a lookup has been answered.
+ */
+struct target *target_attach(struct kernel *kernel, struct instance *instance, GSource *alarm,
+			     struct error *err);
 /* Makes the probes live. `sibling` is another target in the same process, or NULL. */
 bool target_start(struct target *target, const struct trace_options *options,
 		  const struct target *sibling, struct error *err);
 /* Its probes do nothing from here on, but its maps can still be read. */
 void target_stop(struct target *target);
-/* Removes its probes and map entries. */
-void target_free(struct target *target);
+/*
+ * Removes its probes, in the background. With `reuse_slot` it removes its map entries too, and no
+ * program may still be running for it.
+ */
+void target_free(struct target *target, bool reuse_slot);
 
+/* Does not block. */
 bool target_has_execed(const struct target *target);
 /* Whether it had any. */
 bool target_drop_optional_probes(struct target *target);
 
-/* The words for a name, or NULL. They last as long as the target. */
+/* The words for a name, which last as long as the target; or NULL. See lookups_settle(). */
 const char *target_name(struct target *target, uint64_t name);
 
 /* Sets a record's target, pid and time. `kernel_ns` is a reading of the BPF programs' clock. */

@@ -1,6 +1,9 @@
 #include "trace/tracer.h"
 
+#include "base/alarm.h"
 #include "base/clock.h"
+#include "base/job.h"
+#include "trace/backlog.h"
 #include "trace/decode.h"
 #include "trace/links.h"
 
@@ -14,14 +17,27 @@
 #define CHECK_EVERY_MS 1000
 /* So that a flood of events cannot keep signals and timers waiting. */
 #define MAX_EVENTS_IN_A_BATCH 32768
+#define DRAIN_AT_THE_END_EVERY_US 2000
+
+/* The wait for the programs that were running when some targets were stopped. */
+struct grace_period {
+	const struct kernel *kernel;
+	int failure; /* an errno */
+};
 
 struct traced {
 	struct tracer *tracer;
 	struct target *target;
+	struct backlog backlog;
 	guint exit_watch;
 	uint64_t checked_hits;
 	uint64_t checked_at_ns;
 	bool dropped_probes;
+
+	/* Once it is stopped. It stays until its last events and its summary are out. */
+	const char *stop_reason;
+	struct job *grace_job;
+	const struct grace_period *grace; /* the job's */
 };
 
 struct prepared {
@@ -38,6 +54,8 @@ struct tracer {
 	struct traced *by_slot[MAX_TARGETS];
 	GPtrArray *all;
 	guint sources[3];
+	GSource *alarm; /* rung by jobs */
+	bool stopping;
 };
 
 static void emit(const struct tracer *tracer, struct record *record)
@@ -50,71 +68,138 @@ static void flush(const struct tracer *tracer)
 	tracer->config.sink.flush(tracer->config.sink.context);
 }
 
+static pid_t pid_of(const struct traced *traced)
+{
+	return process_pid(traced->target->instance->process);
+}
+
 static int on_event(void *context, void *data, size_t size)
 {
 	struct tracer *tracer = context;
 	const struct event_header *event = data;
-	const struct traced *traced = tracer->by_slot[TARGET_SLOT(event->target)];
+	struct traced *traced = tracer->by_slot[TARGET_SLOT(event->target)];
 
-	if (traced && traced->target->slot->id == event->target) {
-		struct record *record = decode_event(traced->target, event, size);
-
-		traced->target->slot->drained_bytes += size;
-		if (record)
-			emit(tracer, record);
-	}
+	if (traced && traced->target->slot->id == event->target)
+		backlog_add(&traced->backlog, event, size);
 	return ++tracer->batch_events < MAX_EVENTS_IN_A_BATCH ? 0 : -EAGAIN;
 }
 
-void tracer_drain(struct tracer *tracer)
+bool tracer_drain(struct tracer *tracer)
 {
+	bool caught_up = true;
+
 	tracer->batch_events = 0;
 	ring_buffer__consume(tracer->ring);
+	for (guint i = 0; i < tracer->all->len; i++)
+		caught_up &= backlog_advance(&((struct traced *)tracer->all->pdata[i])->backlog);
+	return caught_up;
 }
 
-/* Other targets may keep the ring busy, so this goes by the one target's count. */
-static void drain_stopped(struct tracer *tracer, const struct target_slot *slot)
+static bool can_summarise(struct target *target)
 {
-	do
-		tracer_drain(tracer);
-	while (tracer->batch_events && slot->drained_bytes < slot->queued_bytes);
+	decode_look_up_labels(target);
+	return lookups_settle(target->lookups) != LOOKUPS_PENDING;
 }
 
-/* The target has been stopped, and no program is still running for it. */
-static void finish(struct traced *traced, const char *reason)
+static struct record *summarise(struct target *target)
+{
+	struct record *summary = decode_summary(target);
+
+	lookups_settle(target->lookups);
+	return summary;
+}
+
+static void wait_for_programs(void *data)
+{
+	struct grace_period *grace = data;
+
+	grace->failure = kernel_wait_for_programs(grace->kernel);
+}
+
+/* Its probes do nothing from here on. */
+static void stop(struct traced *traced, const char *reason)
+{
+	if (traced->stop_reason)
+		return;
+	target_stop(traced->target);
+	traced->stop_reason = reason;
+	g_clear_handle_id(&traced->exit_watch, g_source_remove);
+	alarm_ring(traced->tracer->alarm);
+}
+
+/* One serves all that have been stopped since the last began. */
+static void begin_grace_period(struct tracer *tracer)
+{
+	struct grace_period *grace = NULL;
+	struct job *job = NULL;
+
+	for (guint i = 0; i < tracer->all->len; i++) {
+		struct traced *traced = tracer->all->pdata[i];
+
+		if (!traced->stop_reason || traced->grace_job)
+			continue;
+		if (!job) {
+			grace = g_new0(struct grace_period, 1);
+			grace->kernel = tracer->kernel;
+			job = job_start(wait_for_programs, grace, g_free, tracer->alarm);
+		}
+		traced->grace_job = job_ref(job);
+		traced->grace = grace;
+	}
+	g_clear_pointer(&job, job_release);
+}
+
+static bool can_finish(struct traced *traced)
+{
+	return backlog_has_all(&traced->backlog) && !traced->backlog.waiting.length &&
+	       can_summarise(traced->target);
+}
+
+static void finish(struct traced *traced)
 {
 	struct tracer *tracer = traced->tracer;
 	struct target *target = traced->target;
-
-	drain_stopped(tracer, target->slot);
-
 	struct record *detach = record_new(RECORD_DETACH);
+	int failure = traced->grace->failure;
 
 	target_stamp(target, detach, target->stopped_at_ns);
-	detach->detach.reason = reason;
+	detach->detach.reason = traced->stop_reason;
 	emit(tracer, detach);
-	emit(tracer, decode_summary(target));
+	emit(tracer, summarise(target));
+	if (failure)
+		say("pid %d: cannot wait for its probes to finish: %s; its slot is not used again",
+		    pid_of(traced), g_strerror(failure));
 	tracer->by_slot[TARGET_SLOT(target->slot->id)] = NULL;
 	g_ptr_array_remove(tracer->all, traced);
-	g_source_remove(traced->exit_watch);
-	target_free(target);
+	target_free(target, !failure && !tracer->stopping);
+	job_release(traced->grace_job);
 	g_free(traced);
-	flush(tracer);
+}
+
+/* Finishes the stopped targets for which no program is running and nothing is left to read. */
+static void finish_stopped(struct tracer *tracer)
+{
+	g_autoptr(GPtrArray) quiet = g_ptr_array_new();
+
+	begin_grace_period(tracer);
+	for (guint i = 0; i < tracer->all->len; i++) {
+		struct traced *traced = tracer->all->pdata[i];
+
+		if (traced->grace_job && job_is_done(traced->grace_job))
+			g_ptr_array_add(quiet, traced);
+	}
+	kernel_read_maps_once(tracer->kernel, quiet->len > 1);
+	for (guint i = 0; i < quiet->len; i++)
+		if (can_finish(quiet->pdata[i]))
+			finish(quiet->pdata[i]);
+	kernel_read_maps_once(tracer->kernel, false);
 }
 
 static gboolean on_exit_of_target(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED,
-				  gpointer data)
+				  gpointer traced)
 {
-	struct traced *traced = data;
-
-	target_stop(traced->target);
-	finish(traced, "exit");
+	stop(traced, "exit");
 	return G_SOURCE_REMOVE;
-}
-
-static pid_t pid_of(const struct traced *traced)
-{
-	return process_pid(traced->target->instance->process);
 }
 
 static void check_hit_rate(struct traced *traced)
@@ -139,14 +224,12 @@ static gboolean on_check_timer(gpointer data)
 {
 	struct tracer *tracer = data;
 
-	for (guint i = tracer->all->len; i-- > 0;) {
+	for (guint i = 0; i < tracer->all->len; i++) {
 		struct traced *traced = tracer->all->pdata[i];
 
 		check_hit_rate(traced);
-		if (target_has_execed(traced->target)) {
-			target_stop(traced->target);
-			finish(traced, "exec");
-		}
+		if (target_has_execed(traced->target))
+			stop(traced, "exec");
 	}
 	return G_SOURCE_CONTINUE;
 }
@@ -154,6 +237,7 @@ static gboolean on_check_timer(gpointer data)
 static gboolean on_drain_timer(gpointer tracer)
 {
 	tracer_drain(tracer);
+	finish_stopped(tracer);
 	flush(tracer);
 	return G_SOURCE_CONTINUE;
 }
@@ -167,12 +251,14 @@ static gboolean on_ring_filling(int fd G_GNUC_UNUSED, GIOCondition condition G_G
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 {
 	g_autofree struct tracer *tracer = g_new0(struct tracer, 1);
+	const struct kernel_config kernel_config = { MIN(config->max_targets, MAX_TARGETS),
+						     config->only_for, config->options.why,
+						     config->options.jit };
 
 	tracer->config = *config;
 	/* Planning has just freed the symbol tables, and loading is the other peak of memory. */
 	malloc_trim(0);
-	tracer->kernel =
-		kernel_load(config->max_targets, config->only_for, config->options.why, err);
+	tracer->kernel = kernel_load(&kernel_config, err);
 	if (!tracer->kernel)
 		return NULL;
 	malloc_trim(0);
@@ -184,6 +270,7 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 		return NULL;
 	}
 	tracer->all = g_ptr_array_new();
+	tracer->alarm = alarm_new(on_drain_timer, tracer);
 	tracer->sources[0] = g_timeout_add(DRAIN_EVERY_MS, on_drain_timer, tracer);
 	tracer->sources[1] = g_timeout_add(CHECK_EVERY_MS, on_check_timer, tracer);
 	tracer->sources[2] = g_unix_fd_add(ring_buffer__epoll_fd(tracer->ring), G_IO_IN,
@@ -191,18 +278,26 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 	return g_steal_pointer(&tracer);
 }
 
-/* Of that runtime or, with NULL, of any. */
-static const struct target *target_in(const struct tracer *tracer, pid_t pid,
-				      const struct runtime *runtime)
+/* A live target in the same process, running the same program; or NULL. */
+static const struct target *sibling_of(const struct tracer *tracer, const struct target *target)
 {
 	for (guint i = 0; i < tracer->all->len; i++) {
 		const struct traced *traced = tracer->all->pdata[i];
 
-		if (pid_of(traced) == pid &&
-		    (!runtime || traced->target->instance->runtime == runtime))
+		if (pid_of(traced) == process_pid(target->instance->process) &&
+		    !traced->stop_reason && traced->target->slot->exec_id == target->slot->exec_id)
 			return traced->target;
 	}
 	return NULL;
+}
+
+bool tracer_plan(const struct tracer *tracer, struct instance *instance, unsigned int *descriptors,
+		 struct error *err)
+{
+	if (!instance_plan(instance, &tracer->config.options, err))
+		return false;
+	*descriptors = links_descriptors(tracer->kernel, instance->plan);
+	return true;
 }
 
 struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *instance,
@@ -211,11 +306,12 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 	const struct trace_options *options = &tracer->config.options;
 
 	if (!instance->plan && !instance_plan(instance, options, err)) {
-		instance_free(instance);
+		instance_unref(instance);
 		return NULL;
 	}
 
-	struct prepared prepared = { .target = target_attach(tracer->kernel, instance, err) };
+	struct prepared prepared = { .target = target_attach(tracer->kernel, instance,
+							     tracer->alarm, err) };
 
 	if (!prepared.target)
 		return NULL;
@@ -230,7 +326,7 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 
 void tracer_discard(struct prepared *prepared)
 {
-	target_free(prepared->target);
+	target_free(prepared->target, true);
 	record_free(prepared->attach);
 	g_free(prepared);
 }
@@ -242,7 +338,7 @@ bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error
 	struct trace_options options = tracer->config.options;
 
 	options.summary_only |= tracer->events_unwanted;
-	if (!target_start(target, &options, target_in(tracer, process_pid(process), NULL), err)) {
+	if (!target_start(target, &options, sibling_of(tracer, target), err)) {
 		tracer_discard(prepared);
 		return false;
 	}
@@ -250,6 +346,9 @@ bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error
 	struct traced *traced = g_new(struct traced, 1);
 
 	*traced = (struct traced){ tracer, target, .checked_at_ns = monotonic_ns() };
+	traced->backlog = (struct backlog){ .target = target,
+					    .take = tracer->config.sink.record,
+					    .context = tracer->config.sink.context };
 	traced->exit_watch =
 		g_unix_fd_add(process_pidfd(process), G_IO_IN, on_exit_of_target, traced);
 	tracer->by_slot[TARGET_SLOT(target->slot->id)] = traced;
@@ -271,23 +370,12 @@ bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *
 /* Those of one process or, with 0, all. */
 static void stop_targets(struct tracer *tracer, pid_t pid)
 {
-	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-
 	for (guint i = 0; i < tracer->all->len; i++) {
 		struct traced *traced = tracer->all->pdata[i];
 
-		if (pid && pid_of(traced) != pid)
-			continue;
-		target_stop(traced->target);
-		g_ptr_array_add(chosen, traced);
-	}
-	if (chosen->len)
-		kernel_wait_for_programs();
-	for (guint i = 0; i < chosen->len; i++) {
-		struct traced *traced = chosen->pdata[i];
-
-		finish(traced,
-		       process_exited(traced->target->instance->process) ? "exit" : "stopped");
+		if (!pid || pid_of(traced) == pid)
+			stop(traced, process_exited(traced->target->instance->process) ? "exit"
+										       : "stopped");
 	}
 }
 
@@ -297,18 +385,27 @@ void tracer_remove(struct tracer *tracer, pid_t pid)
 		stop_targets(tracer, pid);
 }
 
+/* The main loop has ended, so this does the timers' work itself. */
 void tracer_stop(struct tracer *tracer)
 {
+	for (size_t i = 0; i < G_N_ELEMENTS(tracer->sources); i++)
+		g_source_remove(tracer->sources[i]);
+	tracer->stopping = true;
 	stop_targets(tracer, 0);
+	for (on_drain_timer(tracer); tracer->all->len; on_drain_timer(tracer))
+		g_usleep(DRAIN_AT_THE_END_EVERY_US);
+	kernel_detach_hooks(tracer->kernel);
+	links_wait();
 }
 
 void tracer_free(struct tracer *tracer)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(tracer->sources); i++)
-		g_source_remove(tracer->sources[i]);
-	links_wait();
+	/* libbpf's links point into the object. */
+	if (!links_are_gone())
+		return;
 	ring_buffer__free(tracer->ring);
 	kernel_unload(tracer->kernel);
+	alarm_free(tracer->alarm);
 	g_ptr_array_unref(tracer->all);
 	g_free(tracer);
 }
@@ -340,14 +437,32 @@ void tracer_send_events(struct tracer *tracer, bool wanted)
 
 bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime)
 {
-	return target_in(tracer, pid, runtime) != NULL;
+	for (guint i = 0; i < tracer->all->len; i++) {
+		const struct traced *traced = tracer->all->pdata[i];
+
+		if (pid_of(traced) == pid && traced->target->instance->runtime == runtime)
+			return true;
+	}
+	return false;
 }
 
-void tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
+bool tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
 		      void *context)
 {
-	kernel_read_maps_once(tracer->kernel, tracer->all->len > 1);
-	for (guint i = 0; i < tracer->all->len; i++)
-		take(decode_summary(((struct traced *)tracer->all->pdata[i])->target), context);
+	g_autoptr(GPtrArray) live = g_ptr_array_new();
+	bool ready = true;
+
+	kernel_read_maps_once(tracer->kernel, true);
+	for (guint i = 0; i < tracer->all->len; i++) {
+		const struct traced *traced = tracer->all->pdata[i];
+
+		if (traced->stop_reason)
+			continue;
+		g_ptr_array_add(live, traced->target);
+		ready &= can_summarise(traced->target);
+	}
+	for (guint i = 0; ready && i < live->len; i++)
+		take(summarise(live->pdata[i]), context);
 	kernel_read_maps_once(tracer->kernel, false);
+	return ready;
 }

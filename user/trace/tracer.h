@@ -1,11 +1,14 @@
 /*
  * Traces any number of targets through one BPF object, and hands their records to a sink. It does
- * its work in GLib's default main context, and drops a target by itself when the process ends.
+ * its work in GLib's default main context, where it never waits for a target, and drops a target
+ * by itself when the process ends or execs.
  */
 #ifndef GCTRACE_TRACE_TRACER_H
 #define GCTRACE_TRACE_TRACER_H
 
 #include "runtime/runtime.h"
+
+#define TRACER_RETRY_US (10 * G_TIME_SPAN_MILLISECOND)
 
 struct tracer;
 struct prepared;
@@ -29,16 +32,20 @@ struct tracer_config {
 };
 
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
-/* Stops every target, and returns once the sink has their final summaries. */
+/* Stops every target, and returns once the sink has their final summaries and the probes are gone.
+ */
 void tracer_stop(struct tracer *tracer);
-/* After that: waits for the probes to go, and unloads. */
+/* After that. */
 void tracer_free(struct tracer *tracer);
 
 /* Takes the instance over, also when it fails, and plans it if need be. */
 bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err);
 
+/* Plans the instance, and counts the descriptors that its probes would hold. For any thread. */
+bool tracer_plan(const struct tracer *tracer, struct instance *instance, unsigned int *descriptors,
+		 struct error *err);
 /*
- * The same in two steps. The first reads the process and its files and places the probes, which
+ * tracer_add() in two steps. The first reads the process and its files and places the probes, which
  * may block; it and tracer_discard() are for any thread. Each takes its argument over.
  */
 struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *instance,
@@ -46,11 +53,11 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error *err);
 void tracer_discard(struct prepared *prepared);
 
-/* Stops tracing a process. */
+/* Stops tracing a process. It counts as a target until its final summary, a moment later. */
 void tracer_remove(struct tracer *tracer, pid_t pid);
 bool tracer_has_room(const struct tracer *tracer);
 unsigned int tracer_target_count(const struct tracer *tracer);
-/* Whether that runtime, or with NULL any, is traced in the process. */
+/* Whether that runtime is traced in the process. */
 bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime);
 
 /* Whether a target went over `max_hits_per_s`, and lost probes for it. */
@@ -58,10 +65,13 @@ bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target);
 
 /* Events are sent at first, unless the options say otherwise. Summaries do not depend on them. */
 void tracer_send_events(struct tracer *tracer, bool wanted);
-/* Hands all waiting events to the sink. */
-void tracer_drain(struct tracer *tracer);
-/* Hands a summary of each target, read from the maps, to `take`, which takes it over. */
-void tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
+/* Hands waiting events to the sink. False if some still wait for a name or a stack. */
+bool tracer_drain(struct tracer *tracer);
+/*
+ * Hands a summary of each target, read from the maps, to `take`, which takes it over. False, and
+ * none, while a name is being looked up: ask again in TRACER_RETRY_US. That lasts a second at most.
+ */
+bool tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
 		      void *context);
 
 #endif

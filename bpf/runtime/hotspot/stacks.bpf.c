@@ -38,7 +38,7 @@ static __always_inline int send_stack(struct target_slot *target, struct stack_e
 					(const void *)(copy->address + size)))
 			break;
 	/* Even with --summary: only user space can tell which stacks are the same. */
-	return event_send(target, EVENT_ADAPTER, copy, offsetof(struct stack_event, bytes) + size);
+	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, bytes) + size);
 }
 
 SEC("uprobe")

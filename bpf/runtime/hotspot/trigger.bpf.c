@@ -23,7 +23,7 @@ struct requests {
 	struct request latest[MAX_REQUESTS];
 };
 
-HASH_MAP(hotspot_gc_requests, __u32, struct requests, 8);
+HASH_MAP(hotspot_gc_requests, __u32, struct requests, 1);
 
 static const struct requests no_requests;
 

@@ -9,8 +9,7 @@
 		program, USDT(PROVIDER_NAME, name), .argument = (number)                           \
 	}
 
-_Static_assert(sizeof(struct jvmti_event) != sizeof(struct part_disabled_event) &&
-		       sizeof(struct jvmti_event) < offsetof(struct stack_event, bytes),
+_Static_assert(sizeof(struct jvmti_event) != sizeof(struct part_disabled_event),
 	       "the module tells its adapters' events apart by their size");
 
 extern const struct runtime provider_runtime;

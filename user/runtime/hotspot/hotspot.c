@@ -63,13 +63,19 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 	stacks_amend(jvm->stacks, record);
 }
 
+static GPtrArray *hotspot_unwind(struct instance *instance, const void *event, size_t size)
+{
+	return stacks_unwind(((const struct jvm *)instance->state)->stacks, event, size);
+}
+
+static void hotspot_take_stack(struct instance *instance, const void *event, GPtrArray *frames)
+{
+	stacks_take(((const struct jvm *)instance->state)->stacks, event, frames);
+}
+
 static struct record *hotspot_decode(struct instance *instance, const void *event, size_t size)
 {
-	const struct jvm *jvm = instance->state;
-
-	if (!gc_take(jvm, event, size))
-		stacks_take(jvm->stacks, event, size);
-	return agent_decode(instance, event, size);
+	return gc_take(instance->state, event, size) ? NULL : agent_decode(instance, event, size);
 }
 
 static void hotspot_summarise(struct instance *instance G_GNUC_UNUSED,
@@ -94,6 +100,8 @@ const struct runtime hotspot_runtime = {
 	.recognise = jvm_recognise,
 	.plan = hotspot_plan,
 	.name_of = hotspot_name_of,
+	.unwind = hotspot_unwind,
+	.take_stack = hotspot_take_stack,
 	.amend = hotspot_amend,
 	.decode = hotspot_decode,
 	.summarise = hotspot_summarise,

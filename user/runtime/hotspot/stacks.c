@@ -111,19 +111,22 @@ static void count_stack(GHashTable *ranking, const GPtrArray *frames)
 	ranking_count(ranking, has_room ? label->str : OTHER_STACKS, 1);
 }
 
-void stacks_take(struct stacks *stacks, const void *event, size_t size)
+GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *copy, size_t size)
 {
-	const struct stack_event *copy = event;
+	return unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
+}
 
-	if (!stacks || size < offsetof(struct stack_event, bytes))
-		return;
+void stacks_take(struct stacks *stacks, const struct stack_event *copy, GPtrArray *frames)
+{
 	stacks->last_gc_id = copy->gc_id;
 	if (stacks->frames && stacks->safepoint == copy->safepoint)
 		return;
 	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
-	stacks->frames = unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
+	if (!frames)
+		return;
+	stacks->frames = g_ptr_array_ref(frames);
 	stacks->safepoint = copy->safepoint;
-	count_stack(stacks->ranking, stacks->frames);
+	count_stack(stacks->ranking, frames);
 }
 
 void stacks_amend(struct stacks *stacks, struct record *record)

@@ -7,10 +7,13 @@
 /* Adds the probe and sets the JVM's `stacks` if the option is given, or says why it cannot. */
 void stacks_plan(const struct planning *planning);
 
-/* Each of these does nothing if `stacks` is NULL. */
+/* Reads the JVM's memory. `size` is that of the event, which may be cut short. */
+GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *copy, size_t size);
+/* Keeps the frames, which may be NULL, for the event's collection. That comes later. */
+void stacks_take(struct stacks *stacks, const struct stack_event *copy, GPtrArray *frames);
 
-/* Unwinds a stack_event, and keeps the result for its collection, which comes later. */
-void stacks_take(struct stacks *stacks, const void *event, size_t size);
+/* These two do nothing if `stacks` is NULL. */
+
 /* Gives a collection its stack, and a summary the stacks that triggered most. */
 void stacks_amend(struct stacks *stacks, struct record *record);
 void stacks_free(struct stacks *stacks);
