@@ -20,8 +20,8 @@ BENCH_DEBS   := $(JDK_DEBS) binutils bpftrace libbpf-tools python3 time
 HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1
 PYTEST      = $(HARNESS_ENV) $(PYTHON) -m pytest
 
-.PHONY: need-root test test-full test-unit run-unit test-products test-e2e test-browser soak demo \
-	bench
+.PHONY: need-root test test-full test-unit run-unit test-products test-e2e test-browser \
+	test-sanitizers soak demo bench
 
 need-root:
 	@[ "$$(id -u)" = 0 ] || { echo "BPF needs root; run: sudo make $(MAKECMDGOALS)" >&2; exit 1; }
@@ -36,13 +36,37 @@ test: need-root
 test-full:
 	@GCTRACE_MATRIX=full $(MAKE) $(SUBMAKE_FLAGS) test
 
-# ---- Builds with sanitizers: the same sources, in build/asan ----
+# ---- Builds with sanitizers: the same sources, in build/asan and build/tsan ----
 
 ASAN_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZERS ?= asan tsan
+# GLib's own allocator, before 2.76, would hide its blocks from them.
+SANITIZER_ENV := G_SLICE=always-malloc G_DEBUG=fatal-criticals TSAN_OPTIONS=atexit_sleep_ms=0
 
 # $(call sanitized,FOLDER,FLAGS) gives the arguments for a make of that build.
 sanitized = $(SUBMAKE_FLAGS) BUILD=$(BUILD)/$(1) BPF_BUILD=$(BPF_BUILD) CFLAGS='$(CFLAGS) $(2)' \
 	LDFLAGS='$(LDFLAGS) $(2)'
+
+TSAN_SHIM  := tests/sanitizers/glib_for_tsan.c
+TSAN_WRAPS  = $(addprefix -Xlinker --wrap=,$(shell grep -oP '^WRAP.\K\w+' $(TSAN_SHIM)))
+
+ifneq ($(findstring -fsanitize=thread,$(CFLAGS)),)
+$(BUILD)/gctrace: $(TSAN_SHIM:%.c=$(BUILD)/%.o)
+$(BUILD)/gctrace: USER_LIBS += $(TSAN_SHIM:%.c=$(BUILD)/%.o) $(TSAN_WRAPS)
+endif
+
+# The tests of `gctrace serve`, which has the most threads, and of the outputs' queues.
+SANITIZED_TESTS := tests/e2e/test_serve*.py tests/e2e/test_stalled_output.py
+
+test-sanitizers: need-root
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(TOOL_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) test-products
+	@$(MAKE) $(call sanitized,asan,$(ASAN_FLAGS)) $(BUILD)/asan/gctrace
+	@$(MAKE) $(call sanitized,tsan,-fsanitize=thread) $(BUILD)/tsan/gctrace
+	for sanitizer in $(SANITIZERS); do \
+		export GCTRACE_COMMAND=$(BUILD)/$$sanitizer/gctrace $(SANITIZER_ENV); \
+		$(PYTEST) $(SANITIZED_TESTS) $(PYTEST_ARGS) -m 'not undisturbed' -n $(TEST_WORKERS) && \
+		$(PYTEST) $(SANITIZED_TESTS) $(PYTEST_ARGS) -m undisturbed || exit 1; done
 
 # ---- Unit tests: each tests/unit/test_*.c is a program, and the other files there are helpers ----
 
@@ -86,12 +110,11 @@ $(UNIT_FIXTURES)/actor: tests/unit/fixtures/actor.c
 	@mkdir -p $(@D)
 	$(CC) -O1 -D_GNU_SOURCE -no-pie -pthread $< -o $@
 
-# GLib's own allocator, before 2.76, would hide its blocks from ASan.
 run-unit: $(UNIT_PROGRAMS) $(UNIT_SAMPLES) \
 		$(addprefix $(UNIT_FIXTURES)/,actor bfd.debug other.debug no-id.debug bfd.stripped \
 			no-id.stripped)
 	@failed=; for test in $(UNIT_PROGRAMS); do echo "$$test"; \
-		G_SLICE=always-malloc G_DEBUG=fatal-criticals timeout 120 $$test || \
+		$(SANITIZER_ENV) timeout 120 $$test || \
 		failed="$$failed $$test"; done; \
 	if [ -n "$$failed" ]; then echo "failed:$$failed" >&2; exit 1; fi
 

@@ -1,17 +1,18 @@
-"""`gctrace serve` with 50 JVMs, and through 500 starts and exits of targets."""
+"""`gctrace serve` with 50 JVMs, with 60 CPythons, and through 500 starts and exits of targets."""
 
 import os
+import signal
 import time
-from pathlib import Path
 
-from harness import Lab, bpf, wait_until
+from harness import Lab, bpf, runtimes, wait_until
 from harness.cgroups import UNIFIED, Cgroup
-from harness.process import status_field
+from harness.process import EXIT_LIMIT_S, cpu_seconds, status_field
 from harness.serve import Server
 
 from .method import print_goal, print_table, spread
 
 JVMS = 50
+PYTHONS = 60
 IDLE_S = 10
 BATCHES, BATCH = 20, 25
 SMALL = ["-Xmx16m", "-Xshare:auto", "-XX:TieredStopAtLevel=1"]
@@ -19,11 +20,6 @@ SMALL = ["-Xmx16m", "-Xshare:auto", "-XX:TieredStopAtLevel=1"]
 
 def rss_mib(pid: int, field: str = "VmRSS") -> float:
     return int(status_field(pid, field)[0]) / 2**10
-
-
-def cpu_s(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def many_jvms(lab: Lab) -> None:
@@ -43,15 +39,26 @@ def many_jvms(lab: Lab) -> None:
         start = time.monotonic()
         text = server.text()
         scrapes_ms.append((time.monotonic() - start) * 1e3)
-    before_s = cpu_s(pid)
+    before_s = cpu_seconds(pid)
     time.sleep(IDLE_S)
-    idle_percent = (cpu_s(pid) - before_s) / IDLE_S * 100
+    idle_percent = (cpu_seconds(pid) - before_s) / IDLE_S * 100
     maps_mib = sum(table.memory_bytes for table in bpf.maps(pid)) / 2**20
     print(f"{len(text.splitlines())} lines in a scrape; kernel maps {maps_mib:.0f} MiB")
     print_goal("peak RSS, MiB", rss_mib(pid, "VmHWM"), 50)
     print_goal("idle CPU, % of a core", idle_percent, 1)
     print_goal("the longest time from exec to traced, s", max(waits_s), 2)
     print_goal(f"a scrape ({spread(scrapes_ms):.0f}), ms", spread(scrapes_ms).median, 100)
+    print_goal("the exit, s", server.process.seconds_to_exit(signal.SIGTERM), EXIT_LIMIT_S)
+
+
+def many_pythons(lab: Lab) -> None:
+    """Their probes are USDT's, which the kernel removes one at a time."""
+    group = Cgroup(lab, UNIFIED)
+    pythons = [runtimes.start(lab, [*group.prefix, *runtimes.python()]) for _ in range(PYTHONS)]
+    server = Server(lab, "--cgroup", group.path)
+    server.wait_until_tracing(*(python.popen.pid for python in pythons), runtime="cpython")
+    exit_s = server.process.seconds_to_exit(signal.SIGTERM)
+    print_goal(f"the exit with {PYTHONS} CPythons, s", exit_s, EXIT_LIMIT_S)
 
 
 def holdings(pid: int) -> list[str]:
@@ -77,6 +84,7 @@ def churn(lab: Lab) -> None:
 
 
 def run(lab: Lab) -> None:
-    with Lab() as own:
-        many_jvms(own)
-    churn(lab)
+    for benchmark in (many_jvms, churn):
+        with Lab() as own:
+            benchmark(own)
+    many_pythons(lab)

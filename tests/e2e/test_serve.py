@@ -1,23 +1,17 @@
 """`gctrace serve` and `gctrace ctl`. Each server sees only the test's own processes."""
 
-import ctypes
 import os
 import re
-import select
-import shutil
 import signal
-import socket
 import subprocess
-import urllib.error
 
 import pytest
-from harness import jdks, logs
+from harness import jdks, logs, missing
 from harness.cgroups import UNIFIED, Cgroup
-from harness.disk import Disk
 from harness.environment import ROOT, program
 from harness.jvm import java_command
 from harness.namespaces import PidNamespace, as_user, innermost_pid
-from harness.serve import Server, fetch, parse, total
+from harness.serve import Server, assert_exact, parse, total
 from test_provider import driver_path, send, start  # noqa: F401
 
 POD, CONTAINER = "0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0", "c0ffee" * 10 + "abcd"
@@ -30,23 +24,6 @@ def check_metrics(text):
     series = [line.rpartition(" ")[0] for line in text.splitlines() if line[0] != "#"]
     assert len(series) == len(set(series))
     assert all("pid" in labels for _, labels, _ in parse(text))
-
-
-def assert_exact(server, jvm, dumps, pid=None):
-    """Provokes pauses, and compares each bucket with the JVM's log."""
-    jvm.send(f"dump {dumps}")
-    logged = [s.duration_ns for s in jvm.safepoints() if s.operation == "ThreadDump"]
-    own = {"pid": str(pid or jvm.pid), "operation": "ThreadDump"}
-    server.wait_for_total(len(logged), "pause_seconds_count", **own)
-    samples = server.samples()
-    assert round(total(samples, "pause_seconds_sum", **own) * 1e9) == sum(logged)
-    buckets = {
-        float(labels["le"]): value
-        for name, labels, value in samples
-        if name == "gctrace_pause_seconds_bucket" and own.items() <= labels.items()
-    }
-    assert len(buckets) == 30
-    assert buckets == {le: sum(ns / 1e9 <= le for ns in logged) for le in buckets}
 
 
 def test_a_cgroups_jvms_come_and_go_and_stay_apart(lab):
@@ -134,35 +111,6 @@ def test_the_log_is_switched_with_no_pause_lost_or_doubled(lab):
     assert [p["duration_ns"] for p in pauses if p["operation"] == "ThreadDump"] == logged
 
 
-def test_bad_callers_and_clients_hold_nothing_up(lab, jvm):
-    server = Server(lab, "-p", jvm.pid)
-    server.wait_until_tracing(jvm)
-    host, port = server.address.split(":")
-    requests = [b"", b"GET /metr", b"\xff\0\r\n\r\n", b"GET /metrics HTTP/1.0\r\n\r\n"] * 10
-    for request in requests:
-        lab.enter_context(socket.create_connection((host, int(port)))).sendall(request)
-    for request in (b"", b"status", b"log\0on\0", b"x" * 20000):
-        caller = lab.enter_context(socket.socket(socket.AF_UNIX))
-        caller.connect(str(server.socket))
-        caller.sendall(request)
-        if request:
-            caller.shutdown(socket.SHUT_WR)
-            assert b"error" in caller.recv(1000)
-    assert_exact(server, jvm, 5)
-    with pytest.raises(urllib.error.HTTPError, match="404"):
-        fetch(f"http://{server.address}/")
-
-    assert "sudo" in server.ctl("status", status=1, prefix=as_user()).stderr
-    server.socket.chmod(0o666)
-    assert "only root" in server.ctl("status", status=1, prefix=as_user()).stderr
-    for words in ("", "log", "log on x 3", "log on x 0 0", "status now"):
-        server.ctl(*words.split(), status=2)
-    rival = ["serve", "-p", jvm.pid, "--listen", server.address, "--control"]
-    assert "another gctrace" in lab.run(*rival, server.socket, status=1).stderr
-    assert "in use" in lab.run(*rival, lab.directory / "other", status=1).stderr
-    assert server.state()["targets"][0]["pid"] == jvm.pid
-
-
 def test_bad_usage(lab):
     for words in ("", "-p 1 --cgroup x", "-p 1 --listen nonsense", "-p 1 --max-targets 0"):
         lab.run("serve", *words.split(), status=2)
@@ -185,53 +133,6 @@ def test_a_providers_names_stay_text_and_bounded(lab, driver_path):  # noqa: F81
     assert server.total("stall_seconds_sum", kind="Waiting") == 5e-6
 
 
-def test_a_flood_and_a_frozen_filesystem_leave_a_third_target_exact(lab, driver_path):  # noqa: F811
-    disk, group = Disk(lab), Cgroup(lab, UNIFIED)
-    options = ["--json", "--log", lab.directory / "log", "--max-hit-rate", 2000]
-    server = Server(lab, "--cgroup", group.path, *options)
-    script = 'yes "stall Flood 1 0" | "$0" > /dev/null'
-    lab.start(*group.prefix, "sh", "-c", script, driver_path)
-    stuck = lab.jvm(flags=[f"-Xlog:gc:file={disk.path}/gc.log"])
-    with disk.frozen():
-        stuck.begin("gc")
-        group.add(stuck.pid)
-        jvm = lab.jvm(prefix=group.prefix)
-        server.wait_until_tracing(jvm)
-        assert_exact(server, jvm, 20)
-        server.wait_for_message("optional probes are detached")
-    assert server.total("optional_probes_detached", runtime="driver") == 1
-    assert server.total("lost_events_total", pid=jvm.pid) == 0
-    server.ctl("log", "off")
-    pauses = [p for p in logs.read(lab.directory / "log", "pause") if p["pid"] == jvm.pid]
-    assert sum(pause["operation"] == "ThreadDump" for pause in pauses) == 20
-
-
-def hang_opens_of(lab, path):
-    """Returns a fanotify descriptor, which is asked to permit each open and never answers."""
-    libc = ctypes.CDLL(None)
-    class_content, mark_add, open_perm = 4, 1, ctypes.c_uint64(0x10000)
-    guard = libc.fanotify_init(class_content, os.O_RDONLY)
-    if guard < 0 or libc.fanotify_mark(guard, mark_add, open_perm, -1, bytes(path)) < 0:
-        pytest.skip("needs fanotify's permission events")
-    return lab.enter_context(os.fdopen(guard, "rb"))
-
-
-def test_a_file_that_hangs_its_reader_holds_up_no_other_target(lab):
-    group, file = Cgroup(lab, UNIFIED), shutil.copy(program("cat"), lab.directory / "cat")
-    holder = lab.start(*group.prefix, file)
-    holder.write_line("ready")
-    holder.wait_for_line("ready")
-    guard = hang_opens_of(lab, file)
-    server = Server(lab, "--cgroup", group.path, "--json", "--log", lab.directory / "log")
-    server.process.wait_for(lambda: select.select([guard], [], [], 0)[0], "the open")
-    jvm = lab.jvm(prefix=group.prefix)
-    server.wait_until_tracing(jvm)
-    assert_exact(server, jvm, 5)
-    server.wait_for_message(f"pid {holder.popen.pid}: not traced: reading it hangs")
-    server.process.stop(signal.SIGTERM)
-    assert logs.read(lab.directory / "log")[-1]["final"]
-
-
 def test_a_target_over_the_limit_is_named(lab):
     first, second = lab.jvm(), lab.jvm()
     server = Server(lab, "-p", first.pid, second.pid, "--max-targets", 1)
@@ -251,7 +152,7 @@ def with_only(capabilities):
 @pytest.mark.parametrize("attach", ["multi", "perf", "unit"])
 def test_the_least_capabilities_work(lab, attach):
     if attach == "multi" and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 10):
-        pytest.skip("needs uprobe_multi")
+        missing("uprobe_multi that follows all threads, as in Linux 6.10")
     unit = (ROOT / "docs/deploy/gctrace.service").read_text()
     capabilities = {
         "multi": ["bpf", "perfmon", "sys_ptrace", "dac_read_search", "checkpoint_restore"],

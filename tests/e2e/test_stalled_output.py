@@ -1,11 +1,12 @@
 """An output that stalls holds up neither the target, nor the other outputs, nor the exit."""
 
+import json
 import os
 import signal
 import time
 
 import pytest
-from harness import jdks, logs, wait_until
+from harness import bpf, jdks, logs, wait_until
 from harness.disk import Disk
 from harness.jvm import java_command
 from harness.process import EXIT_LIMIT_S
@@ -16,13 +17,28 @@ from harness.tracer import pause_count, time_ns
 JOINED_STREAMS = ["sh", "-c", 'exec "$@" 2>&1', "sh"]
 
 
-def stalled_trace(lab, *options, dumps=2000, prefix=()):
+def stalled_trace(lab, *options, prefix=()):
     """Returns once gctrace has more to print than its pipe holds."""
     jvm = lab.jvm(collector="Serial", flags=QUIET_FLAGS)
     tracer = lab.trace(jvm, *options, prefix=prefix)
     tracer.stop_reading()
-    jvm.send(*["dump 1000"] * (dumps // 1000))
+    jvm.send("dump 2000")
     return jvm, tracer
+
+
+def overflow_a_queue(jvm, last_line):
+    """In steps, so that the ring buffer loses nothing. `last_line` is the healthy output's."""
+    for _ in range(12):
+        jvm.send("dump 2000")
+        sent_ns = time.time_ns()
+        jvm.send("dump")
+        wait_until(lambda: time_ns(json.loads(last_line())) > sent_ns, "it to keep up")
+
+
+def last_line_of(path):
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 8192))
+        return file.read().split(b"\n")[-2]
 
 
 def event_count(records):
@@ -80,7 +96,8 @@ def test_a_signal_ends_the_wait_for_a_reader_after_the_target_has_gone(lab):
 
 def test_each_output_counts_what_it_missed(lab):
     log = lab.directory / "log"
-    jvm, tracer = stalled_trace(lab, "--log", log, dumps=24000)
+    jvm, tracer = stalled_trace(lab, "--log", log)
+    overflow_a_queue(jvm, lambda: last_line_of(log))
     jvm.exit()
     wait_until(lambda: '"final":true' in log.read_text(), "the log's summary")
     tracer.resume_reading()
@@ -100,7 +117,7 @@ def test_a_log_on_a_frozen_disk_counts_what_it_missed(lab):
     tracer = lab.trace(jvm, "--log", disk.path / "log")
     wait_until(lambda: logs.read(disk.path / "log"), "the header")
     with disk.frozen():
-        jvm.send(*["dump 1000"] * 24)
+        overflow_a_queue(jvm, lambda: tracer.lines[-1])
         tracer.wait_for(lambda: "does not keep up" in tracer.stderr, "the complaint")
     jvm.exit()
     tracer.wait()
@@ -127,8 +144,10 @@ def test_a_slow_reader_gets_the_summary_in_place_of_the_last_events(lab):
 
 
 def test_a_signal_after_the_duration_reaches_the_command(lab):
-    tracer = lab.gctrace("--json", "-d", "1s", "--", *java_command(jdks.newest()))
-    tracer.wait_for_line('"final":true')
+    tracer = lab.gctrace("-d", "1s", "--", "cat")
+    tracer.write_line("running")
+    tracer.wait_for_line("running")
+    wait_until(lambda: not list(bpf.descriptors(tracer.pid, "map_id")), "the trace to end")
 
     os.kill(tracer.pid, signal.SIGTERM)
 

@@ -305,13 +305,13 @@ bool queue_close(struct queue *queue, gint64 patience_us)
 	}
 	queue->dropped += queue->waiting.length + queue->being_written;
 	g_queue_clear_full(&queue->waiting, waiting_free);
-	return queue->closed || !queue->thread;
+	if (queue->closed)
+		g_thread_join(g_steal_pointer(&queue->thread));
+	return !queue->thread;
 }
 
 void queue_free(struct queue *queue)
 {
-	if (queue->thread)
-		g_thread_join(queue->thread);
 	g_hash_table_unref(queue->missed);
 	g_free(queue);
 }

@@ -82,7 +82,7 @@ static void make_room_soon(const struct http *http)
 
 static struct bufferevent *on_connection(struct event_base *base, void *http)
 {
-	struct bufferevent *buffers = bufferevent_socket_new(base, -1, 0);
+	struct bufferevent *buffers = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
 
 	bufferevent_setwatermark(buffers, EV_READ, 0, 2 * (size_t)MAX_REQUEST_BYTES);
 	make_room_soon(http);

@@ -1,7 +1,7 @@
 /*
  * Stands in for libbpf's reader of the kernel's types, through the linker's --wrap. That one holds
  * two copies of their 6 MB, which would be gctrace's peak of memory. Since Linux 6.16 the first
- * copy can be the kernel's own.
+ * copy can be the kernel's own. tests/e2e/test_build.py fails if libbpf stops calling this.
  */
 #include "trace/kernel.h"
 

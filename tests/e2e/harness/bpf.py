@@ -37,6 +37,7 @@ class Map:
         self.id = map_id
         self.name: str = description.get("name", "")
         self.type: str = description["type"]
+        self.max_entries: int = description["max_entries"]
         self.memory_bytes: int = description["bytes_memlock"]
         self._pid = pid
         self._descriptor = descriptor

@@ -1,6 +1,7 @@
 """What the harness takes from its environment.
 
 GCTRACE_BUILD    the build directory
+GCTRACE_COMMAND  another build of the command to test, such as one with sanitizers
 GCTRACE_JDKS     directories of further JDKs, separated by colons
 GCTRACE_MATRIX   "full" for every collector on every JDK
 CI               "true" turns a skip for something missing into a failure
@@ -14,7 +15,7 @@ from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("GCTRACE_BUILD", ROOT / "build")).resolve()
-GCTRACE = BUILD / "gctrace"
+GCTRACE = Path(os.environ.get("GCTRACE_COMMAND", BUILD / "gctrace")).resolve()
 WORKLOADS = BUILD / "workloads"
 JDK_DIRECTORIES = [
     Path(directory)

@@ -8,7 +8,7 @@ from pathlib import Path
 from . import safepoints
 from .environment import WORKLOADS
 from .jdks import COLLECTOR_FLAGS, Jdk
-from .process import Process, Word, Words
+from .process import Process, Word, Words, code_in_memory
 
 
 def java_command(
@@ -93,12 +93,4 @@ class Jvm(Process):
         return safepoints.parse(self.stderr)
 
     def libjvm_code(self) -> bytes:
-        """libjvm's instructions as they are in memory now, with any breakpoints."""
-        code = b""
-        with open(f"/proc/{self.pid}/mem", "rb", buffering=0) as memory:
-            for line in Path(f"/proc/{self.pid}/maps").read_text().splitlines():
-                addresses, permissions = line.split()[:2]
-                if "/libjvm.so" in line and "x" in permissions:
-                    start, end = (int(address, 16) for address in addresses.split("-"))
-                    code += os.pread(memory.fileno(), end - start, start)
-        return code
+        return code_in_memory(self.pid, "/libjvm.so")

@@ -69,7 +69,9 @@ class Lab(contextlib.ExitStack):
         `watching` names the JVMs whose logs its pauses will be compared with.
         """
         command = [*prefix, GCTRACE, *arguments]
-        return self.own(Tracer(command, watching, env=env, terminal=terminal))
+        tracer = self.own(Tracer(command, watching, env=env, terminal=terminal))
+        self.callback(tracer.check_sanitizers)
+        return tracer
 
     def run(
         self, *arguments: Word, status: int | None = 0, prefix: Words = (), env: Env = None

@@ -42,6 +42,23 @@ def status_field(pid: int, name: str) -> list[str]:
     return next(line.split()[1:] for line in lines if line.startswith(f"{name}:"))
 
 
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def code_in_memory(pid: int, path_part: str) -> bytes:
+    """A mapped file's instructions as they are now, with any breakpoints."""
+    code = b""
+    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            addresses, permissions = line.split()[:2]
+            if path_part in line and "x" in permissions:
+                start, end = (int(address, 16) for address in addresses.split("-"))
+                code += os.pread(memory.fileno(), end - start, start)
+    return code
+
+
 def family(pid: int) -> Iterator[int]:
     """A process and its descendants, parents first."""
     yield pid

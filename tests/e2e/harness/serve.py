@@ -1,15 +1,20 @@
 """A running `gctrace serve` on a port and a socket of its own, and what it exports."""
 
+import contextlib
 import json
+import os
 import re
+import signal
 import tempfile
 import urllib.request
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from socket import create_connection
+from socket import socket as Socket
 
 from .jvm import Jvm
 from .lab import Lab
-from .process import Word, Words
+from .process import TIMEOUT_S, Word, Words
 from .tracer import Record, Tracer
 
 Sample = tuple[str, dict[str, str], float]
@@ -57,6 +62,10 @@ class Server:
             pid = target.pid if isinstance(target, Jvm) else target
             self.wait_for_message(rf"pid {pid}: tracing .* \({runtime}\)")
 
+    def connect(self) -> Socket:
+        host, port = self.address.split(":")
+        return create_connection((host, int(port)), timeout=TIMEOUT_S)
+
     def text(self) -> str:
         return fetch(f"http://{self.address}/metrics")
 
@@ -71,8 +80,35 @@ class Server:
             lambda: self.total(name, **wanted) == expected, f"{name}{wanted} to be {expected}"
         )
 
+    @contextlib.contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Its probes go on firing, and it reads nothing."""
+        pid = self.process.pid
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
     def ctl(self, *words: Word, status: int = 0, prefix: Words = ()) -> Tracer:
         return self.lab.run("ctl", "--control", self.socket, *words, status=status, prefix=prefix)
 
     def state(self) -> Record:
         return dict(json.loads(self.ctl("status", "--json").stdout))
+
+
+def assert_exact(server: Server, jvm: Jvm, dumps: int, pid: int | None = None) -> None:
+    """Provokes pauses, and compares each bucket with the JVM's log."""
+    jvm.send(f"dump {dumps}")
+    logged = [s.duration_ns for s in jvm.safepoints() if s.operation == "ThreadDump"]
+    own = {"pid": str(pid or jvm.pid), "operation": "ThreadDump"}
+    server.wait_for_total(len(logged), "pause_seconds_count", **own)
+    samples = server.samples()
+    assert round(total(samples, "pause_seconds_sum", **own) * 1e9) == sum(logged)
+    buckets = {
+        float(labels["le"]): value
+        for name, labels, value in samples
+        if name == "gctrace_pause_seconds_bucket" and own.items() <= labels.items()
+    }
+    assert len(buckets) == 30
+    assert buckets == {le: sum(ns / 1e9 <= le for ns in logged) for le in buckets}

@@ -15,6 +15,9 @@ from .process import Process, Words, wait_until
 
 Record = dict[str, Any]
 
+# A prefix. LeakSanitizer stops all threads with ptrace, which fails if one hangs or is traced.
+NO_LEAK_CHECK = ["env", "LSAN_OPTIONS=detect_leaks=0"]
+
 
 def time_ns(record: Record) -> int:
     """A record's time, to compare with time.time_ns()."""
@@ -96,6 +99,10 @@ class Tracer(Process):
         wait_until(lambda: not self.running, "the exit")
         assert self.popen.returncode == 0, self.describe()
         return time.monotonic() - began
+
+    def check_sanitizers(self) -> None:
+        """For a build that has any, and a test that never sees the exit status."""
+        assert "Sanitizer" not in self.stderr and "runtime error:" not in self.stderr, self.stderr
 
     def records(self, kind: str | None = None, pid: int | None = None) -> list[Record]:
         """The records so far, of one type or of all. Every line must be JSON."""

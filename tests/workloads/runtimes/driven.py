@@ -83,6 +83,11 @@ def map_go_again(pages: int) -> None:
     assert call(low, pages * mmap.PAGESIZE, protection, mmap.MAP_PRIVATE, descriptor, offset) == low
 
 
+def restart(_: int) -> None:
+    """Execs the same interpreter and script, which answers in its place."""
+    os.execv(sys.executable, sys.orig_argv)
+
+
 def report(result: object) -> None:
     """Nothing is collected between the reading and the next command."""
     gc.disable()
