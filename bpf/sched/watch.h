@@ -1,5 +1,5 @@
 /*
- * The state behind the explanation of a pause. docs/why.md has the rule.
+ * The state behind the explanation of a pause. docs/long-pauses.md has the rule.
  *
  * Every thread of a target is tracked: its life is a row of spans, each spent in one state, which
  * the scheduler hooks close. While a pause is open it has a watch, and a closed span is credited to
