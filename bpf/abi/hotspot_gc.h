@@ -1,4 +1,7 @@
-/* Internal. Where a JVM keeps its account of collections, and what the adapter remembers of it. */
+/*
+ * Internal. The addresses and offsets at which the BPF programs find a JVM's own record of a
+ * collection, which the module works out at the attach; and their state from one probe to the next.
+ */
 #ifndef GCTRACE_BPF_ABI_HOTSPOT_GC_H
 #define GCTRACE_BPF_ABI_HOTSPOT_GC_H
 

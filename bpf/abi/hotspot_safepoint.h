@@ -1,4 +1,7 @@
-/* Internal. Where a JVM keeps its account of the present safepoint. */
+/*
+ * Internal. The addresses of the statics in which a JVM times the current safepoint and names its
+ * operation. The module finds them, and the BPF programs read them.
+ */
 #ifndef GCTRACE_BPF_ABI_HOTSPOT_SAFEPOINT_H
 #define GCTRACE_BPF_ABI_HOTSPOT_SAFEPOINT_H
 

@@ -1,4 +1,8 @@
-/* Credits a thread's spans to an open pause, by the thread's role. */
+/*
+ * A span is a stretch that one thread spent in one state, such as running or waiting for a disk.
+ * When it ends during a pause, these add its length to the causes of that pause, in a way that
+ * depends on whether the thread is the coordinator, a worker or neither (see watch.h).
+ */
 #ifndef GCTRACE_BPF_SCHED_SPAN_H
 #define GCTRACE_BPF_SCHED_SPAN_H
 

@@ -1,4 +1,6 @@
-/* Arithmetic on time by state. */
+/*
+ * A struct spent holds how many nanoseconds a thread was in each state. These add such sets up.
+ */
 #ifndef GCTRACE_BPF_SCHED_SPENT_H
 #define GCTRACE_BPF_SCHED_SPENT_H
 

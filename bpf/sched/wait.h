@@ -1,4 +1,7 @@
-/* The longest waits of a pause, and the names of the files that they were for. */
+/*
+ * For each cause of a pause, its longest single wait is kept with the details that the output
+ * shows. These keep it, and build the path of the file that it was for.
+ */
 #ifndef GCTRACE_BPF_SCHED_WAIT_H
 #define GCTRACE_BPF_SCHED_WAIT_H
 

@@ -102,8 +102,9 @@ def test_a_library_that_hangs_does_not_delay_the_exit(lab):
 
 def test_memory_that_hangs_costs_only_its_own_stacks(lab):
     disk = Disk(lab)
-    # The JVM maps its counters' file from /tmp.
+    # It maps its counters' file from /tmp. Probing a libjvm that it shared would wait for it.
     stuck = lab.jvm(
+        jdks.newest().copy(lab.directory / "jdk"),
         flags=["-XX:-PerfDisableSharedMem"],
         prefix=after_mounts(["mount", "--bind", disk.path, "/tmp"]),
     )

@@ -1,5 +1,4 @@
-/* What is past a limit of docs/safety.md is refused at once: by its stated size, without reading
- * it. */
+/* What is past a limit of docs/safety.md is refused by its stated size, without being read. */
 #include "base/file.h"
 #include "elf/elf_file.h"
 #include "elf/symbols.h"

@@ -1,4 +1,7 @@
-/* What a wait status says about a seized thread, and how to let it go on. */
+/*
+ * Helpers for a thread that was attached with PTRACE_SEIZE: they decode the status that waitpid()
+ * gives for its stop, and resume or detach it without losing a signal.
+ */
 #ifndef GCTRACE_INJECT_PTRACE_STOP_H
 #define GCTRACE_INJECT_PTRACE_STOP_H
 

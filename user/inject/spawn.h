@@ -1,4 +1,7 @@
-/* Starting a command under ptrace. */
+/*
+ * Forks and execs the command of `gctrace -- COMMAND`, as the user who called sudo. It is attached
+ * with ptrace before its exec, so that the launcher sees all that it does.
+ */
 #ifndef GCTRACE_INJECT_SPAWN_H
 #define GCTRACE_INJECT_SPAWN_H
 

@@ -1,4 +1,7 @@
-/* Questions about a struct why, for whatever reports or sums one. */
+/*
+ * A struct why splits the time of a pause, or of all in a summary, into causes. These total and
+ * rank them, for the formats, the advice and the report.
+ */
 #ifndef GCTRACE_MODEL_WHY_H
 #define GCTRACE_MODEL_WHY_H
 

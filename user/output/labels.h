@@ -1,4 +1,7 @@
-/* Tells apart the runtimes of a process that has more than one, for lines that show only a pid. */
+/*
+ * Text lines show only a pid, which is not enough where one process has two runtimes. This follows
+ * the records of an output, and says when a line needs the runtime's name too.
+ */
 #ifndef GCTRACE_OUTPUT_LABELS_H
 #define GCTRACE_OUTPUT_LABELS_H
 

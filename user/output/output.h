@@ -1,4 +1,7 @@
-/* Somewhere that records go. An output embeds this as its first member. */
+/*
+ * The interface of anything that takes a stream of records, such as stdout, the log or a report.
+ * Each embeds this struct as its first member, and the join (join.h) calls it.
+ */
 #ifndef GCTRACE_OUTPUT_OUTPUT_H
 #define GCTRACE_OUTPUT_OUTPUT_H
 

@@ -1,4 +1,7 @@
-/* Cheap looks at many processes. None of them waits for a process, its memory or its files. */
+/*
+ * How `gctrace serve` lists processes, and notices that one is new or has loaded code. It reads
+ * only files in /proc and cgroups that never wait for the process, its memory or its disks.
+ */
 #ifndef GCTRACE_PROCESS_SCAN_H
 #define GCTRACE_PROCESS_SCAN_H
 

@@ -1,4 +1,7 @@
-/* What it takes to act as a process, and inside its root. */
+/*
+ * A process's user, pid and signal handlers, from /proc/PID/status, and paths as it sees them.
+ * Loading an agent needs these, to check that it is safe and to act as that user.
+ */
 #ifndef GCTRACE_PROCESS_STATUS_H
 #define GCTRACE_PROCESS_STATUS_H
 

@@ -1,4 +1,7 @@
-/* What a page shows of one target's events, in bounded memory however many there are. */
+/*
+ * The points of the HTML page's charts, and its list of the worst pauses, for one target. Points
+ * are thinned as they come, so memory is bounded however long the log is.
+ */
 #ifndef GCTRACE_REPORT_TIMELINE_H
 #define GCTRACE_REPORT_TIMELINE_H
 

@@ -1,4 +1,7 @@
-/* What the modules share whose runtime lies in one mapped file: the executable or a library. */
+/*
+ * Shared code for the modules of runtimes that are one ELF file, be it the executable or a library,
+ * as with Go, CPython, Ruby and Node.js. It finds that file in the process and holds it open.
+ */
 #ifndef GCTRACE_RUNTIME_HOSTED_H
 #define GCTRACE_RUNTIME_HOSTED_H
 

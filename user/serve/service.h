@@ -1,4 +1,7 @@
-/* A running `gctrace serve`: the session, and the threads around it. A process has one. */
+/*
+ * `gctrace serve`: ties a session to discovery, the HTTP server and the control socket, and passes
+ * their threads' requests to the main loop. A process runs one.
+ */
 #ifndef GCTRACE_SERVE_SERVICE_H
 #define GCTRACE_SERVE_SERVICE_H
 

@@ -1,4 +1,7 @@
-/* Traces whatever a process holds that is not traced yet. It may block, for ever at worst. */
+/*
+ * Looks for runtimes in one process, and has the tracer take on each that is not traced yet. It
+ * reads the process and its files, so it may block, for ever at worst: discovery's workers call it.
+ */
 #ifndef GCTRACE_SESSION_EXAMINE_H
 #define GCTRACE_SESSION_EXAMINE_H
 

@@ -1,4 +1,7 @@
-/* Points the scheduler hooks at a process. */
+/*
+ * The scheduler hooks of bpf/sched/ fire for every thread on the host, and ignore those that are
+ * not marked. This marks a target's threads, so that its pauses are explained.
+ */
 #ifndef GCTRACE_TRACE_SCHEDULER_H
 #define GCTRACE_TRACE_SCHEDULER_H
 

@@ -1,4 +1,7 @@
-/* One attached runtime: its slot in the kernel, its links, and the names that it has used. */
+/*
+ * A target is one runtime in one process, with its probes attached. This holds its slot in the
+ * kernel's maps and its links, and puts the names in its events into words. The tracer owns it.
+ */
 #ifndef GCTRACE_TRACE_TARGET_H
 #define GCTRACE_TRACE_TARGET_H
 

@@ -1,4 +1,8 @@
-/* The uprobe_multi link, which libbpf 1.1 lacks, and whether a kernel has uprobes at all. */
+/*
+ * There are two ways to attach a uprobe: a perf event for each site, or from Linux 6.6 one
+ * uprobe_multi link for many, which is far quicker to remove. libbpf 1.1 lacks the second, so it is
+ * here, with trials that tell which of them this kernel has.
+ */
 #ifndef GCTRACE_TRACE_UPROBE_H
 #define GCTRACE_TRACE_UPROBE_H
 

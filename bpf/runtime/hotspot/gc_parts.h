@@ -1,4 +1,7 @@
-/* What the programs that follow HotSpot's collections share. */
+/*
+ * Helpers for the programs that follow HotSpot's collections. Each program serves one part, such as
+ * phases or evacuation, and a part is switched off by itself if it reads an impossible value.
+ */
 #ifndef GCTRACE_BPF_RUNTIME_HOTSPOT_GC_PARTS_H
 #define GCTRACE_BPF_RUNTIME_HOTSPOT_GC_PARTS_H
 

@@ -1,4 +1,7 @@
-/* What is known of each collector in each JDK, beyond what the JVM says of itself. */
+/*
+ * Tables of what a JVM does not tell about itself. A scheme lists the functions to probe for one
+ * collector in a range of JDKs, and a layout the offsets of the fields that those probes read.
+ */
 #ifndef GCTRACE_RUNTIME_HOTSPOT_GC_SCHEMES_H
 #define GCTRACE_RUNTIME_HOTSPOT_GC_SCHEMES_H
 

@@ -1,4 +1,7 @@
-/* --jit: a JVM's compilations. */
+/*
+ * --jit: plans the probes on a JVM's compiler threads, and adds the methods that were most often
+ * recompiled, or failed to compile, to a summary.
+ */
 #ifndef GCTRACE_RUNTIME_HOTSPOT_JIT_H
 #define GCTRACE_RUNTIME_HOTSPOT_JIT_H
 

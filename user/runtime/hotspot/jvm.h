@@ -1,4 +1,7 @@
-/* A HotSpot JVM, as the files of its module share it. */
+/*
+ * The HotSpot module's state for one JVM, which is its instance's `state`, and the context that
+ * each of the module's files is given while probes are planned.
+ */
 #ifndef GCTRACE_RUNTIME_HOTSPOT_JVM_H
 #define GCTRACE_RUNTIME_HOTSPOT_JVM_H
 
