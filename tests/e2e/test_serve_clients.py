@@ -96,3 +96,12 @@ def test_methods_and_versions(server):
     headers, _, body = old.partition(b"\r\n\r\n")
     assert b"Content-Length" not in headers and b"version=0.0.4" in headers
     assert body.decode() == server.text()
+
+
+def test_idle_connections_that_take_every_descriptor_make_way_for_a_scrape(lab, server):
+    server.leave_descriptors(40)
+    idle = [lab.enter_context(server.connect()) for _ in range(60)]
+
+    assert server.total("targets") == 1
+
+    assert not all(map(is_closed, idle)), "the scrape waited for them to time out"

@@ -1,7 +1,6 @@
 """A target that floods or hangs, or one too many, costs `gctrace serve` no other target."""
 
 import os
-import resource
 import select
 import shutil
 import signal
@@ -102,11 +101,12 @@ def test_a_library_that_hangs_does_not_delay_the_exit(lab):
 
 def test_memory_that_hangs_costs_only_its_own_stacks(lab):
     disk = Disk(lab)
-    # It maps its counters' file from /tmp. Probing a libjvm that it shared would wait for it.
+    counters = "/tmp/hsperfdata_root"
+    # It maps its counters' file from the disk. Probing a libjvm that it shared would wait for it.
     stuck = lab.jvm(
         jdks.newest().copy(lab.directory / "jdk"),
         flags=["-XX:-PerfDisableSharedMem"],
-        prefix=after_mounts(["mount", "--bind", disk.path, "/tmp"]),
+        prefix=after_mounts(["mkdir", "-p", counters], ["mount", "--bind", disk.path, counters]),
     )
     other, log = lab.jvm(), lab.directory / "log"
     server = Server(lab, "-p", stuck.pid, other.pid, "--stacks", "--json", "--log", log)
@@ -127,27 +127,20 @@ def test_memory_that_hangs_costs_only_its_own_stacks(lab):
     assert sorted(stacks) == sorted([(stuck.pid, False), (stuck.pid, True), (other.pid, True)])
 
 
-def leave_descriptors(server, free):
-    pid = server.process.pid
-    hard = resource.prlimit(pid, resource.RLIMIT_NOFILE)[1]
-    limit = hard if free is None else len(os.listdir(f"/proc/{pid}/fd")) + free
-    resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, hard))
-
-
 @pytest.mark.parametrize("free", [6, 24], ids=["too-few-to-look", "too-few-to-attach"])
 def test_out_of_descriptors_a_process_is_named_and_tried_again(lab, free):
     group = Cgroup(lab, UNIFIED)
     first = lab.jvm(prefix=group.prefix)
     server = Server(lab, "--cgroup", group.path)
     server.wait_until_tracing(first)
-    leave_descriptors(server, free)
+    server.leave_descriptors(free)
 
     second = lab.jvm(prefix=group.prefix)
 
     server.wait_for_message(f"pid {second.pid}: not traced: .* out of file descriptors")
     assert server.total("untraced_processes") == 1
     assert_exact(server, first, 3)
-    leave_descriptors(server, None)
+    server.leave_descriptors(None)
     server.wait_until_tracing(second)
     assert_exact(server, second, 3)
     server.wait_for_total(0, "untraced_processes")
@@ -159,7 +152,7 @@ def test_with_no_descriptor_at_all_serve_says_so_and_keeps_its_targets(lab):
     server = Server(lab, "--cgroup", group.path)
     server.wait_until_tracing(first)
     first.send("dump 2")
-    leave_descriptors(server, -10)
+    server.leave_descriptors(-10)
     server.wait_for_message("new processes are not traced for now: .* out of file descriptors")
     second = lab.jvm(prefix=group.prefix)
 
@@ -169,7 +162,7 @@ def test_with_no_descriptor_at_all_serve_says_so_and_keeps_its_targets(lab):
     assert not select.select([client], [], [], 2)[0]
     assert cpu_seconds(server.process.pid) - before_s < 1, "it spins on what it cannot accept"
 
-    leave_descriptors(server, None)
+    server.leave_descriptors(None)
     caller.wait()
     server.wait_until_tracing(second)
     assert_exact(server, first, 3)

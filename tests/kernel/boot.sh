@@ -9,7 +9,9 @@ printf '%q ' cd "$PWD" >"$guest/command"
 printf '\n' >>"$guest/command"
 printf '%q ' "$@" >>"$guest/command"
 
-timeout 900 qemu-system-x86_64 -accel tcg -smp 2 -m 2G -nic none -no-reboot \
+# With a thread for each CPU, qemu 7.2 can hang when the guest kernel patches its own code, as it
+# does to turn a tracepoint on.
+timeout 900 qemu-system-x86_64 -accel tcg,thread=single -smp 2 -m 2G -nic none -no-reboot \
 	-display none -monitor none -serial stdio \
 	-kernel "$guest/vmlinuz" -initrd "$guest/initramfs.cpio" \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \

@@ -12,8 +12,10 @@
 
 /* Past this, those that have been idle longest are closed, so a new client never waits for room. */
 #define MAX_CONNECTIONS 128
+/* One that has only just connected or spoken is never closed for that. */
+#define IDLE_AFTER_US 250000
 #define MAX_REQUEST_BYTES 16384
-#define ACCEPT_PAUSE_US 50000
+#define MAKE_ROOM_EVERY_US 50000
 
 /* Static, as a process has one server and libevent gives its error callback no context of ours. */
 static struct http {
@@ -32,52 +34,65 @@ static struct http {
 
 struct client {
 	int fd;
-	struct timeval times_out_at;
+	gint64 idle_us;
 };
 
-/* Only a connection waits for a descriptor with a timeout. */
+static gint64 microseconds(struct timeval time)
+{
+	return time.tv_sec * G_USEC_PER_SEC + time.tv_usec;
+}
+
+/* Only a connection waits for a descriptor with a timeout, which restarts with each byte. */
 static int note_client(const struct event_base *base G_GNUC_UNUSED, const struct event *event,
 		       void *clients)
 {
 	struct client client = { .fd = event_get_fd(event) };
+	struct timeval timeout_at;
 
-	if (client.fd >= 0 && event_pending(event, EV_TIMEOUT, &client.times_out_at))
-		g_array_append_val(clients, client);
+	if (client.fd < 0 || !event_pending(event, EV_TIMEOUT, &timeout_at))
+		return 0;
+	client.idle_us = HTTP_IDLE_TIMEOUT_S * G_TIME_SPAN_SECOND -
+			 (microseconds(timeout_at) - g_get_real_time());
+	g_array_append_val(clients, client);
 	return 0;
 }
 
-static int most_recent_first(gconstpointer first, gconstpointer second)
+static int least_idle_first(gconstpointer first, gconstpointer second)
 {
-	const struct timeval *a = &((const struct client *)first)->times_out_at;
-	const struct timeval *b = &((const struct client *)second)->times_out_at;
+	const struct client *a = first, *b = second;
 
-	return timercmp(a, b, <) - timercmp(a, b, >);
+	return (a->idle_us > b->idle_us) - (a->idle_us < b->idle_us);
 }
 
-/* libevent then sees an end of file, and frees them. */
-static void close_longest_idle(const struct http *http, bool out_of_descriptors)
+/* libevent then sees an end of file, and frees them. False if there was room already. */
+static bool close_longest_idle(const struct http *http, bool out_of_descriptors)
 {
 	g_autoptr(GArray) clients = g_array_new(FALSE, FALSE, sizeof(struct client));
 
 	event_base_foreach_event(http->base, note_client, clients);
-	g_array_sort(clients, most_recent_first);
-	for (guint i = out_of_descriptors ? clients->len / 2 : MAX_CONNECTIONS; i < clients->len;
-	     i++)
-		shutdown(g_array_index(clients, struct client, i).fd, SHUT_RDWR);
+	g_array_sort(clients, least_idle_first);
+
+	guint kept = out_of_descriptors ? clients->len / 2 : MAX_CONNECTIONS;
+
+	for (guint i = kept; i < clients->len; i++)
+		if (g_array_index(clients, struct client, i).idle_us > IDLE_AFTER_US)
+			shutdown(g_array_index(clients, struct client, i).fd, SHUT_RDWR);
+	return clients->len > kept;
+}
+
+static void make_room_soon(const struct http *http)
+{
+	if (!evtimer_pending(http->make_room, NULL))
+		evtimer_add(http->make_room, &(struct timeval){ .tv_usec = MAKE_ROOM_EVERY_US });
 }
 
 static void on_make_room(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
 	const struct http *http = data;
 
-	close_longest_idle(http, false);
+	if (close_longest_idle(http, false))
+		make_room_soon(http);
 	evconnlistener_enable(http->listener);
-}
-
-static void make_room_soon(const struct http *http)
-{
-	if (!evtimer_pending(http->make_room, NULL))
-		evtimer_add(http->make_room, &(struct timeval){ .tv_usec = ACCEPT_PAUSE_US });
 }
 
 static struct bufferevent *on_connection(struct event_base *base, void *http)

@@ -3,6 +3,7 @@
 #define GCTRACE_TRACE_KERNEL_H
 
 #include "runtime/runtime.h"
+#include "trace/kernel_config.h"
 
 #include <bpf/libbpf.h>
 
@@ -10,14 +11,6 @@
 #define KERNEL_BTF_PATH "/sys/kernel/btf/vmlinux"
 
 struct kernel;
-
-struct kernel_config {
-	unsigned int max_targets; /* at most MAX_TARGETS */
-	/* Planned instances: only their programs are loaded, which is quicker. NULL loads all. */
-	const GPtrArray *only_for;
-	bool why; /* attaches the scheduler hooks too */
-	bool jit;
-};
 
 struct kernel *kernel_load(const struct kernel_config *config, struct error *err);
 void kernel_detach_hooks(struct kernel *kernel);

@@ -5,7 +5,10 @@
 #ifndef GCTRACE_TRACE_QUOTAS_H
 #define GCTRACE_TRACE_QUOTAS_H
 
-#include "trace/kernel.h"
+#include "abi/maps.h"
+#include "trace/kernel_config.h"
+
+#include <bpf/libbpf.h>
 
 /* Before the load. Fills in the quotas of `blank`, from which each target's slot starts. */
 void quotas_size_maps(struct bpf_object *object, const struct kernel_config *config,

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import resource
 import signal
 import tempfile
 import urllib.request
@@ -89,6 +90,13 @@ class Server:
             yield
         finally:
             os.kill(pid, signal.SIGCONT)
+
+    def leave_descriptors(self, free: int | None) -> None:
+        """Lowers its limit to so many above those in use. None raises it again."""
+        pid = self.process.pid
+        hard = resource.prlimit(pid, resource.RLIMIT_NOFILE)[1]
+        limit = hard if free is None else len(os.listdir(f"/proc/{pid}/fd")) + free
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, hard))
 
     def ctl(self, *words: Word, status: int = 0, prefix: Words = ()) -> Tracer:
         return self.lab.run("ctl", "--control", self.socket, *words, status=status, prefix=prefix)
