@@ -100,8 +100,8 @@ def test_methods_and_versions(server):
 
 def test_idle_connections_that_take_every_descriptor_make_way_for_a_scrape(lab, server):
     server.leave_descriptors(40)
-    idle = [lab.enter_context(server.connect()) for _ in range(60)]
+    idle = [lab.enter_context(server.connect()) for _ in range(50)]
 
     assert server.total("targets") == 1
 
-    assert not all(map(is_closed, idle)), "the scrape waited for them to time out"
+    assert not all(map(is_closed, idle[:35])), "the scrape waited for them to time out"
