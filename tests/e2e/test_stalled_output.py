@@ -77,6 +77,19 @@ def test_a_signal_ends_gctrace_and_the_log_is_whole(lab, prefix):
 
 
 @pytest.mark.undisturbed
+def test_a_signal_ends_gctrace_and_its_command(lab):
+    done = lab.directory / "done"
+    java = java_command(jdks.newest(), "Serial", arguments=["dump 2000", "exit"])
+    script = f'read go; "$@" > /dev/null; trap "exit 0" TERM; touch {done}; read never'
+    tracer = lab.gctrace("--json", "--", "bash", "-c", script, "bash", *java)
+    tracer.stop_reading()
+    tracer.write_line("go")
+    wait_until(done.exists, "the JVM to finish")
+
+    assert tracer.seconds_to_exit(signal.SIGTERM) < EXIT_LIMIT_S
+
+
+@pytest.mark.undisturbed
 def test_the_duration_ends_gctrace(lab):
     jvm, tracer = stalled_trace(lab, "-d", "4s")
     wait_until(lambda: not tracer.running, "the exit")

@@ -1,44 +1,18 @@
 #include "trace/tracer.h"
 
 #include "base/alarm.h"
-#include "base/clock.h"
-#include "base/job.h"
-#include "trace/backlog.h"
-#include "trace/decode.h"
 #include "trace/links.h"
+#include "trace/traced.h"
 
 #include <errno.h>
 #include <glib-unix.h>
-#include <inttypes.h>
 #include <malloc.h>
 
 /* Probes do not wake the reader, as that would lengthen the pause. It comes by on its own. */
 #define DRAIN_EVERY_MS 50
-#define CHECK_EVERY_MS 1000
 /* So that a flood of events cannot keep signals and timers waiting. */
 #define MAX_EVENTS_IN_A_BATCH 32768
 #define DRAIN_AT_THE_END_EVERY_US 2000
-
-/* The wait for the programs that were running when some targets were stopped. */
-struct grace_period {
-	const struct kernel *kernel;
-	int failure; /* an errno */
-};
-
-struct traced {
-	struct tracer *tracer;
-	struct target *target;
-	struct backlog backlog;
-	guint exit_watch;
-	uint64_t checked_hits;
-	uint64_t checked_at_ns;
-	bool dropped_probes;
-
-	/* Once it is stopped. It stays until its last events and its summary are out. */
-	const char *stop_reason;
-	struct job *grace_job;
-	const struct grace_period *grace; /* the job's */
-};
 
 struct prepared {
 	struct target *target;
@@ -68,11 +42,6 @@ static void flush(const struct tracer *tracer)
 	tracer->config.sink.flush(tracer->config.sink.context);
 }
 
-static pid_t pid_of(const struct traced *traced)
-{
-	return process_pid(traced->target->instance->process);
-}
-
 static int on_event(void *context, void *data, size_t size)
 {
 	struct tracer *tracer = context;
@@ -95,85 +64,12 @@ bool tracer_drain(struct tracer *tracer)
 	return caught_up;
 }
 
-static bool can_summarise(struct target *target)
+static void finish(struct tracer *tracer, struct traced *traced)
 {
-	decode_look_up_labels(target);
-	return lookups_settle(target->lookups) != LOOKUPS_PENDING;
-}
-
-static struct record *summarise(struct target *target)
-{
-	struct record *summary = decode_summary(target);
-
-	lookups_settle(target->lookups);
-	return summary;
-}
-
-static void wait_for_programs(void *data)
-{
-	struct grace_period *grace = data;
-
-	grace->failure = kernel_wait_for_programs(grace->kernel);
-}
-
-/* Its probes do nothing from here on. */
-static void stop(struct traced *traced, const char *reason)
-{
-	if (traced->stop_reason)
-		return;
-	target_stop(traced->target);
-	traced->stop_reason = reason;
-	g_clear_handle_id(&traced->exit_watch, g_source_remove);
-	alarm_ring(traced->tracer->alarm);
-}
-
-/* One serves all that have been stopped since the last began. */
-static void begin_grace_period(struct tracer *tracer)
-{
-	struct grace_period *grace = NULL;
-	struct job *job = NULL;
-
-	for (guint i = 0; i < tracer->all->len; i++) {
-		struct traced *traced = tracer->all->pdata[i];
-
-		if (!traced->stop_reason || traced->grace_job)
-			continue;
-		if (!job) {
-			grace = g_new0(struct grace_period, 1);
-			grace->kernel = tracer->kernel;
-			job = job_start(wait_for_programs, grace, g_free, tracer->alarm);
-		}
-		traced->grace_job = job_ref(job);
-		traced->grace = grace;
-	}
-	g_clear_pointer(&job, job_release);
-}
-
-static bool can_finish(struct traced *traced)
-{
-	return backlog_has_all(&traced->backlog) && !traced->backlog.waiting.length &&
-	       can_summarise(traced->target);
-}
-
-static void finish(struct traced *traced)
-{
-	struct tracer *tracer = traced->tracer;
-	struct target *target = traced->target;
-	struct record *detach = record_new(RECORD_DETACH);
-	int failure = traced->grace->failure;
-
-	target_stamp(target, detach, target->stopped_at_ns);
-	detach->detach.reason = traced->stop_reason;
-	emit(tracer, detach);
-	emit(tracer, summarise(target));
-	if (failure)
-		say("pid %d: cannot wait for its probes to finish: %s; its slot is not used again",
-		    pid_of(traced), g_strerror(failure));
-	tracer->by_slot[TARGET_SLOT(target->slot->id)] = NULL;
+	traced_finish(traced);
+	tracer->by_slot[TARGET_SLOT(traced->target->slot->id)] = NULL;
 	g_ptr_array_remove(tracer->all, traced);
-	target_free(target, !failure && !tracer->stopping);
-	job_release(traced->grace_job);
-	g_free(traced);
+	traced_free(traced, !tracer->stopping);
 }
 
 /* Finishes the stopped targets for which no program is running and nothing is left to read. */
@@ -181,56 +77,23 @@ static void finish_stopped(struct tracer *tracer)
 {
 	g_autoptr(GPtrArray) quiet = g_ptr_array_new();
 
-	begin_grace_period(tracer);
-	for (guint i = 0; i < tracer->all->len; i++) {
-		struct traced *traced = tracer->all->pdata[i];
-
-		if (traced->grace_job && job_is_done(traced->grace_job))
-			g_ptr_array_add(quiet, traced);
-	}
+	traced_begin_grace_period(tracer->all);
+	for (guint i = 0; i < tracer->all->len; i++)
+		if (traced_grace_period_is_over(tracer->all->pdata[i]))
+			g_ptr_array_add(quiet, tracer->all->pdata[i]);
 	kernel_read_maps_once(tracer->kernel, quiet->len > 1);
 	for (guint i = 0; i < quiet->len; i++)
-		if (can_finish(quiet->pdata[i]))
-			finish(quiet->pdata[i]);
+		if (traced_can_finish(quiet->pdata[i]))
+			finish(tracer, quiet->pdata[i]);
 	kernel_read_maps_once(tracer->kernel, false);
-}
-
-static gboolean on_exit_of_target(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED,
-				  gpointer traced)
-{
-	stop(traced, "exit");
-	return G_SOURCE_REMOVE;
-}
-
-static void check_hit_rate(struct traced *traced)
-{
-	uint64_t limit = traced->tracer->config.max_hits_per_s;
-	uint64_t hits = traced->target->slot->hits, now_ns = monotonic_ns();
-	uint64_t rate = (hits - traced->checked_hits) * NS_PER_S / (now_ns - traced->checked_at_ns);
-
-	if (now_ns - traced->checked_at_ns < CHECK_EVERY_MS * NS_PER_MS / 2)
-		return;
-	traced->checked_hits = hits;
-	traced->checked_at_ns = now_ns;
-	if (!limit || rate <= limit || !target_drop_optional_probes(traced->target))
-		return;
-	traced->dropped_probes = true;
-	say("pid %d: probes fired %" PRIu64 " times a second, above the limit of %" PRIu64
-	    "; its optional probes are detached, and its pauses are still traced",
-	    pid_of(traced), rate, limit);
 }
 
 static gboolean on_check_timer(gpointer data)
 {
 	struct tracer *tracer = data;
 
-	for (guint i = 0; i < tracer->all->len; i++) {
-		struct traced *traced = tracer->all->pdata[i];
-
-		check_hit_rate(traced);
-		if (target_has_execed(traced->target))
-			stop(traced, "exec");
-	}
+	for (guint i = 0; i < tracer->all->len; i++)
+		traced_check(tracer->all->pdata[i], tracer->config.max_hits_per_s);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -272,7 +135,7 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 	tracer->all = g_ptr_array_new();
 	tracer->alarm = alarm_new(on_drain_timer, tracer);
 	tracer->sources[0] = g_timeout_add(DRAIN_EVERY_MS, on_drain_timer, tracer);
-	tracer->sources[1] = g_timeout_add(CHECK_EVERY_MS, on_check_timer, tracer);
+	tracer->sources[1] = g_timeout_add(TRACED_CHECK_EVERY_MS, on_check_timer, tracer);
 	tracer->sources[2] = g_unix_fd_add(ring_buffer__epoll_fd(tracer->ring), G_IO_IN,
 					   on_ring_filling, tracer);
 	return g_steal_pointer(&tracer);
@@ -284,7 +147,7 @@ static const struct target *sibling_of(const struct tracer *tracer, const struct
 	for (guint i = 0; i < tracer->all->len; i++) {
 		const struct traced *traced = tracer->all->pdata[i];
 
-		if (pid_of(traced) == process_pid(target->instance->process) &&
+		if (traced_pid(traced) == process_pid(target->instance->process) &&
 		    !traced->stop_reason && traced->target->slot->exec_id == target->slot->exec_id)
 			return traced->target;
 	}
@@ -334,7 +197,6 @@ void tracer_discard(struct prepared *prepared)
 bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error *err)
 {
 	struct target *target = prepared->target;
-	const struct process *process = target->instance->process;
 	struct trace_options options = tracer->config.options;
 
 	options.summary_only |= tracer->events_unwanted;
@@ -343,14 +205,12 @@ bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error
 		return false;
 	}
 
-	struct traced *traced = g_new(struct traced, 1);
+	const struct tracer_sink *sink = &tracer->config.sink;
+	struct traced *traced = traced_new((struct backlog){ .target = target,
+							     .take = sink->record,
+							     .context = sink->context },
+					   tracer->alarm);
 
-	*traced = (struct traced){ tracer, target, .checked_at_ns = monotonic_ns() };
-	traced->backlog = (struct backlog){ .target = target,
-					    .take = tracer->config.sink.record,
-					    .context = tracer->config.sink.context };
-	traced->exit_watch =
-		g_unix_fd_add(process_pidfd(process), G_IO_IN, on_exit_of_target, traced);
 	tracer->by_slot[TARGET_SLOT(target->slot->id)] = traced;
 	g_ptr_array_add(tracer->all, traced);
 	target_stamp(target, prepared->attach, target->slot->live_since_ns);
@@ -373,9 +233,10 @@ static void stop_targets(struct tracer *tracer, pid_t pid)
 	for (guint i = 0; i < tracer->all->len; i++) {
 		struct traced *traced = tracer->all->pdata[i];
 
-		if (!pid || pid_of(traced) == pid)
-			stop(traced, process_exited(traced->target->instance->process) ? "exit"
-										       : "stopped");
+		if (!pid || traced_pid(traced) == pid)
+			traced_stop(traced, process_exited(traced->target->instance->process)
+						    ? "exit"
+						    : "stopped");
 	}
 }
 
@@ -440,7 +301,7 @@ bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *ru
 	for (guint i = 0; i < tracer->all->len; i++) {
 		const struct traced *traced = tracer->all->pdata[i];
 
-		if (pid_of(traced) == pid && traced->target->instance->runtime == runtime)
+		if (traced_pid(traced) == pid && traced->target->instance->runtime == runtime)
 			return true;
 	}
 	return false;
@@ -454,15 +315,15 @@ bool tracer_summarise(struct tracer *tracer, void (*take)(struct record *record,
 
 	kernel_read_maps_once(tracer->kernel, true);
 	for (guint i = 0; i < tracer->all->len; i++) {
-		const struct traced *traced = tracer->all->pdata[i];
+		struct traced *traced = tracer->all->pdata[i];
 
 		if (traced->stop_reason)
 			continue;
-		g_ptr_array_add(live, traced->target);
-		ready &= can_summarise(traced->target);
+		g_ptr_array_add(live, traced);
+		ready &= traced_can_summarise(traced);
 	}
 	for (guint i = 0; ready && i < live->len; i++)
-		take(summarise(live->pdata[i]), context);
+		take(traced_summarise(live->pdata[i]), context);
 	kernel_read_maps_once(tracer->kernel, false);
 	return ready;
 }
