@@ -26,6 +26,18 @@ def stalled_trace(lab, *options, prefix=()):
     return jvm, tracer
 
 
+def stalled_command(lab, work, afterwards=""):
+    """Returns once bash has done the work. In it, "$@" is a JVM that pauses 2000 times."""
+    done = lab.directory / "done"
+    java = java_command(jdks.newest(), "Serial", arguments=["dump 2000", "exit"])
+    script = f"read go; {work}; touch {done}; {afterwards}"
+    tracer = lab.gctrace("--json", "--", "bash", "-c", script, "bash", *java)
+    tracer.stop_reading()
+    tracer.write_line("go")
+    wait_until(done.exists, "the command to do its work")
+    return tracer
+
+
 def overflow_a_queue(jvm, last_line):
     """In steps, so that the ring buffer loses nothing. `last_line` is the healthy output's."""
     for _ in range(12):
@@ -47,14 +59,7 @@ def event_count(records):
 
 def test_a_command_does_not_wait_for_a_reader(lab):
     """gctrace holds each new process until it has looked at it, so it must be free to look."""
-    done = lab.directory / "done"
-    java = java_command(jdks.newest(), "Serial", arguments=["dump 2000", "exit"])
-    script = f'read go; for run in 1 2; do "$@" > /dev/null; sleep 0.2; done; touch {done}'
-    tracer = lab.gctrace("--json", "--", "sh", "-c", script, "sh", *java)
-    tracer.stop_reading()
-    tracer.write_line("go")
-
-    wait_until(done.exists, "the command to finish")
+    tracer = stalled_command(lab, 'for run in 1 2; do "$@" > /dev/null; sleep 0.2; done')
 
     assert tracer.running
     tracer.resume_reading()
@@ -78,15 +83,10 @@ def test_a_signal_ends_gctrace_and_the_log_is_whole(lab, prefix):
 
 @pytest.mark.undisturbed
 def test_a_signal_ends_gctrace_and_its_command(lab):
-    done = lab.directory / "done"
-    java = java_command(jdks.newest(), "Serial", arguments=["dump 2000", "exit"])
-    script = f'read go; "$@" > /dev/null; trap "exit 0" TERM; touch {done}; read never'
-    tracer = lab.gctrace("--json", "--", "bash", "-c", script, "bash", *java)
-    tracer.stop_reading()
-    tracer.write_line("go")
-    wait_until(done.exists, "the JVM to finish")
+    tracer = stalled_command(lab, '"$@" > /dev/null; trap "exit 0" TERM', "read never")
 
     assert tracer.seconds_to_exit(signal.SIGTERM) < EXIT_LIMIT_S
+    assert "has stopped reading" in tracer.stderr
 
 
 @pytest.mark.undisturbed
@@ -105,6 +105,7 @@ def test_a_signal_ends_the_wait_for_a_reader_after_the_target_has_gone(lab):
     jvm.exit()
 
     assert tracer.seconds_to_exit(signal.SIGINT) < EXIT_LIMIT_S
+    assert "has stopped reading" in tracer.stderr
 
 
 def test_each_output_counts_what_it_missed(lab):

@@ -2,9 +2,9 @@
 
 #include "output/stream.h"
 
-#include <stdio.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 int print_text(const char *text)

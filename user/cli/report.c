@@ -7,11 +7,11 @@
 #include "report/report.h"
 #include "report/trace_events.h"
 
-#include <stdio.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

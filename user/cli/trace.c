@@ -1,9 +1,9 @@
 /* `gctrace -p PID` and `gctrace -- COMMAND`. */
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "output/stream.h"
 #include "cli/trace_options.h"
 #include "cli/values.h"
+#include "output/stream.h"
 #include "runtime/hotspot/agent_load.h"
 #include "session/find.h"
 #include "session/run.h"

@@ -8,7 +8,7 @@
 #include "output/format.h"
 
 struct output {
-	/* Must not block. The record is only lent. */
+	/* The record is only lent. The output of a live trace must not block. */
 	void (*write)(struct output *output, const struct record *record);
 	/* After each batch of records. False when there is no point in going on; errno says why. */
 	bool (*flush)(struct output *output);

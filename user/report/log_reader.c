@@ -5,6 +5,7 @@
  */
 #include "report/log_reader.h"
 
+#include "base/thread.h"
 #include "report/json_read.h"
 
 #include <inttypes.h>
@@ -145,7 +146,7 @@ static bool keep(struct record *record, const struct log_reader *reader,
 /* Gets some whole lines and their turn, or returns false at the end. */
 static bool next_batch(struct shared_reading *shared, GString *text, uint64_t *turn)
 {
-	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shared->reading);
+	HOLD(&shared->reading);
 	GString *pending = shared->pending;
 
 	while (!shared->ended && pending->len <= LOG_MAX_LINE_BYTES &&

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* The document is whole once the output is freed. The caller checks and closes the file. */
+/* The document is whole once the output is closed. The caller checks and closes the file. */
 struct output *trace_events_new(FILE *file);
 
 #endif

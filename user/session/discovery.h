@@ -17,8 +17,10 @@ struct discovery;
 
 /* The selection must outlive it. */
 struct discovery *discovery_start(struct tracer *tracer, const struct selection *selection);
-/* In a shutdown, after main_calls_end(). False if a worker hangs: it may yet use the tracer, so
- * keep that. */
+/*
+ * In a shutdown, after main_calls_end(). False if a worker hangs: it may yet use the tracer, so
+ * keep that.
+ */
 bool discovery_stop(struct discovery *discovery);
 
 /* Has a process looked at again, as after an exec. */

@@ -44,12 +44,29 @@ static bool has_descriptors(unsigned int count, struct error *err)
 	return file_descriptors_are_free(count) || fail(err, OUT_OF_DESCRIPTORS);
 }
 
+static enum outcome attach(struct adoption *adoption, struct instance *unplanned)
+{
+	g_autoptr(instance_t) instance = unplanned;
+	unsigned int descriptors;
+
+	if (!tracer_plan(adoption->tracer, instance, &descriptors, adoption->err))
+		return OUTCOME_FAILED;
+	if (!has_descriptors(descriptors + DESCRIPTORS_KEPT_FREE, adoption->err))
+		return OUTCOME_NO_ROOM;
+	adoption->prepared =
+		tracer_prepare(adoption->tracer, g_steal_pointer(&instance), adoption->err);
+	if (adoption->prepared && !main_call(adopt, adoption))
+		adoption->traced = true; /* gctrace is stopping, and there is no fault to report */
+	if (adoption->prepared)
+		tracer_discard(adoption->prepared);
+	return adoption->traced ? OUTCOME_TRACED : OUTCOME_FAILED;
+}
+
 static enum outcome trace(struct tracer *tracer, struct instance *found, struct error *err)
 {
 	g_autoptr(instance_t) instance = found;
 	struct adoption adoption = { tracer, process_pid(found->process), found->runtime,
 				     .err = err };
-	unsigned int descriptors;
 
 	if (!main_call(ask, &adoption) || adoption.traced)
 		return OUTCOME_TRACED;
@@ -57,16 +74,11 @@ static enum outcome trace(struct tracer *tracer, struct instance *found, struct 
 		fail(err, "the limit on targets is reached; raise --max-targets");
 		return OUTCOME_NO_ROOM;
 	}
-	if (!tracer_plan(tracer, instance, &descriptors, err))
-		return OUTCOME_FAILED;
-	if (!has_descriptors(descriptors + DESCRIPTORS_KEPT_FREE, err))
-		return OUTCOME_NO_ROOM;
-	adoption.prepared = tracer_prepare(tracer, g_steal_pointer(&instance), err);
-	if (adoption.prepared && !main_call(adopt, &adoption))
-		adoption.traced = true; /* gctrace is stopping, and there is no fault to report */
-	if (adoption.prepared)
-		tracer_discard(adoption.prepared);
-	return adoption.traced ? OUTCOME_TRACED : OUTCOME_FAILED;
+
+	enum outcome outcome = attach(&adoption, g_steal_pointer(&instance));
+
+	malloc_trim(0); /* the symbol tables */
+	return outcome;
 }
 
 static enum outcome trace_all(struct tracer *tracer, struct process *process, struct error *err)
@@ -83,7 +95,6 @@ static enum outcome trace_all(struct tracer *tracer, struct process *process, st
 	while (found->len) {
 		enum outcome next = trace(tracer, g_ptr_array_steal_index(found, 0), err);
 
-		malloc_trim(0); /* the symbol tables */
 		if (outcome == OUTCOME_TRACED)
 			outcome = next;
 	}

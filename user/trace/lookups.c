@@ -174,8 +174,7 @@ enum lookups_outcome lookups_settle(struct lookups *lookups)
 		lookups->next = batch_new(lookups->instance);
 		lookups->job = job_start(answer, lookups->running, batch_free, lookups->alarm);
 		lookups->looked_at_us = g_get_monotonic_time();
-		/* In a shutdown the waits add up, so that many slow ones end it as one long one
-		 * does. */
+		/* In a shutdown the waits add up, so many slow ones count as one hang. */
 		if (!shutdown_is_past(SHUTDOWN_TARGETS_MS))
 			lookups->waited_us = 0;
 	}

@@ -81,7 +81,7 @@ static void finish_stopped(struct tracer *tracer)
 	for (guint i = 0; i < tracer->all->len; i++)
 		if (traced_grace_period_is_over(tracer->all->pdata[i]))
 			g_ptr_array_add(quiet, tracer->all->pdata[i]);
-	kernel_read_maps_once(tracer->kernel, quiet->len > 1);
+	kernel_read_maps_once(tracer->kernel, quiet->len > 0);
 	for (guint i = 0; i < quiet->len; i++)
 		if (traced_can_finish(quiet->pdata[i]))
 			finish(tracer, quiet->pdata[i]);
@@ -167,12 +167,6 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 				struct error *err)
 {
 	const struct trace_options *options = &tracer->config.options;
-
-	if (!instance->plan && !instance_plan(instance, options, err)) {
-		instance_unref(instance);
-		return NULL;
-	}
-
 	struct prepared prepared = { .target = target_attach(tracer->kernel, instance,
 							     tracer->alarm, err) };
 
@@ -222,6 +216,11 @@ bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error
 
 bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err)
 {
+	if (!instance->plan && !instance_plan(instance, &tracer->config.options, err)) {
+		instance_unref(instance);
+		return false;
+	}
+
 	struct prepared *prepared = tracer_prepare(tracer, instance, err);
 
 	return prepared && tracer_adopt(tracer, prepared, err);

@@ -32,7 +32,9 @@ struct tracer_config {
 };
 
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
-/* Stops every target, and returns once the sink has their final summaries and the probes are gone.
+/*
+ * Stops every target, and returns once the sink has their final summaries. It waits for the probes
+ * to go, but not past a shutdown's deadline.
  */
 void tracer_stop(struct tracer *tracer);
 /* After that. */
@@ -45,8 +47,9 @@ bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *
 bool tracer_plan(const struct tracer *tracer, struct instance *instance, unsigned int *descriptors,
 		 struct error *err);
 /*
- * tracer_add() in two steps. The first reads the process and its files and places the probes, which
- * may block; it and tracer_discard() are for any thread. Each takes its argument over.
+ * The rest of tracer_add(), in two steps. The first reads the process and its files and places the
+ * probes, which may block; it and tracer_discard() are for any thread. Each takes its argument
+ * over.
  */
 struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *instance,
 				struct error *err);
