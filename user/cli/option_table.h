@@ -57,6 +57,7 @@ enum command_bit {
 	      "Write to this file; %pid, %seq and %Y%m%d.%H%M%S are filled in") \
 	VALUE(log_files, 0, ON_TRACING, "N", "Rotate the log through this many files") \
 	VALUE(log_cycles, 0, ON_TRACING, "N", "Put this many pauses in each of them") \
+	VALUE(log_size, 0, ON_TRACING, "SIZE", "Or begin the next file at this size, if sooner") \
 	\
 	VALUE(listen, 0, ON_SERVE, "ADDR:PORT", "Serve /metrics here (" DEFAULT_LISTEN ")") \
 	VALUE(control, 0, ON_SERVE | ON_CTL, "PATH", "The control socket (" CONTROL_PATH ")") \

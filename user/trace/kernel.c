@@ -19,7 +19,6 @@
 struct kernel {
 	struct bpf_object *object;
 	bool multi;
-	bool why;
 	GPtrArray *hooks; /* struct bpf_link */
 	unsigned int max_targets;
 	int grace_inner;
@@ -53,23 +52,27 @@ static bool is_planned(const struct bpf_program *program, const GPtrArray *only_
 	return !only_for;
 }
 
-static bool is_needed(const struct kernel *kernel, const struct bpf_program *program,
-		      const GPtrArray *only_for)
+/* A program that is no probe is needed by all, unless its name begins with an option's. */
+static bool is_needed(const struct bpf_program *program, const struct kernel_config *config)
 {
+	const char *name = bpf_program__name(program);
+
 	if (bpf_program__type(program) != BPF_PROG_TYPE_TRACING)
-		return is_planned(program, only_for);
-	return kernel->why || !strcmp(bpf_program__name(program), "read_exec_id");
+		return is_planned(program, config->only_for);
+	if (g_str_has_prefix(name, "why_"))
+		return config->why;
+	return !g_str_has_prefix(name, "follow_") || config->follow_processes;
 }
 
-static void choose_programs(struct kernel *kernel, const GPtrArray *only_for)
+static void choose_programs(struct kernel *kernel, const struct kernel_config *config)
 {
-	const uint32_t explaining = kernel->why;
+	const uint32_t explaining = config->why;
 	struct bpf_program *program;
 
 	bpf_map__set_initial_value(map_named(kernel, ".rodata.why"), &explaining,
 				   sizeof(explaining));
 	bpf_object__for_each_program (program, kernel->object) {
-		bpf_program__set_autoload(program, is_needed(kernel, program, only_for));
+		bpf_program__set_autoload(program, is_needed(program, config));
 		if (kernel->multi && !strcmp(bpf_program__section_name(program), "uprobe"))
 			uprobe_prepare_for_multi(program);
 	}
@@ -90,7 +93,8 @@ static bool attach_hooks(struct kernel *kernel, struct error *err)
 	struct bpf_program *program;
 
 	bpf_object__for_each_program (program, kernel->object) {
-		if (bpf_program__expected_attach_type(program) != BPF_TRACE_RAW_TP)
+		if (bpf_program__expected_attach_type(program) != BPF_TRACE_RAW_TP ||
+		    !bpf_program__autoload(program))
 			continue;
 
 		struct bpf_link *link = bpf_program__attach(program);
@@ -157,7 +161,7 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 	if (!kernel->object)
 		return fail_to_load(errno, err);
 	quotas_size_maps(kernel->object, config, &kernel->quotas);
-	choose_programs(kernel, config->only_for);
+	choose_programs(kernel, config);
 	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))
 		return fail_to_load(errno, err);
 	if (!kernel->multi && !uprobe_perf_works(err))
@@ -169,7 +173,7 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 	if (slots == MAP_FAILED)
 		return fail_to_load(errno, err);
 	kernel->slots = slots;
-	return !kernel->why || attach_hooks(kernel, err);
+	return attach_hooks(kernel, err);
 }
 
 struct kernel *kernel_load(const struct kernel_config *config, struct error *err)
@@ -177,7 +181,6 @@ struct kernel *kernel_load(const struct kernel_config *config, struct error *err
 	struct kernel *kernel = g_new0(struct kernel, 1);
 
 	kernel->max_targets = config->max_targets;
-	kernel->why = config->why;
 	kernel->grace_inner = kernel->grace_outer = -1;
 	kernel->hooks = g_ptr_array_new_with_free_func(detach_hook);
 	/* So that ids differ between runs too, whose logs may be read together. */

@@ -11,6 +11,7 @@ struct kernel_config {
 	const GPtrArray *only_for;
 	bool why; /* attaches the scheduler hooks too */
 	bool jit;
+	bool follow_processes; /* attaches the hooks that tell of new processes */
 };
 
 #endif

@@ -116,7 +116,8 @@ struct tracer *tracer_new(const struct tracer_config *config, struct error *err)
 	g_autofree struct tracer *tracer = g_new0(struct tracer, 1);
 	const struct kernel_config kernel_config = { MIN(config->max_targets, MAX_TARGETS),
 						     config->only_for, config->options.why,
-						     config->options.jit };
+						     config->options.jit,
+						     config->follow_processes };
 
 	tracer->config = *config;
 	/* Planning has just freed the symbol tables, and loading is the other peak of memory. */

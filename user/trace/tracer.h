@@ -29,6 +29,7 @@ struct tracer_config {
 	const GPtrArray *only_for;
 	/* A target whose probes fire more often loses its optional ones. 0 is no limit. */
 	uint64_t max_hits_per_s;
+	bool follow_processes; /* see struct kernel_config */
 };
 
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
