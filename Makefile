@@ -86,7 +86,8 @@ $(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
 
 # ---- The command ----
 
-LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra zlib
+LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra zlib \
+	$(if $(filter x86_64,$(CPU)),capstone)
 USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c), \
 	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
@@ -147,7 +148,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 # ---- Debian packages ----
 
 BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
-	libglib2.0-dev libjson-c-dev libevent-dev libgc-dev systemtap-sdt-dev \
+	libglib2.0-dev libjson-c-dev libevent-dev libcapstone-dev libgc-dev systemtap-sdt-dev \
 	$(if $(JDK_INCLUDE),,default-jdk-headless)
 
 # $(call install-debs,PACKAGES) installs those that are missing.

@@ -16,6 +16,7 @@
 #define TASK_INTERRUPTIBLE 0x1
 #define TASK_STOPPED_OR_TRACED 0xc
 #define TASK_FROZEN 0x8000
+#define SIGNAL_GROUP_EXIT 0x4
 #define RUNTIME_INF (~0ULL)
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -129,6 +130,12 @@ struct sched_entity {
 	struct cfs_rq *cfs_rq;
 };
 
+struct signal_struct {
+	unsigned int flags;
+	int group_exit_code;
+	struct mm_struct *oom_mm;
+};
+
 struct task_struct {
 	unsigned int __state;
 	struct sched_entity se;
@@ -143,6 +150,7 @@ struct task_struct {
 	struct mm_struct *mm;
 	unsigned long maj_flt;
 	char comm[16];
+	struct signal_struct *signal;
 	struct files_struct *files;
 	struct bpf_local_storage *bpf_storage;
 };

@@ -10,8 +10,9 @@ enum event_type {
 	EVENT_STALL,
 	EVENT_STATUS,
 	EVENT_COMPILE,
-	EVENT_ADAPTER, /* from an adapter to its own module */
-	EVENT_STACK,   /* the same, with a copy of a stack that the module unwinds */
+	EVENT_ADAPTER,	  /* from an adapter to its own module */
+	EVENT_STACK,	  /* the same, with a copy of a stack that the module unwinds */
+	EVENT_OPEN_PAUSE, /* made in user space, as the others that are `unfinished` */
 };
 
 #define RING_BYTES_FOR_ONE_TARGET (1 << 20)
@@ -34,7 +35,9 @@ struct pause_event {
 	__u64 domain;
 	__u64 operation; /* a name */
 	__u64 ttsp_ns;	 /* or UNKNOWN_NS */
-	__u32 gc;
+	__u16 gc;
+	__u8 partial;
+	__u8 unfinished;
 	__u32 gc_count;
 	__u64 gc_ids[MAX_PAUSE_COLLECTIONS];
 };
@@ -51,8 +54,9 @@ struct phase {
 	__u64 name;
 	__u64 start_ns;
 	__u64 duration_ns; /* UNKNOWN_NS until it ends */
-	__u32 level;	   /* 0 at the top */
-	__u32 concurrent;
+	__u16 level;	   /* 0 at the top */
+	__u16 concurrent;
+	__u32 parent; /* set by the core: see phase_path() */
 };
 
 /* Only the first `phase_count` phases are sent. */
@@ -75,6 +79,9 @@ struct stall_event {
 	__u64 kind;  /* a name */
 	__u64 bytes; /* that the thread asked for, or 0 */
 	char thread[THREAD_NAME_SIZE];
+	__u32 count; /* of the waits in it, if it is a sum of short ones */
+	__u16 lower_bound;
+	__u16 unfinished;
 };
 
 struct status_event {

@@ -12,6 +12,7 @@ enum go_name {
 	GO_LAST_REASON = 11,
 	GO_OTHER_REASON,
 	GO_CONCURRENT_MARK,
+	GO_MARK_ASSIST,
 };
 
 /* Any other probe is the first thing done in a stopped world, and has the reason's number. */
@@ -25,11 +26,13 @@ struct go_state {
 	__u32 collections;   /* whether they are wanted */
 	__u32 passes_reason; /* to the stop */
 	__u32 passes_times;  /* of the stop, to the start */
+	__u32 marked_offset; /* of heapMarked in the pacer's state, gcController */
 
 	/* Only the goroutine that holds the world's semaphore comes by the probes. */
 	__u32 cycle_ends; /* with this pause */
 	__u64 gc_id;	  /* of the newest cycle, or 0 */
 	__u64 marking_since_ns;
+	__u64 marked_bytes; /* by the cycle before, or 0 */
 };
 
 #endif

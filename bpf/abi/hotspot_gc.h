@@ -11,7 +11,7 @@
 enum hotspot_gc_name {
 	GC_NAME_CAUSE = 0x40, /* a GCCause::Cause */
 	GC_NAME_STEP,	      /* an enum g1_step */
-	GC_NAME_ALLOCATION_FAILURE,
+	GC_NAME_STALL,	      /* an enum hotspot_stall */
 	/* The address of a phase's name, and the generation that ZGC's log puts before it. */
 	GC_NAME_PHASE,
 	GC_NAME_MINOR_PHASE,
@@ -45,6 +45,25 @@ enum evacuation_record {
 	RECORD_Z_GROUPS,
 	RECORD_Z_COUNTED_GROUPS,
 	RECORD_Z_AGED_GROUPS,
+};
+
+enum hotspot_stall {
+	STALL_ALLOCATION_FAILURE,
+	STALL_JNI_CRITICAL,
+	STALL_PACING,
+	HOTSPOT_STALL_COUNT
+};
+
+/* What a probe around a thread's wait is given. */
+enum wait_site {
+	SITE_JNI_CRITICAL_BEGINS,
+	SITE_JNI_CRITICAL_MAY_BEGIN,
+	SITE_JNI_CRITICAL_IS_AWAITED,
+	SITE_PACING_BEGINS,
+	SITE_FAILURE_BEGINS,
+	SITE_FAILURE_MAY_BEGIN, /* if the third argument says so */
+	SITE_FAILURE_UNTIMED,	/* its end has no probe */
+	SITE_WAIT_ENDS,
 };
 
 /* Which arguments of a ZGC stall are its start and end. */

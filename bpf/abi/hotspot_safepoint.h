@@ -18,6 +18,9 @@ struct hotspot_safepoints {
 	/* Before that: VMThread::_cur_vm_operation, and where type() is in its vtable. */
 	__u64 operation_at;
 	__u64 type_method_offset;
+	/* And RuntimeService::_safepoint_timer, with the kernel's time at which that was 0. */
+	__u64 timer_at;
+	__u64 timer_start_ns;
 };
 
 #endif

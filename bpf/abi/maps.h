@@ -64,8 +64,11 @@ struct target_slot {
 	__u64 exec_id; /* of the process, as it was at the attach */
 	__u64 slower_than_ns;
 	__u64 live_since_ns;
-	__u32 why_owner; /* the target that tracks this process's threads, or 0 */
+	__u32 why_owner;      /* the target that tracks this process's threads, or 0 */
+	__u32 clocks_are_own; /* and not those of another runtime in the process */
 	struct pause_clocks clocks;
+	__u64 earlier_begin_ns;	 /* of a pause that was open just before the attach, */
+	__u64 earlier_operation; /* and its name */
 
 	/* Written by the core. */
 	__u64 hits;
@@ -80,10 +83,29 @@ struct target_slot {
 	__u32 newest_watch;
 	__u32 main_pause_is_open;
 	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
-	struct explanation why;		       /* of all pauses together */
+	__u64 main_pause_ended_ns;	       /* when the latest did */
+	__u64 partial_begin_ns; /* of a counted pause that began before the attach, or 0 */
+	struct explanation why; /* of all pauses together */
+	__u32 open_stalls_used;
+	__u32 stall_sums_used;
+	__u64 summed_stalls;
+	__u64 stall_confirmed_ns;
+	__u32 has_lower_bounds; /* among its stalls */
+
+	/* How the process ended. */
+	__u32 exit_status; /* as from wait() */
+	__u32 oom_killed;
+	__u64 died_ns; /* when its threads began to exit, or 0 */
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];
+};
+
+/* A value of `traced_processes`: the ids of a process's targets, some of which may have gone. */
+#define MAX_TARGETS_IN_A_PROCESS 8
+
+struct traced_process {
+	__u32 targets[MAX_TARGETS_IN_A_PROCESS];
 };
 
 enum histogram_kind {
@@ -107,7 +129,18 @@ struct histogram_key {
 	__u32 chunk;
 	__u16 level; /* of a phase */
 	__u16 concurrent;
+	__u32 parent; /* the path of the phase that it is part of, or 0 */
+	__u32 zero;
 };
+
+/* A number that stands for the names of a phase and of all that it is part of. Never 0. */
+static inline __u32 phase_path(__u32 parent, __u64 name)
+{
+	const __u64 odd = 0x9e3779b97f4a7c15ULL;
+	__u64 mixed = ((parent + 1ULL) * odd ^ name) * odd;
+
+	return (__u32)((mixed ^ mixed >> 32) * odd >> 32) | 1;
+}
 
 struct histogram_chunk {
 	__u64 sum_ns;

@@ -15,13 +15,17 @@
 #define WATCHES_FOR_ONE_TARGET 4
 
 /*
- * Where a runtime stores its own clock readings during a pause. The scheduler hooks look there, so
- * that its adapter needs no probe before the end: pause_end_as() is enough.
+ * Where a runtime stores its own clock readings during a pause. The scheduler hooks look there, and
+ * so does the hook on its death, so that its adapter needs no probe before the end: pause_end_as()
+ * is enough. A pause is open while its begin is later than the end.
  */
 struct pause_clocks {
 	__u64 begin_ns_at; /* 0 if it has none */
 	__u64 reached_ns_at;
-	__s64 offset_ns; /* of its clock from the kernel's */
+	__u64 end_ns_at;
+	__s64 offset_ns;       /* of its clock from the kernel's */
+	__u64 operation_at;    /* a 32-bit number, */
+	__u64 first_operation; /* which is added to this name */
 	/* The name of the thread that reads them, until the end of a pause has shown which it is.
 	 */
 	__u64 thread_name[THREAD_NAME_SIZE / 8];
@@ -38,7 +42,7 @@ struct wait {
 	__u16 names_used; /* bytes */
 	__u8 path_is_whole;
 	__u8 holder_is_own; /* a thread of the same process */
-	__u32 zero;
+	__u32 held_us;	    /* how much of the wait that holder had the CPU for */
 	char thread[THREAD_NAME_SIZE];
 	/* Who held the CPU, or a file's or cgroup's path from its last part back. Each has a NUL.
 	 */
@@ -68,10 +72,34 @@ struct spent {
 #define WAIT_AFTER_END (WAIT_OF(GCTRACE_DELAY_STOPPED) + 1)
 #define WAIT_COUNT (WAIT_AFTER_END + 1)
 
+#define MAX_CPU_HOLDERS 16
+
+/* A command or a thread that had the CPU while a pause waited for it, and for how long in all. */
+struct held_cpu {
+	__u64 name[THREAD_NAME_SIZE / 8];
+	__u64 is_own;
+	__u64 ns;
+};
+
 struct explanation {
 	struct spent spent;
 	char last_thread[THREAD_NAME_SIZE];
 	struct wait waits[WAIT_COUNT]; /* the longest of each cause */
+	__u64 holder_count;
+	struct held_cpu holders[MAX_CPU_HOLDERS];
+};
+
+/* What user space knows of a pause that has not ended, for the iterators of sched/open.bpf.c. */
+struct open_pause_query {
+	__u32 target;
+	__u32 watch; /* its number, or 0 for the process's newest */
+	__u64 begin_ns;
+	__u64 reached_ns;			 /* or 0 */
+	__u64 end_ns;				 /* up to when to explain it */
+	__u32 is_stopping;			 /* it waits for threads to stop */
+	__u32 begun;				 /* set by the iterator */
+	__u64 coordinator[THREAD_NAME_SIZE / 8]; /* the names of these threads, if they are known */
+	__u64 last_thread[THREAD_NAME_SIZE / 8];
 };
 
 #endif

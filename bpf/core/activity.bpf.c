@@ -1,24 +1,5 @@
 #include "core/activity.h"
 
-int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 duration_ns,
-		 __u64 bytes)
-{
-	struct stall_event event = {
-		.header = { .start_ns = start_ns, .duration_ns = duration_ns },
-		.kind = kind,
-		.bytes = bytes,
-	};
-
-	if (!target)
-		return 0;
-	if (duration_ns != UNKNOWN_NS)
-		histogram_count(target, HISTOGRAM_STALL, kind, duration_ns);
-	if (!event_wanted(target, duration_ns))
-		return 0;
-	bpf_get_current_comm(event.thread, sizeof(event.thread));
-	return event_send(target, EVENT_STALL, &event, sizeof(event));
-}
-
 int status_report(struct target_slot *target, __u32 from, __u32 to, __u64 since_ns, __u64 now_ns)
 {
 	struct status_event event = {

@@ -1,12 +1,9 @@
-/* What a runtime does beside its pauses and collections: stalls, status changes, compilations. */
+/* What a runtime does beside its pauses, collections and stalls: status changes, compilations. */
 #ifndef GCTRACE_BPF_CORE_ACTIVITY_H
 #define GCTRACE_BPF_CORE_ACTIVITY_H
 
 #include "core/target.h"
 
-/* The current thread was held up. `duration_ns` may be UNKNOWN_NS, and `bytes` 0. */
-int stall_report(struct target_slot *target, __u64 kind, __u64 start_ns, __u64 duration_ns,
-		 __u64 bytes);
 /* `from` and `to` are enum gctrace_status. */
 int status_change(struct target_slot *target, __u32 from, __u32 to, __u64 now_ns);
 /* The same for an adapter that keeps its own account. `since_ns` is 0 if it is not known. */

@@ -57,6 +57,7 @@ static long count_phase(__u64 index, struct closing *closing)
 	key.label = phase->name;
 	key.level = phase->level;
 	key.concurrent = phase->concurrent;
+	key.parent = phase->parent;
 	histogram_add(closing->target, &key, phase->duration_ns);
 	return 0;
 }

@@ -20,6 +20,7 @@ struct open_collection {
 	__u8 had_slow_pause;
 	__u32 depth;
 	__u16 open_phases[MAX_PHASE_DEPTH];
+	__u32 paths[MAX_PHASE_DEPTH]; /* of the latest phase at each level, or above it */
 	struct collection_event event;
 };
 
@@ -58,7 +59,7 @@ static __always_inline void collection_set(struct open_collection *collection, _
 int phase_begin(struct target_slot *target, struct open_collection *collection, __u64 name,
 		bool concurrent, __u64 now_ns);
 int phase_end(struct target_slot *target, struct open_collection *collection, __u64 now_ns);
-/* A phase that is over. The output is sorted by start and level, so any order will do. */
+/* A phase that is over. One below the top level is part of the latest that was added above it. */
 int phase_add(struct target_slot *target, struct open_collection *collection, struct phase *phase);
 
 /* For pause.bpf.c: a pause that worked for this collection has ended. */

@@ -12,6 +12,7 @@
 #include "core/collection.h"
 #include "core/names.h"
 #include "core/pause.h"
+#include "core/stall.h"
 #include "core/target.h"
 
 #endif

@@ -1,10 +1,10 @@
 #include "core/pause.h"
 
+#include "core/clocks.h"
 #include "core/collection.h"
 #include "core/why.h"
 
-/* Set by the loader. While it is 0, the verifier spends no time on bpf/sched/. */
-static const volatile __u32 explaining SEC(".rodata.why");
+const volatile __u32 explaining SEC(".rodata.why");
 
 static const struct open_pause empty_pause;
 
@@ -54,6 +54,42 @@ int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 op
 	return 0;
 }
 
+int pause_resume(struct target_slot *target, __u64 domain, __u64 begin_ns)
+{
+	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
+
+	if (!pause)
+		return 0;
+	pause->begin_ns = begin_ns;
+	if (begin_ns == target->earlier_begin_ns)
+		pause->event.operation = target->earlier_operation;
+	if (explaining)
+		pause->watch = why_catch_up(target, begin_ns, 0);
+	return 0;
+}
+
+int pause_keep_clocks(struct target_slot *target)
+{
+	const struct pause_clocks *clocks;
+	struct open_pause *pause;
+	__u32 operation;
+	__u64 begin_ns;
+
+	if (!target || !target->clocks_are_own)
+		return 0;
+	clocks = &target->clocks;
+	begin_ns = clock_reading(clocks, clocks->begin_ns_at);
+	if (begin_ns <= clock_reading(clocks, clocks->end_ns_at))
+		return 0;
+	pause = main_pause_of(target);
+	pause->begin_ns = begin_ns;
+	pause->reached_ns = clock_reading(clocks, clocks->reached_ns_at);
+	if (READ_USER(&operation, clocks->operation_at))
+		pause->event.operation = clocks->first_operation + operation;
+	target->main_pause_is_open = true;
+	return 0;
+}
+
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
 {
 	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
@@ -91,10 +127,13 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 				       __u64 domain, __u64 end_ns)
 {
 	struct pause_event *event = &pause->event;
-	bool whole = pause->begin_ns >= target->live_since_ns && pause->begin_ns <= end_ns;
+	bool whole =
+		pause->begin_ns && pause->begin_ns <= end_ns && end_ns >= target->live_since_ns;
 	bool reached = pause->reached_ns >= pause->begin_ns && pause->reached_ns <= end_ns;
 	bool slow = whole && event_wanted(target, end_ns - pause->begin_ns);
 
+	if (!domain)
+		target->main_pause_ended_ns = end_ns;
 	/* Its collections go first, so that a reader has them when the pause arrives. */
 	for (__u32 i = 0; i < MAX_PAUSE_COLLECTIONS && i < event->gc_count; i++)
 		collection_pause_ended(target, domain, event->gc_ids[i], slow);
@@ -102,6 +141,9 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 		event->header.start_ns = pause->begin_ns;
 		event->header.duration_ns = end_ns - pause->begin_ns;
 		event->domain = domain;
+		event->partial = pause->begin_ns < target->live_since_ns;
+		if (event->partial)
+			target->partial_begin_ns = pause->begin_ns;
 		event->ttsp_ns = reached ? pause->reached_ns - pause->begin_ns : UNKNOWN_NS;
 		histogram_count(target, HISTOGRAM_PAUSE, event->operation,
 				event->header.duration_ns);

@@ -1,25 +1,13 @@
 /*
  * A pause: a stretch in which one domain of a target (the VM, an isolate) cannot run. Its calls
- * may come from different threads. One that began before the attach is not reported.
+ * may come from different threads. One that began before the attach is reported only if its adapter
+ * can tell when that was: see pause_resume() and pause_end_as().
  */
 #ifndef GCTRACE_BPF_CORE_PAUSE_H
 #define GCTRACE_BPF_CORE_PAUSE_H
 
+#include "abi/open.h"
 #include "core/target.h"
-
-struct pause_key {
-	__u32 target;
-	__u32 zero;
-	__u64 domain;
-};
-
-/* An adapter may set `event.operation` and `event.gc` at any time. */
-struct open_pause {
-	__u64 begin_ns;	  /* 0 if not seen */
-	__u64 reached_ns; /* 0 if not seen */
-	__u64 watch;	  /* from why_begin() */
-	struct pause_event event;
-};
 
 HASH_MAP(open_pauses, struct pause_key, struct open_pause, 128);
 
@@ -49,6 +37,8 @@ static __always_inline struct open_pause *pause_find(struct target_slot *target,
  * thread is taken to coordinate the pause, and the explanation of its length starts from there.
  */
 int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc);
+/* The domain is in a pause that began before the attach. Its name is set if user space saw it. */
+int pause_resume(struct target_slot *target, __u64 domain, __u64 begin_ns);
 /* Its last thread has stopped. Optional. */
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);
 int pause_end(struct target_slot *target, __u64 domain, __u64 now_ns);
@@ -65,6 +55,9 @@ struct pause_account {
  * and its length is still explained if the module has set the instance's `clocks`.
  */
 int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account *account);
+
+/* The process is dying. Keeps what its runtime's own clock readings say of an open pause. */
+int pause_keep_clocks(struct target_slot *target);
 
 /*
  * The domain is paused now, on behalf of this collection, whether or not pause_begin() said so.

@@ -3,10 +3,23 @@
 
 int phase_add(struct target_slot *target, struct open_collection *collection, struct phase *phase)
 {
-	__u64 index;
+	__u64 index, above;
+	__u32 path;
 
 	if (!target || !collection || !phase)
 		return 0;
+	above = phase->level - 1;
+	barrier_var(above);
+	if (above < MAX_PHASE_DEPTH)
+		phase->parent = collection->paths[above];
+	else if (phase->level)
+		return lose(target, LOSS_TOO_DEEP);
+	else
+		phase->parent = 0;
+	path = phase_path(phase->parent, phase->name);
+	for (__u32 level = 0; level < MAX_PHASE_DEPTH; level++)
+		if (level >= phase->level)
+			collection->paths[level] = path;
 	index = collection->event.phase_count;
 	barrier_var(index);
 	if (index >= MAX_PHASES)

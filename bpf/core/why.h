@@ -7,6 +7,9 @@
 
 #include "core/target.h"
 
+/* Set by the loader. While it is 0, the verifier spends no time on bpf/sched/. */
+extern const volatile __u32 explaining;
+
 /* Returns the number of a watch, or 0 if there is none. `number` is one to use again, or 0. */
 int why_begin(struct target_slot *target, __u64 number, __u64 now_ns);
 int why_reached(struct target_slot *target, __u64 number, __u64 now_ns);
@@ -15,5 +18,7 @@ int why_reached(struct target_slot *target, __u64 number, __u64 now_ns);
 int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns);
 /* Frees the watch. Unless `event` is NULL it counts the pause, and sends it if asked to. */
 int why_end(struct target_slot *target, __u64 number, struct pause_event *event, bool send);
+/* The current thread is being killed, with its whole process. */
+int why_dying(struct target_slot *target);
 
 #endif

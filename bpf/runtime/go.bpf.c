@@ -1,5 +1,5 @@
 /*
- * Go's stops of the world, and the GC cycles that two of them bracket.
+ * Go's stops of the world, the GC cycles that two of them bracket, and the mark assists in those.
  *
  * A function's entry runs again after its stack has grown, and its goroutine may be on another
  * thread by then. So nothing is keyed by thread, and all that is counted is counted in functions
@@ -7,6 +7,10 @@
  */
 #include "abi/go.h"
 #include "core/core.h"
+
+#define ASSIST_TIME_AFTER_MARKED 40
+/* Ten hours. */
+#define MAX_SANE_NS (1ULL << 45)
 
 static __always_inline bool is_for_gc(__u64 reason)
 {
@@ -25,7 +29,7 @@ static __always_inline void add_phase(struct target_slot *target,
 				      struct open_collection *collection, enum go_name name,
 				      __u64 from_ns, __u64 to_ns)
 {
-	struct phase phase = { name, from_ns, to_ns - from_ns, 0, name == GO_CONCURRENT_MARK };
+	struct phase phase = { name, from_ns, to_ns - from_ns, 0, name == GO_CONCURRENT_MARK, 0 };
 
 	if (from_ns)
 		phase_add(target, collection, &phase);
@@ -103,4 +107,34 @@ int go_world(struct pt_regs *ctx)
 		pause->event.gc = is_for_gc(probe);
 	}
 	return 0;
+}
+
+/*
+ * Go times its own assists, which are too many to probe. resetLive(controller, bytes marked) runs
+ * once at the end of each cycle, when the controller has their total. It also still has the bytes
+ * that the call before was given, which shows that its fields are where they are taken to be.
+ */
+SEC("uprobe")
+int go_assists(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 marked_at, marked_bytes, assist_ns, expected_bytes;
+	struct go_state *state;
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct go_state);
+	marked_at = GO_PARM1(ctx) + state->marked_offset;
+	expected_bytes = state->marked_bytes;
+	state->marked_bytes = GO_PARM2(ctx);
+	if (!READ_USER(&marked_bytes, marked_at) ||
+	    !READ_USER(&assist_ns, marked_at + ASSIST_TIME_AFTER_MARKED))
+		return lose(target, LOSS_BAD_POINTER);
+	if ((expected_bytes && marked_bytes != expected_bytes) || assist_ns > MAX_SANE_NS)
+		return lose(target, LOSS_BAD_VALUE);
+	if (!assist_ns)
+		return 0;
+	return stall_report_lower_bound(target, GO_MARK_ASSIST,
+					state->marking_since_ns ?: target->live_since_ns,
+					assist_ns);
 }

@@ -97,11 +97,13 @@ __noinline int ruby_close(struct target_slot *target)
 		return 0;
 	collection->event.concurrent = state->pause_count > 1 || collection->event.partial;
 	if (!collection->event.partial) {
-		phase = (struct phase){ RUBY_MARK, collection->event.header.start_ns,
-					state->mark_ns, 0, false };
+		phase = (struct phase){ .name = RUBY_MARK,
+					.start_ns = collection->event.header.start_ns,
+					.duration_ns = state->mark_ns };
 		phase_add(target, collection, &phase);
-		phase = (struct phase){ RUBY_SWEEP, phase.start_ns + phase.duration_ns,
-					state->sweep_ns, 0, false };
+		phase = (struct phase){ .name = RUBY_SWEEP,
+					.start_ns = phase.start_ns + phase.duration_ns,
+					.duration_ns = state->sweep_ns };
 		phase_add(target, collection, &phase);
 	}
 	return collection_end(target, collection, state->since_ns);

@@ -15,7 +15,8 @@ __noinline int clocks_follow(struct target_slot *owner, struct thread *thread, _
 	if (!owner || !thread)
 		return 0;
 	number = watch_of(thread) && thread->role == ROLE_COORDINATOR ? thread->watch + 1 : 0;
-	if (!number || thread->role_ns != begin_ns) {
+	/* A watch that was adopted begins later than its pause. */
+	if (!number || thread->role_ns < begin_ns) {
 		/* A new reading was taken since the thread came onto its CPU. */
 		if (begin_ns < greatest(thread->since_ns, owner->live_since_ns) ||
 		    begin_ns > bpf_ktime_get_ns())
@@ -50,10 +51,15 @@ int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
 {
 	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
 	struct thread *thread = owner ? thread_of(bpf_get_current_task_btf()) : NULL;
+	int number;
 
-	if (!owner || !thread)
+	if (!target || !owner || !thread)
 		return 0;
-	thread->reads_clocks = true;
+	thread->reads_clocks = owner->clocks.begin_ns_at != 0;
 	owner->clocks.thread_name[0] = 0;
-	return clocks_follow(owner, thread, begin_ns, reached_ns);
+	number = clocks_follow(owner, thread, begin_ns, reached_ns);
+	if (number || begin_ns >= target->live_since_ns)
+		return number;
+	/* It began before the attach, and was not seen then. Its time so far is unexplained. */
+	return why_begin(owner, 0, bpf_ktime_get_ns());
 }

@@ -1,4 +1,6 @@
 /* Opens a pause's watch, and at its end turns what was credited into the split of its length. */
+#include "sched/explain.h"
+
 #include "core/why.h"
 #include "sched/spent.h"
 #include "sched/task.h"
@@ -32,16 +34,13 @@ static __always_inline __u32 claim(struct target_slot *owner, __u64 now_ns)
 	return 0;
 }
 
-int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
+int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, __u64 now_ns)
 {
-	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
-	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread *thread = owner ? thread_of(task) : NULL;
 	struct watch *watch;
 
-	if (!thread || (!number && !(number = claim(owner, now_ns))))
+	if (!owner || !thread || (!number && !(number = claim(owner, now_ns))))
 		return 0;
-	watch = watch_numbered(target, number);
+	watch = watch_at(owner->id, number - 1);
 	if (!watch)
 		return 0;
 	CLEAR_BETWEEN(watch, reached_ns, sum);
@@ -49,6 +48,7 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 	watch->newest.duration_ns = 0;
 	watch->event.why.spent = (struct spent){ 0 };
 	watch->event.why.last_thread[0] = '\0';
+	watch->event.why.holder_count = 0;
 	for (__u32 i = 0; i < WAIT_COUNT; i++)
 		watch->event.why.waits[i].duration_ns = 0;
 	watch->index = number - 1;
@@ -58,6 +58,26 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 	thread->watch = owner->newest_watch = watch->index;
 	thread->role_ns = now_ns;
 	thread->role = ROLE_COORDINATOR;
+	return (int)number;
+}
+
+int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
+{
+	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread *thread = owner ? thread_of(task) : NULL;
+	struct watch *watch;
+
+	if (!thread)
+		return 0;
+	/* The pause that it was adopted for had ended by then. */
+	watch = thread->role == ROLE_COORDINATOR ? watch_at(owner->id, thread->watch) : NULL;
+	if (!number && watch && watch->is_adopted && watch->begin_ns == thread->role_ns)
+		number = thread->watch + 1;
+	number = watch_start(owner, thread, number, now_ns);
+	watch = number ? watch_numbered(target, number) : NULL;
+	if (!watch)
+		return 0;
 	/* The begin may be past, so marks that were set just before it are better than new ones. */
 	if (now_ns - thread->since_ns > LONG_WAIT_NS)
 		span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
@@ -80,12 +100,11 @@ __noinline int watch_catch_up(struct watch *watch, __u64 now_ns)
 	return coordinator_spent(watch, watch->state, now_ns);
 }
 
-int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
+__noinline int watch_reached(struct watch *watch, __u64 now_ns)
 {
-	struct watch *watch = watch_numbered(target, number);
-
 	if (!watch || watch->reached_ns)
 		return 0;
+	now_ns = greatest(now_ns, watch->begin_ns);
 	coordinator_spent(watch, watch->state, now_ns);
 	watch->reached_ns = watch->work_ns = now_ns;
 	watch->has_waited = true;
@@ -94,6 +113,11 @@ int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
 	history_sum(watch, watch->arrived_ns ? watch->arrived_ns : now_ns, now_ns);
 	watch->gap = watch->sum;
 	return 0;
+}
+
+int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
+{
+	return watch_reached(watch_numbered(target, number), now_ns);
 }
 
 static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
@@ -180,62 +204,99 @@ __noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
 	return wait_keep(watch, &watch->newest);
 }
 
-/* Drops a wait unless it `matters`, and keeps the target's longest. True if there is one to show.
+/*
+ * Nothing was seen of the time before the attach. But a thread that has run on since then has not
+ * stopped since the pause was asked for, so that time was spent waiting for it.
  */
-static __always_inline bool settle_wait(struct target_slot *target, struct explanation *why,
-					__u64 index, bool matters)
+static __always_inline void explain_earlier(struct watch *watch, __u64 start_ns)
 {
-	barrier_var(index);
-	if (index >= WAIT_COUNT)
-		return false;
-	if (!matters)
-		why->waits[index].duration_ns = 0;
-	if (why->waits[index].duration_ns > target->why.waits[index].duration_ns)
-		wait_copy(&target->why.waits[index], &why->waits[index]);
-	return why->waits[index].duration_ns != 0;
+	struct explanation *why = &watch->event.why;
+	struct wait *wait = &why->waits[WAIT_OF(GCTRACE_DELAY_LATE_THREAD)];
+	__u64 earlier_ns = excess(watch->begin_ns, start_ns);
+
+	if (!wait->duration_ns || why->spent.ns[GCTRACE_DELAY_LATE_THREAD] < wait->duration_ns / 10)
+		return;
+	why->spent.ns[GCTRACE_DELAY_LATE_THREAD] += earlier_ns;
+	wait->duration_ns += earlier_ns;
 }
 
-int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause, __u64 *left_ns);
+int settle_cause(struct explanation *why, __u64 cause, __u64 *left_ns);
 
-/* Holds a cause to what is left of the pause, and counts it. True if it has a wait to show. */
-__noinline int settle_cause(struct target_slot *target, struct explanation *why, __u64 cause,
-			    __u64 *left_ns)
+/* Holds a cause to what is left of the pause. True if it has a wait to show. */
+__noinline int settle_cause(struct explanation *why, __u64 cause, __u64 *left_ns)
 {
-	__u64 ns;
+	__u64 ns, index = WAIT_OF(cause);
 
-	if (!target || !why || !left_ns || cause >= GCTRACE_DELAY_COUNT)
+	if (!why || !left_ns || cause >= GCTRACE_DELAY_COUNT)
 		return false;
 	ns = cause == GCTRACE_DELAY_UNEXPLAINED ? *left_ns : least(why->spent.ns[cause], *left_ns);
 	why->spent.ns[cause] = ns;
 	*left_ns -= ns;
-	if (ns)
-		__sync_fetch_and_add(&target->why.spent.ns[cause], ns);
+	barrier_var(index);
+	if (index >= WAIT_AFTER_END)
+		return false;
 	/* A wait that was off the critical path explains nothing. */
-	return IS_WAIT(cause) && settle_wait(target, why, WAIT_OF(cause), ns >= LONG_WAIT_NS / 2);
+	if (ns < LONG_WAIT_NS / 2)
+		why->waits[index].duration_ns = 0;
+	return why->waits[index].duration_ns != 0;
 }
 
-static __always_inline bool explain(struct target_slot *target, struct watch *watch,
-				    const struct event_header *pause)
+__noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns)
 {
-	struct explanation *why = &watch->event.why;
-	__u64 now_ns = bpf_ktime_get_ns(), left_ns = pause->duration_ns;
+	__u64 left_ns = duration_ns;
+	struct explanation *why;
 	int has_waits = 0;
 
-	watch_catch_up(watch, now_ns);
+	if (!watch)
+		return false;
+	why = &watch->event.why;
+	/* Copied once, since the hooks may go on counting. */
+	why->spent.minor_faults = watch->minor_faults;
+	why->spent.major_faults = watch->major_faults;
 	/* The usual case for the short pauses that come by the thousand. */
-	if (watch->has_only_run && !watch->arrived_ns) {
-		why->spent.ns[GCTRACE_DELAY_RUNNING] = left_ns;
-		__sync_fetch_and_add(&target->why.spent.ns[GCTRACE_DELAY_RUNNING], left_ns);
-	} else {
-		explain_stopping(watch);
-		explain_work(watch, greatest(pause->start_ns + left_ns, watch->work_ns), now_ns);
-		FOR_EACH_CAUSE (cause)
-			has_waits |= settle_cause(target, why, cause, &left_ns);
-		has_waits |= settle_wait(target, why, WAIT_AFTER_END, true);
+	if (watch->has_only_run && !watch->arrived_ns && start_ns >= watch->begin_ns) {
+		why->spent.ns[GCTRACE_DELAY_RUNNING] = duration_ns;
+		return false;
 	}
-	target->why.spent.minor_faults += why->spent.minor_faults;
-	target->why.spent.major_faults += why->spent.major_faults;
-	return has_waits;
+	explain_stopping(watch);
+	explain_earlier(watch, start_ns);
+	explain_work(watch, greatest(start_ns + duration_ns, watch->work_ns), now_ns);
+	FOR_EACH_CAUSE (cause)
+		has_waits |= settle_cause(why, cause, &left_ns);
+	if (!why->waits[WAIT_OF(GCTRACE_DELAY_RUNQUEUE)].duration_ns)
+		why->holder_count = 0;
+	return has_waits || why->waits[WAIT_AFTER_END].duration_ns;
+}
+
+int count_waits(struct explanation *all, const struct explanation *why);
+
+/* Keeps the target's longest waits, and the totals of those who held its CPUs. */
+__noinline int count_waits(struct explanation *all, const struct explanation *why)
+{
+	if (!all || !why)
+		return 0;
+	for (__u32 i = 0; i < WAIT_COUNT; i++)
+		if (why->waits[i].duration_ns > all->waits[i].duration_ns)
+			wait_copy(&all->waits[i], &why->waits[i]);
+	for (__u32 i = 0; i < MAX_CPU_HOLDERS && i < why->holder_count; i++)
+		holder_add(all, &why->holders[i]);
+	return 0;
+}
+
+int count_spent(struct spent *all, const struct spent *spent);
+
+__noinline int count_spent(struct spent *all, const struct spent *spent)
+{
+	if (!all || !spent)
+		return 0;
+	FOR_EACH_CAUSE (cause)
+		if (spent->ns[cause])
+			__sync_fetch_and_add(&all->ns[cause], spent->ns[cause]);
+	if (spent->minor_faults | spent->major_faults) {
+		__sync_fetch_and_add(&all->minor_faults, spent->minor_faults);
+		__sync_fetch_and_add(&all->major_faults, spent->major_faults);
+	}
+	return 0;
 }
 
 int why_end(struct target_slot *target, __u64 number, struct pause_event *event, bool send)
@@ -245,8 +306,15 @@ int why_end(struct target_slot *target, __u64 number, struct pause_event *event,
 	if (!watch)
 		return 0;
 	if (event) {
-		bool has_waits = explain(target, watch, &event->header);
+		__u64 now_ns = bpf_ktime_get_ns();
+		bool has_waits;
 
+		watch_catch_up(watch, now_ns);
+		has_waits = watch_explain(watch, event->header.start_ns, event->header.duration_ns,
+					  now_ns);
+		count_spent(&target->why.spent, &watch->event.why.spent);
+		if (has_waits)
+			count_waits(&target->why, &watch->event.why);
 		watch->event.pause = *event;
 		if (send && has_waits)
 			event_send(target, EVENT_PAUSE, &watch->event, sizeof(watch->event));

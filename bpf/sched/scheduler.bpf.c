@@ -1,16 +1,10 @@
 /* The hooks that follow a target's threads. They fire for the whole host, so they leave early. */
 #include "sched/clocks.h"
-#include "sched/mapping.h"
 #include "sched/spent.h"
-#include "sched/task.h"
-#include "sched/wait.h"
+#include "sched/waiting.h"
 
 /* BPF_PROG() declares a context that these do not need. */
 #pragma clang diagnostic ignored "-Wunused-parameter"
-
-#define STACK_FRAMES 5
-/* Whoever ran for less than this just before a thread was not what kept it waiting. */
-#define HOLDER_NS 200000ULL
 
 /* The owner of the process whose threads why_seed is about to be shown. */
 struct {
@@ -25,11 +19,6 @@ static __always_inline void mark_throttling(struct task_struct *task, struct thr
 	struct task_group *unused;
 
 	throttled_ns(task, thread, &unused);
-}
-
-static __always_inline void name_thread(char *into, struct task_struct *task)
-{
-	bpf_probe_read_kernel_str(into, THREAD_NAME_SIZE, task->comm);
 }
 
 static __always_inline void make_worker(struct thread *thread, struct watch *watch, __u64 now_ns)
@@ -62,58 +51,14 @@ static __always_inline void switch_out(struct task_struct *task, struct thread *
 	mark_throttling(task, thread);
 }
 
-static __always_inline void describe_quota(struct wait *wait, struct task_group *group)
-{
-	if (!group || !bpf_core_field_exists(struct task_group, cfs_bandwidth))
-		return;
-	wait->period_us = (__u64)group->cfs_bandwidth.period / 1000;
-	if (group->cfs_bandwidth.quota != RUNTIME_INF)
-		wait->quota_us = group->cfs_bandwidth.quota / 1000;
-	for (__u32 depth = 0; depth < MAX_CGROUP_DEPTH; depth++, group = group->parent) {
-		wait->path_is_whole = !group->parent;
-		if (!group->parent ||
-		    !wait_add_name(wait, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name)))
-			break;
-	}
-}
-
-static __always_inline bool describe_holder(struct wait *wait, struct task_struct *task,
-					    struct task_struct *holder)
-{
-	if (!holder->pid ||
-	    holder->se.sum_exec_runtime - holder->se.prev_sum_exec_runtime < HOLDER_NS)
-		return false;
-	wait->holder_is_own = holder->tgid == task->tgid;
-	name_thread(wait->names, wait->holder_is_own ? holder : holder->group_leader);
-	wait->names_used = THREAD_NAME_SIZE;
-	return true;
-}
-
 /* `colleague_ns` is how long `before` had just worked for the same pause. */
 static __always_inline void switch_in(struct task_struct *task, struct thread *thread,
 				      struct task_struct *before, __u64 colleague_ns, __u64 now_ns)
 {
 	struct watch *watch = watch_of(thread);
 
-	if (watch) {
-		struct task_group *throttler = NULL;
-		__u64 first_ns = throttled_ns(task, thread, &throttler);
-		__u32 first = first_ns ? GCTRACE_DELAY_THROTTLED : GCTRACE_DELAY_RUNNING;
-
-		/* If it still seems asleep, it was woken on its way off the CPU. */
-		thread->state = GCTRACE_DELAY_RUNQUEUE;
-		if (!first_ns && thread->role)
-			first_ns = colleague_ns;
-		if (span_close(thread, watch, first, first_ns, now_ns)) {
-			bool throttled = thread->wait.cause == GCTRACE_DELAY_THROTTLED;
-
-			name_thread(thread->wait.thread, task);
-			if (throttled)
-				describe_quota(&thread->wait, throttler);
-			if (throttled || describe_holder(&thread->wait, task, before))
-				wait_described(thread, watch);
-		}
-	}
+	if (watch)
+		runqueue_close(task, thread, watch, before, colleague_ns, now_ns);
 	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
 }
 
@@ -134,35 +79,6 @@ int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_s
 	if (coming)
 		switch_in(to, coming, from, colleague_ns, now_ns ? now_ns : bpf_ktime_get_ns());
 	return 0;
-}
-
-static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 descriptor)
-{
-	struct fdtable *table = task->files->fdt;
-	__u64 file = 0;
-
-	if (descriptor < table->max_fds)
-		bpf_probe_read_kernel(&file, sizeof(file), BPF_CORE_READ(table, fd) + descriptor);
-	return file;
-}
-
-/* The task has not run since it fell asleep, so its stack and registers still say where. */
-static __always_inline void describe_sleep(struct task_struct *task, struct thread *thread)
-{
-	static const char format[] = "%ps %ps %ps %ps %ps";
-	struct wait *wait = &thread->wait;
-	__u64 frames[STACK_FRAMES] = { 0 }, file = 0;
-
-	name_thread(wait->thread, task);
-	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
-		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
-	if (wait->cause == GCTRACE_DELAY_FAULT) {
-		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
-	} else if (wait->cause != GCTRACE_DELAY_STOPPED) {
-		wait->syscall = syscall_of(task);
-		file = file_of_descriptor(task, first_argument_of(task));
-	}
-	wait_name_file(wait, file);
 }
 
 /* The current thread wakes `thread` through a futex, on which that had waited for `slept_ns`. */
@@ -211,10 +127,8 @@ int BPF_PROG(why_waking, struct task_struct *task)
 	state = thread->state;
 	if (state != GCTRACE_DELAY_RUNNING && state != GCTRACE_DELAY_RUNQUEUE) {
 		slept_ns = now_ns - thread->since_ns;
-		if (watch && span_close(thread, watch, state, 0, now_ns)) {
-			describe_sleep(task, thread);
-			wait_described(thread, watch);
-		}
+		if (watch)
+			sleep_close(task, thread, watch, now_ns);
 		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
 		mark_throttling(task, thread);
 	}

@@ -117,7 +117,6 @@ static __always_inline void running_close(struct task_struct *task, struct threa
 	__u64 minor = task->min_flt - thread->minor_faults_mark;
 	__u64 major = task->maj_flt - thread->major_faults_mark;
 	bool within = thread->since_ns >= watch->begin_ns;
-	struct spent *spent = &thread->spent;
 
 	thread->state = GCTRACE_DELAY_RUNNING;
 	/* The counters cannot say how much of a longer span lay within the pause. */
@@ -125,10 +124,10 @@ static __always_inline void running_close(struct task_struct *task, struct threa
 		   within ? excess(stolen_ns(task), thread->stolen_mark_ns) : 0, now_ns);
 	if (!within || !(minor | major))
 		return;
-	if (thread->role)
-		spent = &watch->event.why.spent;
-	__sync_fetch_and_add(&spent->minor_faults, minor);
-	__sync_fetch_and_add(&spent->major_faults, major);
+	__sync_fetch_and_add(thread->role ? &watch->minor_faults : &thread->spent.minor_faults,
+			     minor);
+	__sync_fetch_and_add(thread->role ? &watch->major_faults : &thread->spent.major_faults,
+			     major);
 }
 
 /* Credits a running thread with its time so far. */

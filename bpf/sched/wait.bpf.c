@@ -15,12 +15,61 @@ __noinline int wait_copy(struct wait *into, const struct wait *from)
 	return 0;
 }
 
+struct holder_search {
+	struct explanation *why;
+	const struct held_cpu *wanted;
+	__u64 least_ns;
+	__u64 place;
+	bool found;
+};
+
+static long look_at_holder(__u64 index, struct holder_search *search)
+{
+	const struct held_cpu *wanted = search->wanted, *held;
+
+	barrier_var(index);
+	if (index >= MAX_CPU_HOLDERS)
+		return 1;
+	held = &search->why->holders[index];
+	search->found = held->name[0] == wanted->name[0] && held->name[1] == wanted->name[1] &&
+			held->is_own == wanted->is_own;
+	if (search->found || held->ns < search->least_ns) {
+		search->least_ns = held->ns;
+		search->place = index;
+	}
+	return search->found;
+}
+
+__noinline int holder_add(struct explanation *why, const struct held_cpu *held)
+{
+	struct holder_search search = { .least_ns = UNKNOWN_NS };
+	__u64 place;
+
+	if (!why || !held)
+		return 0;
+	search.why = why;
+	search.wanted = held;
+	bpf_loop(why->holder_count, look_at_holder, &search, 0);
+	place = search.place;
+	if (!search.found && why->holder_count < MAX_CPU_HOLDERS)
+		place = why->holder_count++;
+	barrier_var(place);
+	if (place >= MAX_CPU_HOLDERS)
+		return 0;
+	if (search.found)
+		why->holders[place].ns += held->ns;
+	else
+		why->holders[place] = *held;
+	return 0;
+}
+
 __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 {
+	struct held_cpu held;
 	struct wait *kept;
 	__u64 index;
 
-	if (!watch || !wait)
+	if (!watch || !wait || !wait->duration_ns)
 		return 0;
 	index = WAIT_OF((__u64)wait->cause);
 	barrier_var(index);
@@ -28,9 +77,16 @@ __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 		return 0;
 	kept = &watch->event.why.waits[index];
 	/* Workers wake on several CPUs at once. Any one of their waits will do, but not a mix. */
-	if (wait->duration_ns <= kept->duration_ns || __sync_lock_test_and_set(&watch->keeping, 1))
+	if (__sync_lock_test_and_set(&watch->keeping, 1))
 		return 0;
-	wait_copy(kept, wait);
+	if (wait->duration_ns > kept->duration_ns)
+		wait_copy(kept, wait);
+	if (wait->held_us) {
+		__builtin_memcpy(held.name, wait->names, sizeof(held.name));
+		held.is_own = wait->holder_is_own;
+		held.ns = wait->held_us * 1000ULL;
+		holder_add(&watch->event.why, &held);
+	}
 	watch->keeping = 0;
 	return 0;
 }

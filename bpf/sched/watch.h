@@ -9,7 +9,7 @@
 #ifndef GCTRACE_BPF_SCHED_WATCH_H
 #define GCTRACE_BPF_SCHED_WATCH_H
 
-#include "core/target.h"
+#include "core/clocks.h"
 
 #define IS_IDLE(state) ((state) >= GCTRACE_DELAY_COUNT)
 #define FOR_EACH_CAUSE(cause) for (__u32(cause) = 0; (cause) < GCTRACE_DELAY_COUNT; (cause)++)
@@ -66,13 +66,18 @@ struct watch {
 	/* The coordinator. */
 	__u64 since_ns;
 	__u32 state;
-	__u16 has_waited;
-	__u16 has_only_run;
+	__u8 has_waited;
+	__u8 has_only_run;
+	__u8 is_adopted; /* opened by user space, after the begin of its pause */
+	__u8 zero;
 	__u64 wait_clock; /* see waited_ns() */
 	__u64 span_count;
 	struct spent own;
 	struct spent head; /* its delays before it first waited for another thread */
 
+	__u64 minor_faults; /* of all threads with a role */
+	__u64 major_faults;
+	__u64 suspects;	   /* threads that had not stopped when the pause was cut off */
 	struct spent work; /* the workers' time while the coordinator waited */
 	struct spent sum;  /* the result of history_sum() */
 
@@ -117,14 +122,6 @@ static __always_inline __u64 greatest(__u64 a, __u64 b)
 static __always_inline __u64 excess(__u64 a, __u64 b)
 {
 	return greatest(a, b) - b;
-}
-
-/* One of the runtime's own clock readings, on the kernel's clock; 0 if there is none. */
-static __always_inline __u64 clock_reading(const struct pause_clocks *clocks, __u64 address)
-{
-	__u64 ns = address ? read_user_u64(address) : 0;
-
-	return ns ? ns - clocks->offset_ns : 0;
 }
 
 static __always_inline struct watch *watch_at(__u32 owner, __u32 index)

@@ -106,7 +106,8 @@ static gboolean identity_equal(gconstpointer first, gconstpointer second)
 	const struct histogram *a = first, *b = second;
 
 	return !strcmp(a->name, b->name) && !g_strcmp0(a->label, b->label) &&
-	       a->level.value == b->level.value && a->concurrent == b->concurrent;
+	       !g_strcmp0(a->parent, b->parent) && a->level.value == b->level.value &&
+	       a->concurrent == b->concurrent;
 }
 
 static void named_tally_free(gpointer data)
@@ -115,6 +116,7 @@ static void named_tally_free(gpointer data)
 
 	g_free((char *)entry->identity.name);
 	g_free((char *)entry->identity.label);
+	g_free((char *)entry->identity.parent);
 	for (size_t i = 0; i < G_N_ELEMENTS(entry->octaves); i++)
 		g_free(entry->octaves[i]);
 	g_free(entry->tally);
@@ -144,6 +146,7 @@ static struct named_tally *entry_like(struct tallies *tallies, const struct hist
 		entry = g_new0(struct named_tally, 1);
 		entry->identity.name = g_strdup(like->name);
 		entry->identity.label = g_strdup(like->label);
+		entry->identity.parent = g_strdup(like->parent);
 		entry->identity.level = like->level;
 		entry->identity.concurrent = like->concurrent;
 		g_hash_table_add(tallies->entries, entry);
@@ -160,17 +163,24 @@ struct tally *tallies_get(struct tallies *tallies, const struct histogram *like)
 	return entry->tally;
 }
 
-void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns)
+void tallies_add_sum(struct tallies *tallies, const struct histogram *like, uint64_t sum_ns,
+		     uint64_t count)
 {
 	struct named_tally *entry = entry_like(tallies, like);
-	uint32_t bucket = bucket_of(ns);
+	uint64_t mean_ns = sum_ns / count;
+	uint32_t bucket = bucket_of(mean_ns);
 	uint64_t **octave = &entry->octaves[bucket / BUCKET_STEPS];
 
 	if (!*octave)
 		*octave = g_new0(uint64_t, BUCKET_STEPS);
-	(*octave)[bucket % BUCKET_STEPS]++;
-	entry->sum_ns += ns;
-	entry->max_ns = MAX(entry->max_ns, ns);
+	(*octave)[bucket % BUCKET_STEPS] += count;
+	entry->sum_ns += sum_ns;
+	entry->max_ns = MAX(entry->max_ns, mean_ns);
+}
+
+void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns)
+{
+	tallies_add_sum(tallies, like, ns, 1);
 }
 
 static void entry_store(const struct named_tally *entry, struct record *record,
@@ -208,7 +218,8 @@ static int histogram_order(const void *first, const void *second)
 		return kind_order(a) - kind_order(b);
 	if (a->sum_ns.value != b->sum_ns.value)
 		return a->sum_ns.value > b->sum_ns.value ? -1 : 1;
-	return g_strcmp0(a->label, b->label);
+	/* A phase comes before a part that takes all of its time. */
+	return g_strcmp0(a->parent, b->parent) ?: g_strcmp0(a->label, b->label);
 }
 
 void tallies_store(const struct tallies *tallies, struct record *record)
@@ -218,6 +229,7 @@ void tallies_store(const struct tallies *tallies, struct record *record)
 	gpointer key;
 
 	summary->stopped_ns = known(0);
+	summary->stalled_ns.value = 0;
 	summary->histograms.count = 0;
 	g_hash_table_iter_init(&iterator, tallies->entries);
 	while (g_hash_table_iter_next(&iterator, &key, NULL)) {
@@ -226,12 +238,16 @@ void tallies_store(const struct tallies *tallies, struct record *record)
 
 		histogram.name = record_text(record, histogram.name);
 		histogram.label = record_text(record, histogram.label);
+		histogram.parent = record_text(record, histogram.parent);
 		entry_store(entry, record, &histogram);
 		if (!histogram.count.value) /* read between its creation and its first count */
 			continue;
 		*RECORD_APPEND(record, summary->histograms) = histogram;
 		if (histogram_is(&histogram, HISTOGRAM_PAUSE))
 			summary->stopped_ns.value += histogram.sum_ns.value;
+		if (histogram_is(&histogram, HISTOGRAM_STALL))
+			summary->stalled_ns =
+				known(summary->stalled_ns.value + histogram.sum_ns.value);
 	}
 	if (summary->histograms.count)
 		qsort(summary->histograms.items, summary->histograms.count,

@@ -25,12 +25,18 @@ typedef struct tallies tallies_t;
 
 struct tallies *tallies_new(void);
 void tallies_free(struct tallies *tallies);
-/* The one with the `name`, `label`, `level` and `concurrent` of `like`, made if need be. */
+/* The one with the `name`, `label`, `parent`, `level` and `concurrent` of `like`, or a new one. */
 struct tally *tallies_get(struct tallies *tallies, const struct histogram *like);
 /* Counts one value in that one, in far less memory than a tally takes. */
 void tallies_add(struct tallies *tallies, const struct histogram *like, uint64_t ns);
+/* The same for `count` values, at least one, of which only the sum is known. Each is the mean. */
+void tallies_add_sum(struct tallies *tallies, const struct histogram *like, uint64_t sum_ns,
+		     uint64_t count);
 size_t tallies_count(const struct tallies *tallies);
-/* Sets a summary's `histograms`, by name and then longest total first, and its `stopped_ns`. */
+/*
+ * Sets a summary's `histograms`, by name and then longest total first, its `stopped_ns` and, if
+ * there are any stalls, its `stalled_ns`.
+ */
 void tallies_store(const struct tallies *tallies, struct record *record);
 
 /* "pause", "ttsp", ... */

@@ -26,6 +26,11 @@ static inline struct maybe known(uint64_t value)
 	return (struct maybe){ true, value };
 }
 
+static inline struct maybe unless_zero(uint64_t value)
+{
+	return (struct maybe){ value != 0, value };
+}
+
 #define LIST(type)                                                                                 \
 	struct {                                                                                   \
 		type *items;                                                                       \
@@ -98,6 +103,13 @@ struct long_wait {
 	LIST(const char *) kernel_stack; /* the function that it slept in, then the callers */
 };
 
+/* A command or thread that had the CPU while the pause's threads waited for it. */
+struct cpu_holder {
+	const char *name;
+	bool is_own;
+	struct maybe held_ns;
+};
+
 /* Why a pause, or all of a summary's, took that long. */
 struct why {
 	struct maybe ns[GCTRACE_DELAY_COUNT];
@@ -107,11 +119,15 @@ struct why {
 	struct maybe major_faults;
 	LIST(struct long_wait) waits; /* the longest of each cause */
 	struct long_wait wait_after_end;
+	LIST(struct cpu_holder) cpu_holders; /* longest total first */
 };
 
+/* Serves the `pause` and `open_pause` records. */
 struct pause {
 	const char *operation;
 	bool gc;
+	bool partial;	 /* it began before the attach */
+	bool unfinished; /* it was still open when the trace ended */
 	struct maybe domain;
 	struct maybe duration_ns;
 	struct maybe ttsp_ns;
@@ -149,6 +165,9 @@ struct stall {
 	const char *thread;
 	struct maybe duration_ns;
 	struct maybe bytes;
+	struct maybe count; /* of the short waits that it is the sum of */
+	bool lower_bound;
+	bool unfinished;
 };
 
 struct status {
@@ -198,6 +217,7 @@ struct histogram {
 	const char *name;
 	const char *label;
 	struct maybe level; /* of a phase */
+	const char *parent; /* and the phases that it is part of: see model/phase_path.h */
 	bool concurrent;
 	struct maybe count;
 	struct maybe sum_ns;
@@ -218,6 +238,10 @@ struct summary {
 	bool final;
 	struct maybe traced_ns;
 	struct maybe stopped_ns;
+	struct maybe current_pause_ns; /* the part of that in a long pause that is still open */
+	struct maybe stalled_ns;
+	bool stalled_is_lower_bound;
+	LIST(struct unavailable) unavailable; /* see model/unseen.h */
 	struct maybe lost;
 	struct maybe lost_by[LOSS_COUNT];
 	struct maybe figures[FIGURE_COUNT]; /* sums, of those figures that have one */
@@ -229,11 +253,15 @@ struct summary {
 
 struct detach {
 	const char *reason; /* "exit", "exec" or "stopped" */
+	struct maybe exit_code;
+	struct maybe signal;
+	bool oom_killed;
 };
 
 enum record_type {
 	RECORD_ATTACH,
 	RECORD_PAUSE,
+	RECORD_OPEN_PAUSE,
 	RECORD_COLLECTION,
 	RECORD_STALL,
 	RECORD_STATUS,

@@ -1,6 +1,10 @@
 #include "model/why.h"
 
 #include <gctrace/translate.h>
+#include <stdlib.h>
+
+/* While they are added up. Past that, a new one takes the place of the smallest. */
+#define HOLDERS_COUNTED 64
 
 uint64_t why_total_ns(const struct why *why)
 {
@@ -45,4 +49,61 @@ const struct long_wait *why_wait(const struct why *why, enum gctrace_delay cause
 		if (!g_strcmp0(why->waits.items[i].cause, name))
 			return &why->waits.items[i];
 	return NULL;
+}
+
+const char *why_awaited_thread(const struct why *why)
+{
+	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
+	size_t count = why_rank(why, ranked);
+	/* What came before the attach is unexplained, however well the rest is known. */
+	size_t first = count > 1 && ranked[0] == GCTRACE_DELAY_UNEXPLAINED;
+	const struct long_wait *wait = count ? why_wait(why, ranked[first]) : NULL;
+
+	return wait && wait->thread ? wait->thread : why->last_thread;
+}
+
+void why_add_holder(struct record *record, struct why *why, const struct cpu_holder *holder)
+{
+	struct cpu_holder *place = NULL;
+
+	for (size_t i = 0; i < why->cpu_holders.count; i++) {
+		struct cpu_holder *each = &why->cpu_holders.items[i];
+
+		if (each->is_own == holder->is_own && !g_strcmp0(each->name, holder->name)) {
+			each->held_ns.value += holder->held_ns.value;
+			return;
+		}
+		if (!place || each->held_ns.value < place->held_ns.value)
+			place = each;
+	}
+	if (!place || why->cpu_holders.count < HOLDERS_COUNTED)
+		place = RECORD_APPEND(record, why->cpu_holders);
+	else
+		g_ptr_array_remove_fast(record->owned, (char *)place->name);
+	*place = (struct cpu_holder){ record_text(record, holder->name), holder->is_own,
+				      known(holder->held_ns.value) };
+}
+
+static int holder_order(const void *first, const void *second)
+{
+	const struct cpu_holder *a = first, *b = second;
+
+	if (a->held_ns.value != b->held_ns.value)
+		return a->held_ns.value > b->held_ns.value ? -1 : 1;
+	return g_strcmp0(a->name, b->name);
+}
+
+void why_rank_holders(struct why *why)
+{
+	struct long_wait *wait = (struct long_wait *)why_wait(why, GCTRACE_DELAY_RUNQUEUE);
+
+	if (!why->cpu_holders.count)
+		return;
+	qsort(why->cpu_holders.items, why->cpu_holders.count, sizeof(struct cpu_holder),
+	      holder_order);
+	why->cpu_holders.count = MIN(why->cpu_holders.count, MAX_CPU_HOLDERS);
+	if (!wait)
+		return;
+	wait->cpu_holder = why->cpu_holders.items[0].name;
+	wait->cpu_holder_is_own = why->cpu_holders.items[0].is_own;
 }

@@ -105,6 +105,10 @@ static const struct field wait_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct cpu_holder
+static const struct field holder_fields[] = { TEXT(name), MARK(is_own), NUMBER(held_ns), END };
+#undef OWNER
+
 /* clang-format off */
 #define WHY \
 	{ AS("verdict", FIELD_TEXT, why.verdict) }, \
@@ -115,13 +119,17 @@ static const struct field wait_fields[] = {
 	{ AS("major_faults", FIELD_NUMBER, why.major_faults) }, \
 	{ AS("waits", FIELD_OBJECT_LIST, why.waits), \
 	  .size = sizeof(struct long_wait), .fields = wait_fields }, \
-	{ AS("wait_after_end", FIELD_OBJECT, why.wait_after_end), .fields = wait_fields }
+	{ AS("wait_after_end", FIELD_OBJECT, why.wait_after_end), .fields = wait_fields }, \
+	{ AS("cpu_holders", FIELD_OBJECT_LIST, why.cpu_holders), \
+	  .size = sizeof(struct cpu_holder), .fields = holder_fields }
 /* clang-format on */
 
 #define OWNER struct pause
 static const struct field pause_fields[] = {
 	TEXT(operation),
 	BOOL(gc),
+	MARK(partial),
+	MARK(unfinished),
 	NUMBER(domain),
 	NUMBER(duration_ns),
 	NUMBER(ttsp_ns),
@@ -159,7 +167,8 @@ static const struct field collection_fields[] = {
 
 #define OWNER struct stall
 static const struct field stall_fields[] = {
-	TEXT(kind), TEXT(thread), NUMBER(duration_ns), NUMBER(bytes), END,
+	TEXT(kind),    TEXT(thread),	  NUMBER(duration_ns), NUMBER(bytes),
+	NUMBER(count), MARK(lower_bound), MARK(unfinished),    END,
 };
 #undef OWNER
 
@@ -202,6 +211,7 @@ static const struct field histogram_fields[] = {
 	TEXT(name),
 	TEXT(label),
 	NUMBER(level),
+	TEXT(parent),
 	MARK(concurrent),
 	NUMBER(count),
 	NUMBER(sum_ns),
@@ -222,6 +232,10 @@ static const struct field summary_fields[] = {
 	BOOL(final),
 	NUMBER(traced_ns),
 	NUMBER(stopped_ns),
+	NUMBER(current_pause_ns),
+	NUMBER(stalled_ns),
+	MARK(stalled_is_lower_bound),
+	{ OBJECTS(unavailable, unavailable_fields) },
 	NUMBER(lost),
 	{ FIELD(FIELD_NUMBER_MAP, lost_by), .size = LOSS_COUNT, .key_of = loss_key,
 	  .even_if_empty = true },
@@ -235,12 +249,15 @@ static const struct field summary_fields[] = {
 #undef OWNER
 
 #define OWNER struct detach
-static const struct field detach_fields[] = { TEXT(reason), END };
+static const struct field detach_fields[] = {
+	TEXT(reason), NUMBER(exit_code), NUMBER(signal), MARK(oom_killed), END,
+};
 #undef OWNER
 
 const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_ATTACH] = { "attach", attach_fields },
 	[RECORD_PAUSE] = { "pause", pause_fields },
+	[RECORD_OPEN_PAUSE] = { "open_pause", pause_fields },
 	[RECORD_COLLECTION] = { "collection", collection_fields },
 	[RECORD_STALL] = { "stall", stall_fields },
 	[RECORD_STATUS] = { "status", status_fields },

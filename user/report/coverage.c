@@ -119,9 +119,7 @@ static const char *reason_to_rebuild(const struct coverage *coverage, bool asked
 static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 {
 	struct target_report *target = &coverage->target;
-	struct maybe gc_threads =
-		target->attach ? target->attach->description.gc_threads : (struct maybe){ 0 };
-	struct record *record = rebuild_summary(coverage->rebuild, gc_threads);
+	struct record *record = rebuild_summary(coverage->rebuild, target->attach);
 
 	record->target = known(coverage->id);
 	record->pid = known(target->pid);

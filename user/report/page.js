@@ -146,6 +146,7 @@ function tiles(totals) {
   const figures = [
     ["traced", totals.traced[1]],
     [`stopped, ${percent(totals.stopped[0], totals.traced[0])}`, totals.stopped[1]],
+    ["threads stalled", totals.stalled],
     ["pauses", count(totals.pauses)],
     ...["p50", "p99", "max"].map((name) => [`${name} pause`, percentiles[name]?.[1] ?? "-"]),
     ["events lost", totals.lost === undefined ? "unknown" : count(totals.lost)],
@@ -184,14 +185,20 @@ function worstPauses({ worst }) {
   ])));
 }
 
+function indented(label, depth) {
+  const node = html("span", "", label);
+  node.style.marginLeft = `${Math.max(depth - 1, 0)}em`;
+  return node;
+}
+
 function histograms(name, { rows, more }) {
   if (!rows.length) return null;
   const most = Math.max(...rows.map((row) => row[6][0]));
   const columns = [["", "words"], ["Count"], ["p50"], ["p99"], ["Max"], ["Total"], ["", "wide"]];
   return section(name, TABLES[name] ?? name,
-    table(columns, rows.map(([label, level, number, p50, p99, max, [ns, total]]) =>
-      [(level ? "- " : "") + label, count(number), p50, p99, max, total, bar(ns / most)])),
-    rows.some((row) => row[1]) && html("p", "hint", "A phase marked - is part of another."),
+    table(columns, rows.map(([label, depth, number, p50, p99, max, [ns, total]]) =>
+      [indented(label, depth), count(number), p50, p99, max, total, bar(ns / most)])),
+    rows.some((row) => row[1]) && html("p", "hint", "A phase marked - is part of the one that it stands under."),
     more && html("p", "hint", `${count(more)} shorter ones are left out.`));
 }
 

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/printable.h"
 #include "model/histogram.h"
+#include "model/phase_path.h"
+#include "model/unseen.h"
 #include "model/why.h"
 #include "output/text/evacuation.h"
 #include "output/text/text.h"
@@ -163,32 +165,54 @@ static json_object *worst_pauses(const GPtrArray *all)
 	return list;
 }
 
-/* Rows of [label, level, count, p50, p99, max, [total, words]], and how many more there are. */
-static json_object *table(const struct summary *summary, enum histogram_kind kind)
+/* [label, depth, count, p50, p99, max, [total, words]] */
+static json_object *table_row(const char *label, unsigned int depth, const struct histogram *row)
 {
-	json_object *rows = json_object_new_array();
+	return JSON_ARRAY(page_text(label), json_count(depth), json_count(row->count.value),
+			  duration(row->p50_ns), duration(row->p99_ns), duration(row->max_ns),
+			  amount(gctranslate_duration, row->sum_ns.value));
+}
+
+static size_t add_phase_rows(json_object *list, const struct summary *summary)
+{
+	size_t more;
+	g_autoptr(GArray) rows = phase_rows(summary, MAX_ROWS, &more);
+
+	for (guint i = 0; i < rows->len; i++) {
+		const struct phase_row *row = &g_array_index(rows, struct phase_row, i);
+		g_autofree char *label = phase_row_label(row);
+
+		json_object_array_add(list,
+				      table_row(g_strchug(label), row->depth, row->histogram));
+	}
+	return more;
+}
+
+static size_t add_rows(json_object *list, const struct summary *summary, enum histogram_kind kind)
+{
 	const char *unnamed = kind == HISTOGRAM_TTSP ? "all pauses" : "(unnamed)";
-	uint64_t more = 0;
+	size_t more = 0;
 
 	for (size_t i = 0; i < summary->histograms.count; i++) {
 		const struct histogram *row = &summary->histograms.items[i];
 
 		if (!histogram_is(row, kind))
 			continue;
-		if (json_object_array_length(rows) == MAX_ROWS) {
+		if (json_object_array_length(list) == MAX_ROWS)
 			more++;
-			continue;
-		}
-
-		g_autofree char *label = g_strconcat(row->label ? row->label : unnamed,
-						     row->concurrent ? " (concurrent)" : "", NULL);
-
-		json_object_array_add(
-			rows, JSON_ARRAY(page_text(label), json_count(row->level.value),
-					 json_count(row->count.value), duration(row->p50_ns),
-					 duration(row->p99_ns), duration(row->max_ns),
-					 amount(gctranslate_duration, row->sum_ns.value)));
+		else
+			json_object_array_add(list, table_row(row->label ?: unnamed, 0, row));
 	}
+	return more;
+}
+
+/* The rows, and how many more there are. */
+static json_object *table(const struct summary *summary, enum histogram_kind kind)
+{
+	json_object *rows = json_object_new_array();
+	size_t more = kind == HISTOGRAM_PHASE ? add_phase_rows(rows, summary)
+					      : add_rows(rows, summary, kind);
+
 	return JSON_OBJECT({ "rows", rows }, { "more", json_count(more) });
 }
 
@@ -227,6 +251,15 @@ static json_object *evacuation(const struct summary *summary)
 	return list;
 }
 
+static json_object *stalled(const struct summary *summary)
+{
+	bool at_least = summary->stalled_is_lower_bound || unseen_has_stalls(summary);
+	g_autofree char *text =
+		g_strconcat(at_least ? "at least " : "", DURATION(summary->stalled_ns), NULL);
+
+	return json_text(summary->stalled_ns.known ? text : "unknown");
+}
+
 static json_object *totals(const struct summary *summary)
 {
 	struct tally pauses = { 0 };
@@ -237,7 +270,7 @@ static json_object *totals(const struct summary *summary)
 		json_add(tables, histogram_name(kind), table(summary, kind));
 	return JSON_OBJECT({ "traced", amount(gctranslate_duration, summary->traced_ns.value) },
 			   { "stopped", amount(gctranslate_duration, summary->stopped_ns.value) },
-			   { "pauses", json_count(count) },
+			   { "stalled", stalled(summary) }, { "pauses", json_count(count) },
 			   { "lost", summary->lost.known ? json_count(summary->lost.value) : NULL },
 			   { "percentiles", percentiles(&pauses, count) },
 			   { "split", split(&summary->why) },

@@ -2,14 +2,20 @@
 
 #include "diagnose/advice.h"
 #include "model/histogram.h"
+#include "model/phase_path.h"
+#include "model/unseen.h"
 #include "model/why.h"
 
 #define AFTER_END GCTRACE_DELAY_COUNT
+#define MAX_PHASE_LEVELS 8
 
 struct rebuild {
 	struct tallies *tallies;
 	struct maybe figures[FIGURE_COUNT];
-	struct why why; /* only its sums */
+	struct why why;		/* only its sums */
+	struct record *holders; /* a summary with nothing but the holders of the CPU */
+	bool has_lower_bounds;
+	struct maybe unfinished_ns; /* of the longest pause that had not ended */
 	/* The pause with the longest wait of each cause, and the one with the longest after its
 	 * end. */
 	struct record *waited[AFTER_END + 1];
@@ -20,6 +26,7 @@ struct rebuild *rebuild_new(void)
 	struct rebuild *rebuild = g_new0(struct rebuild, 1);
 
 	rebuild->tallies = tallies_new();
+	rebuild->holders = record_new(RECORD_SUMMARY);
 	return rebuild;
 }
 
@@ -27,6 +34,7 @@ void rebuild_free(struct rebuild *rebuild)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(rebuild->waited); i++)
 		record_free(rebuild->waited[i]);
+	record_free(rebuild->holders);
 	tallies_free(rebuild->tallies);
 	g_free(rebuild);
 }
@@ -55,12 +63,30 @@ static const struct long_wait *wait_in(const struct record *pause, unsigned int 
 	return pause->pause.why.waits.count ? why_wait(&pause->pause.why, cause) : NULL;
 }
 
+static void add_holders(struct record *totals, const struct why *why)
+{
+	const struct long_wait *wait =
+		why->waits.count ? why_wait(why, GCTRACE_DELAY_RUNQUEUE) : NULL;
+
+	for (size_t i = 0; i < why->cpu_holders.count; i++)
+		why_add_holder(totals, &totals->summary.why, &why->cpu_holders.items[i]);
+	/* A log from before they were listed names one in each pause. */
+	if (!why->cpu_holders.count && wait && wait->cpu_holder)
+		why_add_holder(totals, &totals->summary.why,
+			       &(struct cpu_holder){ wait->cpu_holder, wait->cpu_holder_is_own,
+						     wait->duration_ns });
+}
+
 static void add_pause(struct rebuild *rebuild, const struct record *record)
 {
 	const struct pause *pause = &record->pause;
 
 	count(rebuild, HISTOGRAM_PAUSE, pause->operation, pause->duration_ns);
 	count(rebuild, HISTOGRAM_TTSP, NULL, pause->ttsp_ns);
+	if (pause->unfinished)
+		rebuild->unfinished_ns =
+			known(MAX(rebuild->unfinished_ns.value, pause->duration_ns.value));
+	add_holders(rebuild->holders, &pause->why);
 	add_up(&rebuild->why.minor_faults, pause->why.minor_faults);
 	add_up(&rebuild->why.major_faults, pause->why.major_faults);
 	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
@@ -77,21 +103,54 @@ static void add_pause(struct rebuild *rebuild, const struct record *record)
 	}
 }
 
-static void add_collection(struct rebuild *rebuild, const struct collection *collection)
+/* They are in order of their start, so each is part of the latest one above its level. */
+static void add_phases(struct rebuild *rebuild, const struct collection *collection)
 {
-	count(rebuild, HISTOGRAM_COLLECTION, collection->kind, collection->duration_ns);
+	char *paths[MAX_PHASE_LEVELS];
+	uint64_t levels[MAX_PHASE_LEVELS];
+	size_t depth = 0;
+
 	for (size_t i = 0; i < collection->phases.count; i++) {
 		const struct timed_phase *phase = &collection->phases.items[i];
+
+		while (depth &&
+		       (levels[depth - 1] >= phase->level.value || depth == MAX_PHASE_LEVELS))
+			g_free(paths[--depth]);
+
 		struct histogram like = {
 			.name = histogram_name(HISTOGRAM_PHASE),
 			.label = phase->name,
 			.level = known(phase->level.value),
+			.parent = depth ? paths[depth - 1] : NULL,
 			.concurrent = phase->concurrent,
 		};
 
 		if (phase->duration_ns.known)
 			tallies_add(rebuild->tallies, &like, phase->duration_ns.value);
+		/* Most have no parts, and need no path. */
+		if (i + 1 == collection->phases.count || phase[1].level.value <= phase->level.value)
+			continue;
+		levels[depth] = phase->level.value;
+		paths[depth++] = phase_path_text(like.parent, phase->name);
 	}
+	while (depth)
+		g_free(paths[--depth]);
+}
+
+static void add_stall(struct rebuild *rebuild, const struct stall *stall)
+{
+	struct histogram like = { .name = histogram_name(HISTOGRAM_STALL), .label = stall->kind };
+
+	rebuild->has_lower_bounds |= stall->lower_bound;
+	if (stall->duration_ns.known)
+		tallies_add_sum(rebuild->tallies, &like, stall->duration_ns.value,
+				MAX(stall->count.value, 1));
+}
+
+static void add_collection(struct rebuild *rebuild, const struct collection *collection)
+{
+	count(rebuild, HISTOGRAM_COLLECTION, collection->kind, collection->duration_ns);
+	add_phases(rebuild, collection);
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
 		if (figure_is_summed(i))
 			add_up(&rebuild->figures[i], collection->figures[i]);
@@ -115,7 +174,7 @@ void rebuild_add(struct rebuild *rebuild, const struct record *event)
 		add_collection(rebuild, &event->collection);
 		break;
 	case RECORD_STALL:
-		count(rebuild, HISTOGRAM_STALL, event->stall.kind, event->stall.duration_ns);
+		add_stall(rebuild, &event->stall);
 		break;
 	case RECORD_STATUS:
 		count(rebuild, HISTOGRAM_STATUS, event->status.from, event->status.duration_ns);
@@ -149,8 +208,10 @@ static struct long_wait copy_wait(struct record *record, const struct long_wait 
 	return copy;
 }
 
-struct record *rebuild_summary(const struct rebuild *rebuild, struct maybe gc_threads)
+struct record *rebuild_summary(const struct rebuild *rebuild, const struct record *attach)
 {
+	const struct description *target =
+		attach ? &attach->description : &(const struct description){ 0 };
 	struct record *record = record_new(RECORD_SUMMARY);
 	struct summary *summary = &record->summary;
 
@@ -165,7 +226,16 @@ struct record *rebuild_summary(const struct rebuild *rebuild, struct maybe gc_th
 		else if (wait)
 			*RECORD_APPEND(record, summary->why.waits) = copy_wait(record, wait);
 	}
+	for (size_t i = 0; i < rebuild->holders->summary.why.cpu_holders.count; i++)
+		why_add_holder(record, &summary->why,
+			       &rebuild->holders->summary.why.cpu_holders.items[i]);
+	why_rank_holders(&summary->why);
 	why_set_verdict(record, &summary->why);
-	summary->advice = record_keep(record, advice_for(&summary->why, gc_threads));
+	summary->stalled_is_lower_bound = rebuild->has_lower_bounds;
+	summary->current_pause_ns = rebuild->unfinished_ns;
+	for (size_t i = 0; i < target->unavailable.count; i++)
+		unseen_add(record, target->unavailable.items[i].feature,
+			   target->unavailable.items[i].reason);
+	summary->advice = record_keep(record, advice_for(&summary->why, target->gc_threads));
 	return record;
 }

@@ -11,7 +11,10 @@ void rebuild_free(struct rebuild *rebuild);
 
 void rebuild_add(struct rebuild *rebuild, const struct record *event);
 size_t rebuild_histogram_count(const struct rebuild *rebuild);
-/* A summary with all that events tell: no target, time, `traced_ns`, losses or rankings. */
-struct record *rebuild_summary(const struct rebuild *rebuild, struct maybe gc_threads);
+/*
+ * A summary with all that events tell: no target, time, `traced_ns`, losses or rankings. `attach`
+ * may be NULL.
+ */
+struct record *rebuild_summary(const struct rebuild *rebuild, const struct record *attach);
 
 #endif

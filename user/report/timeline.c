@@ -100,6 +100,8 @@ static char *event_of(const struct pause *pause)
 	struct writer writer = { &(struct style){ 0 }, g_string_new(NULL) };
 
 	put(&writer, "%s", pause->operation ? pause->operation : "pause");
+	if (pause->unfinished)
+		put(&writer, " (unfinished)");
 	for (size_t i = 0; i < pause->gc_ids.count; i++)
 		put(&writer, "%s%" PRIu64, i ? "," : ", GC ", pause->gc_ids.items[i]);
 	for (size_t i = 0; i < pause->collections.count; i++) {

@@ -103,6 +103,7 @@ bool instance_plan(struct instance *instance, const struct trace_options *option
 {
 	plan_free(instance->plan);
 	instance->plan = plan_new();
+	instance->plan->pauses_only = options->pauses_only;
 	if (!instance->runtime->plan(instance, options, instance->plan, err))
 		return false;
 	if (options->why)

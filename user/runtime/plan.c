@@ -1,5 +1,6 @@
 #include "runtime/plan.h"
 
+#include "arch/branches.h"
 #include "elf/usdt.h"
 
 #include <stdarg.h>
@@ -7,6 +8,7 @@
 
 /* More sites than this for one probe is no real runtime, and each costs the kernel time. */
 #define MAX_SITES 64
+#define MAX_DECODED_BYTES 16384
 
 static void probe_set_free(gpointer data)
 {
@@ -43,12 +45,30 @@ void plan_free(struct plan *plan)
 	g_free(plan);
 }
 
-static bool add_entry(GArray *probes, struct probe probe, struct image *image, uint64_t address)
+static bool add_site(GArray *probes, struct probe probe, struct image *image, uint64_t address)
 {
 	if (!image_code_offset(image, address, &probe.file_offset))
 		return false;
 	g_array_append_val(probes, probe);
 	return true;
+}
+
+/* The address of the spec's call, or 0. */
+static uint64_t find_call(const struct probe_spec *spec, const struct symbol *function,
+			  const struct image *image, const struct symbols *symbols)
+{
+	uint64_t callee = symbols_address(symbols, spec->call.callee);
+	uint8_t bytes[MAX_DECODED_BYTES];
+
+	if (!callee || !function->function || function->size > sizeof(bytes) ||
+	    !image_read(image, function->address, bytes, function->size))
+		return 0;
+
+	g_autoptr(GArray) sites =
+		branches_to(&(struct code){ function->address, bytes, function->size }, callee);
+
+	return sites->len == spec->call.count ? g_array_index(sites, uint64_t, spec->call.index)
+					      : 0;
 }
 
 static bool add_probe(GArray *probes, const struct probe_spec *spec, struct image *image,
@@ -64,16 +84,24 @@ static bool add_probe(GArray *probes, const struct probe_spec *spec, struct imag
 		       usdt_is_sound(image, spec->provider, spec->usdt);
 	}
 	if (!spec->symbol)
-		return add_entry(probes, probe, image, spec->address);
+		return add_site(probes, probe, image, spec->address);
 
 	g_autoptr(GArray) matches = symbols_match(symbols, spec->symbol);
 
+	if (spec->call.callee) {
+		uint64_t site = matches->len == 1
+					? find_call(spec, &g_array_index(matches, struct symbol, 0),
+						    image, symbols)
+					: 0;
+
+		return site && add_site(probes, probe, image, site);
+	}
 	if (matches->len > MAX_SITES)
 		return false;
 	for (guint i = 0; i < matches->len; i++) {
 		const struct symbol *match = &g_array_index(matches, struct symbol, i);
 
-		if (!match->function || !add_entry(probes, probe, image, match->address))
+		if (!match->function || !add_site(probes, probe, image, match->address))
 			return false;
 	}
 	return matches->len > 0;
@@ -121,6 +149,17 @@ void plan_give_up(struct plan *plan, guint index, const char *reason)
 
 	plan_unavailable(plan, set->feature, "%s", reason);
 	g_ptr_array_remove_index(plan->sets, index);
+}
+
+bool plan_has_feature(const struct plan *plan, const char *feature)
+{
+	for (guint i = 0; i < plan->sets->len; i++)
+		if (!strcmp(((const struct probe_set *)plan->sets->pdata[i])->feature, feature))
+			return true;
+	for (guint i = 0; i < plan->sources->len; i++)
+		if (!strcmp(g_array_index(plan->sources, struct source, i).feature, feature))
+			return true;
+	return false;
 }
 
 bool plan_uses_program(const struct plan *plan, const char *program)

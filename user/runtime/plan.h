@@ -16,6 +16,12 @@ struct probe_spec {
 	const char *usdt;
 	uint64_t address;  /* a function's entry, known for certain some other way */
 	uint32_t argument; /* for uprobe_argument() or usdt_argument() */
+	/* With a `callee`, the probe is on a call in the function `symbol`, not on its entry. */
+	struct {
+		const char *callee; /* a pattern, as `symbol` is */
+		unsigned int index; /* by address, among those of that callee, */
+		unsigned int count; /* of which it must have just this many */
+	} call;
 };
 
 #define SYMBOL(pattern) .symbol = (pattern)
@@ -47,6 +53,7 @@ struct plan {
 	GPtrArray *sets;
 	GArray *sources;     /* struct source: features that need no probes of their own */
 	GArray *unavailable; /* struct unavailable */
+	bool pauses_only;
 	uint64_t adapter_state[ADAPTER_STATE_SIZE / 8];
 };
 
@@ -69,6 +76,7 @@ void plan_give_up(struct plan *plan, guint index, const char *reason);
 /* The struct that the adapter finds with ADAPTER_STATE(), zeroed at first. */
 #define PLAN_ADAPTER_STATE(plan, type) ((type *)(void *)(plan)->adapter_state)
 
+bool plan_has_feature(const struct plan *plan, const char *feature);
 bool plan_uses_program(const struct plan *plan, const char *program);
 /* Fills in a description's `sources` and `unavailable`. */
 void plan_describe(const struct plan *plan, struct record *record);

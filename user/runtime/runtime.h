@@ -43,6 +43,15 @@ enum presence {
 	RUNTIME_UNUSABLE, /* `err` says why */
 };
 
+/* What a runtime's own memory says of the pause that it is in. */
+struct current_pause {
+	uint64_t begin_ns;	 /* on the kernel's clock; 0 if it is in none, or does not say */
+	uint64_t reached_ns;	 /* 0 while it waits for threads to stop */
+	uint64_t operation;	 /* a name, or 0 */
+	const char *coordinator; /* the name of the thread that runs it; static */
+	char last_thread[THREAD_NAME_SIZE]; /* one that has not stopped, or empty */
+};
+
 /* Shows a module its own target's entries in a hash map of its adapter. */
 typedef void (*entry_fn)(const void *key, const void *value, void *context);
 struct map_reader {
@@ -62,14 +71,17 @@ struct runtime {
 	/* The rest are optional. All may be called after the process has gone. */
 
 	/*
-	 * Only these two may read the process or its files once it is traced. They are called in
-	 * another thread than the rest, one at a time, and may change nothing that the rest use.
+	 * Only these three may read the process or its files once it is traced. They are called in
+	 * other threads than the rest, and may change nothing that the rest use. The first two are
+	 * called one at a time.
 	 */
 
 	/* The words for a NAME_RUNTIME name, g_malloc()ed, or NULL. Asked once for each name. */
 	char *(*name_of)(struct instance *instance, uint64_t name);
 	/* The frames of an EVENT_STACK, as strings, innermost first. */
 	GPtrArray *(*unwind)(struct instance *instance, const void *event, size_t size);
+	/* What the probes do not tell of domain 0. `is_open` is what they do. False if it fails. */
+	bool (*current_pause)(struct instance *instance, bool is_open, struct current_pause *out);
 
 	/* Is lent an EVENT_STACK's frames, or NULL if they are not to be had (yet). */
 	void (*take_stack)(struct instance *instance, const void *event, GPtrArray *frames);

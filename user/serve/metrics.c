@@ -27,6 +27,8 @@ enum family_id {
 	UNAVAILABLE,
 	PAUSES,
 	STOPPED,
+	CURRENT_PAUSE,
+	STALLED,
 	CAUSE,
 	EVACUATED_BYTES,
 	EVACUATED_REGIONS,
@@ -61,7 +63,10 @@ static const struct family {
 	[UNAVAILABLE] = { "feature_unavailable", .help = "What cannot be traced in a target.",
 			  "feature" },
 	[PAUSES] = { "pauses_total", .help = "All pauses." },
-	[STOPPED] = { "stopped_seconds_total", .help = "Time in all pauses." },
+	[STOPPED] = { "stopped_seconds_total", .help = "Time in all pauses that have ended." },
+	[CURRENT_PAUSE] = { "current_pause_seconds",
+			    .help = "The length so far of a pause that has been open for a second, or 0." },
+	[STALLED] = { "stalled_seconds_total", .help = "Time in stalls, summed over the threads." },
 	[CAUSE] = { "pause_cause_seconds_total", .help = "Time in pauses, by where it went.",
 		    "cause" },
 	[EVACUATED_BYTES] = { "evacuation_bytes_total", .help = "Evacuation, in bytes.", "field" },
@@ -69,7 +74,7 @@ static const struct family {
 				"field" },
 	[EVACUATED_OBJECTS] = { "evacuation_objects_total", .help = "Evacuation, in objects.",
 				"field" },
-	[ALLOCATED] = { "allocated_bytes_total", .help = "Allocation up to the last collection." },
+	[ALLOCATED] = { "allocated_bytes_total", .help = "Allocation between collections." },
 	[PROMOTED] = { "promoted_bytes_total", .help = "Promotion to the old generation." },
 	[LOST] = { "lost_events_total", .help = "What happened and was not recorded.", "reason" },
 	[DETACHED] = { "optional_probes_detached", .help = "1 if its probes fired too often." },
@@ -320,7 +325,11 @@ static void add_histograms(struct scrape *scrape, struct known_target *target, c
 			pauses += histogram->count.value;
 	}
 	add_value(scrape, PAUSES, labels, NULL, pauses);
-	add_value(scrape, STOPPED, labels, NULL, summary->stopped_ns.value);
+	add_value(scrape, STOPPED, labels, NULL,
+		  summary->stopped_ns.value - summary->current_pause_ns.value);
+	add_value(scrape, CURRENT_PAUSE, labels, NULL, summary->current_pause_ns.value);
+	if (summary->stalled_ns.known)
+		add_value(scrape, STALLED, labels, NULL, summary->stalled_ns.value);
 }
 
 static void add_figures(struct scrape *scrape, const char *labels, const struct maybe *figures)

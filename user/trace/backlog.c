@@ -26,6 +26,13 @@ void backlog_add(struct backlog *backlog, const struct event_header *event, size
 		g_queue_push_tail(&backlog->waiting, g_bytes_new(event, size));
 }
 
+void backlog_add_own(struct backlog *backlog, const struct event_header *event, size_t size)
+{
+	__atomic_fetch_add(&backlog->target->slot->queued_bytes, RING_BYTES(size),
+			   __ATOMIC_RELAXED);
+	backlog_add(backlog, event, size);
+}
+
 bool backlog_advance(struct backlog *backlog)
 {
 	for (GBytes *first; (first = g_queue_peek_head(&backlog->waiting));) {

@@ -17,6 +17,8 @@ struct backlog {
 };
 
 void backlog_add(struct backlog *backlog, const struct event_header *event, size_t size);
+/* The same for an event that was made in user space, from the maps. */
+void backlog_add_own(struct backlog *backlog, const struct event_header *event, size_t size);
 /* Passes on those whose lookups are settled. True if none is left. */
 bool backlog_advance(struct backlog *backlog);
 /* Whether all that the target's probes have sent has come out of the ring buffer. */

@@ -1,7 +1,6 @@
 #include "trace/decode.h"
 
 #include "base/printable.h"
-#include "model/histogram.h"
 #include "trace/decode_why.h"
 
 #include <gctrace/translate.h>
@@ -9,11 +8,6 @@
 static struct maybe maybe_ns(uint64_t ns)
 {
 	return ns == UNKNOWN_NS ? (struct maybe){ 0 } : known(ns);
-}
-
-static struct maybe unless_zero(uint64_t value)
-{
-	return (struct maybe){ value != 0, value };
 }
 
 static const char *name_in(struct record *record, struct target *target, uint64_t name)
@@ -26,7 +20,7 @@ static const char *text_in(struct record *record, const char *bytes, size_t size
 	return *bytes ? record_keep(record, valid_text(bytes, size)) : NULL;
 }
 
-static void copy_figures(struct maybe *into, const struct figures *figures)
+void decode_figures(struct maybe *into, const struct figures *figures)
 {
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
 		if (figures->known >> i & 1)
@@ -36,11 +30,14 @@ static void copy_figures(struct maybe *into, const struct figures *figures)
 static struct record *decode_pause(struct target *target, const struct pause_event *event,
 				   size_t size)
 {
-	struct record *record = record_new(RECORD_PAUSE);
+	struct record *record =
+		record_new(event->header.type == EVENT_PAUSE ? RECORD_PAUSE : RECORD_OPEN_PAUSE);
 	struct pause *pause = &record->pause;
 
 	pause->operation = name_in(record, target, event->operation);
 	pause->gc = event->gc;
+	pause->partial = event->partial;
+	pause->unfinished = event->unfinished;
 	pause->domain = unless_zero(event->domain);
 	pause->duration_ns = known(event->header.duration_ns);
 	pause->ttsp_ns = maybe_ns(event->ttsp_ns);
@@ -76,7 +73,7 @@ static struct record *decode_collection(struct target *target, const struct coll
 	collection->partial = event->partial;
 	collection->duration_ns = maybe_ns(event->header.duration_ns);
 	collection->trigger_thread = text_in(record, event->trigger_thread, THREAD_NAME_SIZE);
-	copy_figures(collection->figures, &event->figures);
+	decode_figures(collection->figures, &event->figures);
 	g_qsort_with_data(phases, event->phase_count, sizeof(*phases), phase_order, NULL);
 	for (uint16_t i = 0; i < event->phase_count; i++) {
 		struct timed_phase phase = { name_in(record, target, phases[i].name),
@@ -97,6 +94,9 @@ static struct record *decode_stall(struct target *target, const struct stall_eve
 		.thread = text_in(record, event->thread, THREAD_NAME_SIZE),
 		.duration_ns = maybe_ns(event->header.duration_ns),
 		.bytes = unless_zero(event->bytes),
+		.count = unless_zero(event->count),
+		.lower_bound = event->lower_bound,
+		.unfinished = event->unfinished,
 	};
 	return record;
 }
@@ -134,6 +134,7 @@ static struct record *decode_by_type(struct target *target, const void *event, s
 
 	switch (((const struct event_header *)event)->type) {
 	case EVENT_PAUSE:
+	case EVENT_OPEN_PAUSE:
 		return decode_pause(target, event, size);
 	case EVENT_COLLECTION:
 		return decode_collection(target, event);
@@ -160,82 +161,5 @@ struct record *decode_event(struct target *target, const struct event_header *ev
 		target_stamp(target, record, event->start_ns);
 		instance_amend(target->instance, record);
 	}
-	return record;
-}
-
-struct summing {
-	struct map_reader maps; /* first, so that it leads back here */
-	struct target *target;
-	struct tallies *tallies;
-};
-
-static void each_entry(const struct map_reader *reader, const char *map, entry_fn visit,
-		       void *context)
-{
-	const struct target *target = ((const struct summing *)reader)->target;
-
-	kernel_each_entry(target->kernel, map, target->slot->id, visit, context);
-}
-
-/* Names that differ in the kernel may read the same, and then share a histogram. */
-static void add_chunk(const void *entry_key, const void *value, void *context)
-{
-	const struct histogram_key *key = entry_key;
-	const struct histogram_chunk *chunk = value;
-	const struct summing *summing = context;
-	struct histogram like = {
-		.name = histogram_name(key->kind),
-		.label = target_name(summing->target, key->label),
-		.level = { key->kind == HISTOGRAM_PHASE, key->level },
-		.concurrent = key->concurrent,
-	};
-	struct tally *tally = tallies_get(summing->tallies, &like);
-
-	tally->sum_ns += chunk->sum_ns;
-	tally->max_ns = MAX(tally->max_ns, chunk->max_ns);
-	for (uint32_t i = 0; i < CHUNK_BUCKETS; i++)
-		tally->counts[key->chunk * CHUNK_BUCKETS + i] += chunk->buckets[i];
-}
-
-static void look_up_label(const void *key, const void *value G_GNUC_UNUSED, void *target)
-{
-	target_name(target, ((const struct histogram_key *)key)->label);
-}
-
-void decode_look_up_labels(struct target *target)
-{
-	kernel_each_entry(target->kernel, "histograms", target->slot->id, look_up_label, target);
-}
-
-struct record *decode_summary(struct target *target)
-{
-	const struct runtime *runtime = target->instance->runtime;
-	const struct target_slot *slot = target->slot;
-	struct record *record = record_new(RECORD_SUMMARY);
-	struct summary *summary = &record->summary;
-	g_autoptr(tallies_t) tallies = tallies_new();
-	struct summing summing = { { each_entry }, target, tallies };
-
-	each_entry(&summing.maps, "histograms", add_chunk, &summing);
-	tallies_store(tallies, record);
-
-	uint64_t now_ns = target->stopped_at_ns ? target->stopped_at_ns : kernel_clock_ns();
-
-	target_stamp(target, record, now_ns);
-	summary->final = target->stopped_at_ns != 0;
-	summary->traced_ns = known(now_ns - slot->live_since_ns);
-	summary->lost = known(0);
-	for (unsigned int i = 0; i < LOSS_COUNT; i++) {
-		summary->lost_by[i] = unless_zero(slot->lost[i]);
-		summary->lost.value += summary->lost_by[i].value;
-	}
-	copy_figures(summary->figures, &slot->sums);
-	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
-		if (!figure_is_summed(i))
-			summary->figures[i] = (struct maybe){ 0 };
-	decode_why(record, &summary->why, &slot->why, true);
-	if (runtime->summarise)
-		runtime->summarise(target->instance, &summing.maps, record);
-	instance_amend(target->instance, record);
 	return record;
 }

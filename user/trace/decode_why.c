@@ -75,6 +75,17 @@ static struct long_wait decode_wait(struct record *record, const struct wait *wa
 	return out;
 }
 
+void decode_holders(struct record *record, struct why *why, const struct explanation *explanation)
+{
+	for (size_t i = 0; i < MIN(explanation->holder_count, MAX_CPU_HOLDERS); i++) {
+		const struct held_cpu *held = &explanation->holders[i];
+		g_autofree char *name = valid_text((const char *)held->name, sizeof(held->name));
+
+		why_add_holder(record, why,
+			       &(struct cpu_holder){ name, held->is_own, known(held->ns) });
+	}
+}
+
 void decode_why(struct record *record, struct why *why, const struct explanation *explanation,
 		bool has_waits)
 {
@@ -102,4 +113,7 @@ void decode_why(struct record *record, struct why *why, const struct explanation
 		else
 			*RECORD_APPEND(record, why->waits) = decoded;
 	}
+	if (has_waits)
+		decode_holders(record, why, explanation);
+	why_rank_holders(why);
 }

@@ -7,5 +7,7 @@
 /* `why` is part of `record`. Without `has_waits`, the explanation ends before its waits. */
 void decode_why(struct record *record, struct why *why, const struct explanation *explanation,
 		bool has_waits);
+/* Adds its holders of the CPU to those that a later decode_why() ranks. */
+void decode_holders(struct record *record, struct why *why, const struct explanation *explanation);
 
 #endif

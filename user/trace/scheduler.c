@@ -3,13 +3,21 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 
-/* By pidfd, which means the same process in every PID namespace. Returns 0 or an errno. */
-static int seed_threads(const struct kernel *kernel, const struct process *process)
+/* By pidfd, which means the same process in every PID namespace. */
+static ssize_t iterate_threads(const struct kernel *kernel, const char *program,
+			       const struct process *process, void *out, size_t size)
 {
 	union bpf_iter_link_info scope = { .task.pid_fd = (uint32_t)process_pidfd(process) };
+
+	return kernel_iterate_tasks(kernel, program, scope, out, size);
+}
+
+/* Returns 0 or an errno. */
+static int seed_threads(const struct kernel *kernel, const struct process *process)
+{
 	char nothing;
 
-	return kernel_iterate_tasks(kernel, "why_seed", scope, &nothing, 1) < 0 ? errno : 0;
+	return iterate_threads(kernel, "why_seed", process, &nothing, 1) < 0 ? errno : 0;
 }
 
 bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
@@ -32,4 +40,28 @@ bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
 		return fail(err, "the process exited during the attach");
 	return !error ||
 	       fail(err, "cannot follow its threads: %s; --no-why does without", g_strerror(error));
+}
+
+static bool set_query(const struct kernel *kernel, const struct open_pause_query *query)
+{
+	const uint32_t zero = 0;
+
+	return bpf_map_update_elem(kernel_map_fd(kernel, "pause_query"), &zero, query, BPF_ANY) ==
+	       0;
+}
+
+void scheduler_adopt(const struct kernel *kernel, const struct process *process,
+		     const struct open_pause_query *query)
+{
+	char nothing;
+
+	if (query->coordinator[0] && set_query(kernel, query))
+		iterate_threads(kernel, "why_adopt", process, &nothing, 1);
+}
+
+bool scheduler_explain(const struct kernel *kernel, const struct process *process,
+		       const struct open_pause_query *query, struct explanation *out)
+{
+	return set_query(kernel, query) &&
+	       iterate_threads(kernel, "why_preview", process, out, sizeof(*out)) == sizeof(*out);
 }

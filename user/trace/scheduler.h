@@ -15,4 +15,11 @@ bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
 		      const struct instance *instance, struct target_slot *sibling,
 		      struct error *err);
 
+/* Has a pause watched from now on, unless it is already: one whose begin the hooks did not see. */
+void scheduler_adopt(const struct kernel *kernel, const struct process *process,
+		     const struct open_pause_query *query);
+/* Explains a pause so far, and leaves its watch as it is. False if it has none. */
+bool scheduler_explain(const struct kernel *kernel, const struct process *process,
+		       const struct open_pause_query *query, struct explanation *out);
+
 #endif

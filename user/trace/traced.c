@@ -3,10 +3,16 @@
 #include "base/alarm.h"
 #include "base/clock.h"
 #include "base/job.h"
-#include "trace/decode.h"
+#include "trace/ending.h"
+#include "trace/open_pauses.h"
+#include "trace/stalls.h"
 
 #include <glib-unix.h>
 #include <inttypes.h>
+#include <string.h>
+
+/* A summary on the way counts the stalls that have been open for this long. */
+#define LONG_STALL_NS NS_PER_S
 
 struct grace_period {
 	const struct kernel *kernel;
@@ -26,6 +32,9 @@ struct traced *traced_new(struct backlog backlog, GSource *alarm)
 
 	*traced =
 		(struct traced){ backlog.target, backlog, alarm, .checked_at_ns = monotonic_ns() };
+	ending_follow(traced->target);
+	traced->open_pauses = open_pauses_new(&traced->backlog, alarm);
+	traced->stall_sums = stall_sums_new();
 	traced->exit_watch = g_unix_fd_add(process_pidfd(traced->target->instance->process),
 					   G_IO_IN, on_exit_of_process, traced);
 	return traced;
@@ -56,20 +65,58 @@ static void check_hit_rate(struct traced *traced, uint64_t limit)
 void traced_check(struct traced *traced, uint64_t max_hits_per_s)
 {
 	check_hit_rate(traced, max_hits_per_s);
+	if (!traced->stop_reason)
+		stall_sums_report(traced->stall_sums, &traced->backlog);
 	if (target_has_execed(traced->target))
 		traced_stop(traced, "exec");
 }
 
+void traced_advance(struct traced *traced)
+{
+	if (!traced->stop_reason) {
+		open_pauses_watch(traced->open_pauses);
+		return;
+	}
+	if (traced->target->stopped_at_ns || (!strcmp(traced->stop_reason, "stopped") &&
+					      !open_pauses_last_look(traced->open_pauses)))
+		return;
+	open_pauses_explain(traced->open_pauses);
+	target_stop(traced->target);
+}
+
 bool traced_can_summarise(struct traced *traced)
 {
-	decode_look_up_labels(traced->target);
+	summary_look_up_labels(traced->target, &traced->unfinished);
 	return lookups_settle(traced->target->lookups) != LOOKUPS_PENDING;
+}
+
+/* The histograms have only what has ended, and a target that is frozen must not look well. */
+static void add_what_is_open(struct traced *traced, struct record *record)
+{
+	struct summary *summary = &record->summary;
+	g_autoptr(GArray) stalls = stalls_open(
+		traced->target, ending_time_ns(traced->target, kernel_clock_ns()), LONG_STALL_NS);
+	struct pause_event pause;
+
+	if (open_pauses_longest(traced->open_pauses, &pause)) {
+		summary_note_open_pause(record, traced->target, &pause);
+		summary->stopped_ns.value += pause.header.duration_ns;
+	}
+	for (guint i = 0; i < stalls->len; i++)
+		summary->stalled_ns.value +=
+			g_array_index(stalls, struct stall_event, i).header.duration_ns;
+	/* One that ends between the two readings is in neither, and a counter must not fall. */
+	traced->stalled_ns = MAX(traced->stalled_ns, summary->stalled_ns.value);
+	if (traced->stalled_ns)
+		summary->stalled_ns = known(traced->stalled_ns);
 }
 
 struct record *traced_summarise(struct traced *traced)
 {
-	struct record *summary = decode_summary(traced->target);
+	struct record *summary = summary_read(traced->target, &traced->unfinished);
 
+	if (!summary->summary.final)
+		add_what_is_open(traced, summary);
 	lookups_settle(traced->target->lookups);
 	return summary;
 }
@@ -78,9 +125,9 @@ void traced_stop(struct traced *traced, const char *reason)
 {
 	if (traced->stop_reason)
 		return;
-	target_stop(traced->target);
 	traced->stop_reason = reason;
 	g_clear_handle_id(&traced->exit_watch, g_source_remove);
+	traced_advance(traced);
 	alarm_ring(traced->alarm);
 }
 
@@ -99,7 +146,7 @@ void traced_begin_grace_period(const GPtrArray *all)
 	for (guint i = 0; i < all->len; i++) {
 		struct traced *traced = all->pdata[i];
 
-		if (!traced->stop_reason || traced->grace_job)
+		if (!traced->target->stopped_at_ns || traced->grace_job)
 			continue;
 		if (!job) {
 			grace = g_new0(struct grace_period, 1);
@@ -117,10 +164,33 @@ bool traced_grace_period_is_over(const struct traced *traced)
 	return traced->grace_job && job_is_done(traced->grace_job);
 }
 
+static void report_unfinished(struct traced *traced)
+{
+	const struct target *target = traced->target;
+	GArray *stalls = stalls_open(target, ending_time_ns(target, target->stopped_at_ns), 1);
+	/* An exec is noticed up to a second later, so what it cut off has no known length. */
+	bool execed = !strcmp(traced->stop_reason, "exec");
+
+	stall_sums_report(traced->stall_sums, &traced->backlog);
+	traced->unfinished.stalls = g_array_set_size(stalls, execed ? 0 : stalls->len);
+	for (guint i = 0; i < stalls->len; i++) {
+		const struct event_header *stall =
+			&g_array_index(stalls, struct stall_event, i).header;
+
+		if (target->slot->send_events && stall->duration_ns >= target->slot->slower_than_ns)
+			backlog_add_own(&traced->backlog, stall, sizeof(struct stall_event));
+	}
+	if (!execed)
+		traced->unfinished.pauses = open_pauses_finish(traced->open_pauses);
+}
+
 bool traced_can_finish(struct traced *traced)
 {
-	return backlog_has_all(&traced->backlog) && !traced->backlog.waiting.length &&
-	       traced_can_summarise(traced);
+	if (!backlog_has_all(&traced->backlog))
+		return false;
+	if (!traced->unfinished.stalls)
+		report_unfinished(traced);
+	return !traced->backlog.waiting.length && traced_can_summarise(traced);
 }
 
 void traced_finish(struct traced *traced)
@@ -130,6 +200,8 @@ void traced_finish(struct traced *traced)
 
 	target_stamp(traced->target, detach, traced->target->stopped_at_ns);
 	detach->detach.reason = traced->stop_reason;
+	if (!strcmp(traced->stop_reason, "exit"))
+		ending_describe(traced->target, &detach->detach);
 	out->take(detach, out->context);
 	out->take(traced_summarise(traced), out->context);
 }
@@ -141,6 +213,10 @@ void traced_free(struct traced *traced, bool reuse_slot)
 	if (failure)
 		say("pid %d: cannot wait for its probes to finish: %s; its slot is not used again",
 		    traced_pid(traced), g_strerror(failure));
+	open_pauses_free(traced->open_pauses);
+	stall_sums_free(traced->stall_sums);
+	g_clear_pointer(&traced->unfinished.pauses, g_array_unref);
+	g_clear_pointer(&traced->unfinished.stalls, g_array_unref);
 	target_free(traced->target, reuse_slot && !failure);
 	job_release(traced->grace_job);
 	g_free(traced);

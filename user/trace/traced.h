@@ -7,6 +7,7 @@
 #define GCTRACE_TRACE_TRACED_H
 
 #include "trace/backlog.h"
+#include "trace/summary.h"
 
 struct grace_period;
 
@@ -18,10 +19,14 @@ struct traced {
 	uint64_t checked_hits;
 	uint64_t checked_at_ns;
 	bool dropped_probes;
+	struct open_pauses *open_pauses;
+	struct stall_sums *stall_sums;
+	uint64_t stalled_ns; /* in the latest summary */
 
 	const char *stop_reason; /* NULL while it is live */
 	struct job *grace_job;
 	const struct grace_period *grace; /* the job's */
+	struct unfinished unfinished;
 };
 
 /* Takes the backlog's target over. `alarm` rings when there may be a step to take. */
@@ -29,8 +34,14 @@ struct traced *traced_new(struct backlog backlog, GSource *alarm);
 pid_t traced_pid(const struct traced *traced);
 
 #define TRACED_CHECK_EVERY_MS 1000
-/* Stops it if it has called exec, and drops its optional probes above a rate that is not 0. */
+/*
+ * Stops it if it has called exec, drops its optional probes above a rate that is not 0, and passes
+ * on the sums of its short stalls.
+ */
 void traced_check(struct traced *traced, uint64_t max_hits_per_s);
+
+/* Takes its next steps. Call it several times a second, and when the alarm rings. */
+void traced_advance(struct traced *traced);
 
 /* False while a name is being looked up. */
 bool traced_can_summarise(struct traced *traced);

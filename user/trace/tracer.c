@@ -77,6 +77,8 @@ static void finish_stopped(struct tracer *tracer)
 {
 	g_autoptr(GPtrArray) quiet = g_ptr_array_new();
 
+	for (guint i = 0; i < tracer->all->len; i++)
+		traced_advance(tracer->all->pdata[i]);
 	traced_begin_grace_period(tracer->all);
 	for (guint i = 0; i < tracer->all->len; i++)
 		if (traced_grace_period_is_over(tracer->all->pdata[i]))

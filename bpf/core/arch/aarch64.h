@@ -13,6 +13,7 @@ struct pt_regs___kernel {
 #define SYSCALL_FIRST_ARGUMENT(saved) ((saved)->orig_x0)
 
 #define GO_PARM1(ctx) PT_REGS_PARM1(ctx)
+#define GO_PARM2(ctx) PT_REGS_PARM2(ctx)
 #define GO_PARM3(ctx) PT_REGS_PARM3(ctx)
 #define GO_PARM4(ctx) PT_REGS_PARM4(ctx)
 

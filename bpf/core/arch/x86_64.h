@@ -18,6 +18,7 @@ struct pt_regs___kernel {
 
 /* Go has a calling convention of its own. */
 #define GO_PARM1(ctx) ((ctx)->rax)
+#define GO_PARM2(ctx) ((ctx)->rbx)
 #define GO_PARM3(ctx) ((ctx)->rcx)
 #define GO_PARM4(ctx) ((ctx)->rdi)
 

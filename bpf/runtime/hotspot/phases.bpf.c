@@ -93,6 +93,12 @@ static long add_step(__u64 step, struct walk *walk)
 	return 0;
 }
 
+/* What the timer has of a young collection is part of "Post Evacuate", so that is added last. */
+static long add_other_then_steps(__u64 index, struct walk *walk)
+{
+	return add_step(index ? index : G1_STEP_OTHER, walk);
+}
+
 static __always_inline __u32 name_kind_of(__u32 kind)
 {
 	if (kind == GCTRACE_KIND_MINOR)
@@ -120,9 +126,8 @@ int gc_phases_read(struct target_slot *target, struct open_collection *collectio
 	if (reading->style == TRACER_G1_YOUNG && gc->has_g1_steps) {
 		if (collection->event.partial || gc->step != G1_STEP_OTHER)
 			return 0;
-		/* What the timer has of a young collection is part of the last step. */
 		walk.hidden_levels = 0;
-		bpf_loop(G1_STEP_COUNT, add_step, &walk, 0);
+		bpf_loop(G1_STEP_OTHER, add_other_then_steps, &walk, 0);
 	}
 
 	array = read_user_u64(reading->partitions);

@@ -42,15 +42,55 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	return pause_end_as(target, HOTSPOT_DOMAIN, &account);
 }
 
+/* 0 if it is not to be had. */
+static __always_inline __u64 current_operation(const struct hotspot_safepoints *jvm)
+{
+	__u64 operation;
+
+	if (!jvm->operation_at || !READ_USER(&operation, jvm->operation_at))
+		return 0;
+	if (!operation)
+		return NO_OPERATION;
+	return HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_CODE,
+			    read_user_u64(read_user_u64(operation) + jvm->type_method_offset));
+}
+
 static __always_inline int begin(struct target_slot *target)
 {
-	return target ? pause_begin(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns(), NO_OPERATION, false)
+	return target ? pause_begin(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns(),
+				    current_operation(layout(target)), false)
 		      : 0;
+}
+
+/*
+ * The pause that a later probe belongs to. If the first of all is no begin, that came before the
+ * attach. A JVM without symbols does not say when, and its pause counts from the attach.
+ */
+static __always_inline struct open_pause *pause_in_progress(struct target_slot *target)
+{
+	struct open_pause *pause = target ? pause_find(target, HOTSPOT_DOMAIN) : NULL;
+	__u64 begin_ns = 0;
+
+	if (!target || (pause && pause->begin_ns) || target->main_pause_ended_ns)
+		return pause;
+	if (layout(target)->timer_at)
+		begin_ns = layout(target)->timer_start_ns + read_user_u64(layout(target)->timer_at);
+	if (!begin_ns || begin_ns >= target->live_since_ns)
+		begin_ns = target->live_since_ns - 1;
+	pause_resume(target, HOTSPOT_DOMAIN, begin_ns);
+	return pause_find(target, HOTSPOT_DOMAIN);
 }
 
 static __always_inline int end(struct target_slot *target)
 {
-	return target ? pause_end(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns()) : 0;
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct open_pause *pause = pause_in_progress(target);
+
+	if (!pause)
+		return 0;
+	if (!pause->event.operation && pause->begin_ns >= target->live_since_ns)
+		pause->event.operation = NO_OPERATION;
+	return pause_end(target, HOTSPOT_DOMAIN, now_ns);
 }
 
 SEC("uprobe")
@@ -64,18 +104,12 @@ int hotspot_safepoint_reached(struct pt_regs *ctx)
 {
 	struct target_slot *target = uprobe_target(ctx);
 	__u64 now_ns = bpf_ktime_get_ns();
-	struct open_pause *pause = target ? pause_find(target, HOTSPOT_DOMAIN) : NULL;
-	__u64 operation, vtable;
+	struct open_pause *pause = pause_in_progress(target);
 
 	if (!pause)
 		return 0;
-	operation = layout(target)->operation_at ? read_user_u64(layout(target)->operation_at) : 0;
-	if (operation) {
-		vtable = read_user_u64(operation);
-		pause->event.operation =
-			HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_CODE,
-				     read_user_u64(vtable + layout(target)->type_method_offset));
-	}
+	if (!pause->event.operation)
+		pause->event.operation = current_operation(layout(target));
 	return pause_reached(target, HOTSPOT_DOMAIN, now_ns);
 }
 
@@ -91,14 +125,14 @@ int hotspot_usdt_safepoint_begin(struct pt_regs *ctx)
 	return begin(usdt_target(ctx));
 }
 
-/* Also fires for handshakes, outside any pause, and for operations nested in the first. */
+/* Also fires for operations nested in the first, and for handshakes, outside any pause. */
 SEC("usdt")
 int BPF_USDT(hotspot_usdt_operation, __u64 name)
 {
 	struct target_slot *target = usdt_target(ctx);
 	struct open_pause *pause = target ? pause_find(target, HOTSPOT_DOMAIN) : NULL;
 
-	if (pause && pause->event.operation == NO_OPERATION)
+	if (pause && !pause->event.operation)
 		pause->event.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TEXT, name);
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include "output/text/why.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 #define EVENT_WIDTH 32
@@ -127,14 +128,29 @@ static void put_details(const struct writer *writer, const struct collection *co
 	put_evacuation(writer, DETAIL_INDENT "evacuation: ", collection->figures);
 }
 
+/* A pause that is not the collector's keeps its own name, although it may hold a collection. */
+static char *pause_title(const struct record *record)
+{
+	const struct pause *pause = &record->pause;
+	g_autofree char *collections =
+		pause->gc ? title_of(pause->collections.items, pause->collections.count) : NULL;
+	const char *name = collections ?: pause->operation ?: "Pause";
+
+	if (record->type == RECORD_OPEN_PAUSE)
+		return g_strconcat(name, " (still open)", NULL);
+	if (pause->unfinished)
+		return g_strconcat(name, " (unfinished)", NULL);
+	return g_strconcat(name, !pause->gc && pause->gc_ids.count ? " (with a GC)" : "", NULL);
+}
+
 static void put_pause(const struct writer *writer, const struct record *record)
 {
 	const struct pause *pause = &record->pause;
 	size_t count = pause->collections.count;
-	g_autofree char *title = title_of(pause->collections.items, count);
+	g_autofree char *title = pause_title(record);
 	g_autoptr(GString) ids = g_string_new(NULL);
 	struct row row = {
-		.event = title ? title : pause->operation,
+		.event = title,
 		.domain = pause->domain,
 		.stopped_ns = pause->duration_ns,
 		.ttsp_ns = pause->ttsp_ns,
@@ -148,6 +164,10 @@ static void put_pause(const struct writer *writer, const struct record *record)
 		row.gc_ids = ids->len ? ids->str : "GC";
 	put_row(writer, record, &row);
 	put_why(writer, pause);
+	if (pause->partial) {
+		put(writer, DETAIL_INDENT "it began before the attach");
+		end_line(writer);
+	}
 	for (size_t i = 0; i < count; i++)
 		put_details(writer, pause->collections.items[i]);
 }
@@ -182,9 +202,16 @@ static void put_stall(const struct writer *writer, const struct record *record)
 
 	put_row(writer, record,
 		&(struct row){ .event = stall->kind, .stopped_ns = stall->duration_ns });
-	put(writer, "only thread \"%s\"", stall->thread ? stall->thread : "?");
+	if (stall->lower_bound)
+		put(writer, "at least, in all threads together; the runtime does not say which");
+	else
+		put(writer, "only thread \"%s\"", stall->thread ? stall->thread : "?");
+	if (stall->count.value > 1)
+		put(writer, ", in %" PRIu64 " short waits", stall->count.value);
 	if (stall->bytes.known)
 		put(writer, ", allocating %s", SIZE(stall->bytes));
+	if (stall->unfinished)
+		put(writer, " (unfinished)");
 	end_line(writer);
 }
 
@@ -232,10 +259,22 @@ static void put_jvmti(const struct writer *writer, const struct record *record)
 
 static void put_detach(const struct writer *writer, const struct record *record)
 {
-	if (!g_strcmp0(record->detach.reason, "stopped"))
+	const struct detach *detach = &record->detach;
+	const char *signal =
+		detach->signal.value < NSIG ? sigabbrev_np((int)detach->signal.value) : NULL;
+
+	if (!g_strcmp0(detach->reason, "stopped"))
 		return;
 	put(writer, "pid %" PRIu64 " %s", record->pid.value,
-	    g_strcmp0(record->detach.reason, "exec") ? "exited" : "became another program");
+	    g_strcmp0(detach->reason, "exec") ? "exited" : "became another program");
+	if (detach->exit_code.known)
+		put(writer, " with code %" PRIu64, detach->exit_code.value);
+	if (detach->signal.known)
+		put(writer, " on signal %" PRIu64, detach->signal.value);
+	if (detach->signal.known && signal)
+		put(writer, " (SIG%s)", signal);
+	if (detach->oom_killed)
+		put(writer, ": the kernel killed it for lack of memory");
 	end_line(writer);
 }
 
@@ -243,6 +282,7 @@ void text_event(const struct writer *writer, const struct record *record)
 {
 	switch (record->type) {
 	case RECORD_PAUSE:
+	case RECORD_OPEN_PAUSE:
 		put_pause(writer, record);
 		break;
 	case RECORD_COLLECTION:

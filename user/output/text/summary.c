@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "model/histogram.h"
+#include "model/phase_path.h"
+#include "model/unseen.h"
 #include "output/schema.h"
 #include "output/text/evacuation.h"
 #include "output/text/why.h"
@@ -21,11 +23,45 @@ static const char *const table_heads[HISTOGRAM_KIND_END] = {
 	[HISTOGRAM_COMPILE] = "COMPILATION",
 };
 
+static void put_stalled(const struct writer *writer, const struct summary *summary)
+{
+	struct tally ended = { 0 };
+	uint64_t count = tally_merge_all(&ended, summary, HISTOGRAM_STALL);
+	/* An older log has only the histograms. */
+	uint64_t ns = MAX(summary->stalled_ns.value, ended.sum_ns);
+	bool at_least = summary->stalled_is_lower_bound || unseen_has_stalls(summary);
+
+	if (!ns && !summary->stalled_ns.known) {
+		put(writer, "%s", unseen_has_stalls(summary) ? ", stalls not seen" : "");
+		return;
+	}
+	put(writer, ", threads stalled %s%s", at_least ? "at least " : "", DURATION(known(ns)));
+	if (count && !summary->stalled_is_lower_bound)
+		put(writer, " in %" PRIu64 " stall%s", count, count == 1 ? "" : "s");
+}
+
+static void put_unseen(const struct writer *writer, const struct summary *summary)
+{
+	set_colour(writer, COLOUR_YELLOW);
+	if (summary->stalled_is_lower_bound) {
+		put(writer,
+		    "the stalled time is a lower bound: it is the runtime's own total for each "
+		    "cycle, which names no goroutine");
+		end_line(writer);
+	}
+	for (size_t i = 0; i < summary->unavailable.count; i++) {
+		const struct unavailable *unseen = &summary->unavailable.items[i];
+
+		put(writer, "cannot be seen: %s (%s)", unseen->feature ?: "?",
+		    unseen->reason ?: "?");
+		end_line(writer);
+	}
+	set_colour(writer, COLOUR_PLAIN);
+}
+
 static void put_totals(const struct writer *writer, const struct record *record, uint64_t pauses)
 {
 	const struct summary *summary = &record->summary;
-	struct tally stalled = { 0 };
-	uint64_t stalls = tally_merge_all(&stalled, summary, HISTOGRAM_STALL);
 	const char *before = " (";
 
 	set_colour(writer, COLOUR_BOLD);
@@ -37,9 +73,11 @@ static void put_totals(const struct writer *writer, const struct record *record,
 	    DURATION(summary->traced_ns), DURATION(summary->stopped_ns),
 	    100.0 * (double)summary->stopped_ns.value / (double)MAX(summary->traced_ns.value, 1),
 	    pauses, pauses == 1 ? "" : "s");
-	if (stalls)
-		put(writer, ", threads stalled %s in %" PRIu64 " stall%s",
-		    DURATION(known(stalled.sum_ns)), stalls, stalls == 1 ? "" : "s");
+	if (summary->current_pause_ns.known)
+		put(writer, " (%s after %s)",
+		    summary->final ? "the last unfinished" : "and one still open",
+		    DURATION(summary->current_pause_ns));
+	put_stalled(writer, summary);
 	if (summary->lost.known)
 		put(writer, ", %" PRIu64 " lost", summary->lost.value);
 	for (unsigned int loss = 0; loss < LOSS_COUNT; loss++) {
@@ -53,39 +91,56 @@ static void put_totals(const struct writer *writer, const struct record *record,
 		put(writer, ")");
 	set_colour(writer, COLOUR_PLAIN);
 	end_line(writer);
+	if (summary->stalled_is_lower_bound || summary->unavailable.count)
+		put_unseen(writer, summary);
 }
 
-static void put_figures(const struct writer *writer, const struct histogram *histogram)
+static void put_figures(const struct writer *writer, const char *label,
+			const struct histogram *histogram)
 {
-	const char *name = histogram->label ? histogram->label : "(unnamed)";
-	g_autofree char *label = g_strdup_printf("%s%s%s", histogram->level.value ? "- " : "", name,
-						 histogram->concurrent ? " (concurrent)" : "");
-
-	put_column(writer, histogram_is(histogram, HISTOGRAM_TTSP) ? "- time to safepoint" : label,
-		   LABEL_WIDTH);
+	put_column(writer, label, LABEL_WIDTH);
 	put(writer, "%8" PRIu64 " %8s %8s %8s %8s", histogram->count.value,
 	    DURATION(histogram->p50_ns), DURATION(histogram->p99_ns), DURATION(histogram->max_ns),
 	    DURATION(histogram->sum_ns));
 	end_line(writer);
 }
 
+#define FIGURE_HEADS "   COUNT      P50      P99      MAX    TOTAL"
+
 static void put_table(const struct writer *writer, const struct summary *summary,
 		      enum histogram_kind kind)
 {
+	const char *unnamed = kind == HISTOGRAM_TTSP ? "- time to safepoint" : "(unnamed)";
 	size_t rows = 0;
 
 	for (size_t i = 0; i < summary->histograms.count; i++) {
-		if (!histogram_is(&summary->histograms.items[i], kind))
+		const struct histogram *histogram = &summary->histograms.items[i];
+
+		if (!histogram_is(histogram, kind))
 			continue;
 		if (!rows++ && table_heads[kind])
-			put_head(writer, table_heads[kind],
-				 "   COUNT      P50      P99      MAX    TOTAL");
-		if (kind == HISTOGRAM_PHASE && rows > MAX_PHASE_ROWS && !writer->style->phases) {
-			put(writer, "(--phases lists the shorter ones too)");
-			end_line(writer);
-			return;
-		}
-		put_figures(writer, &summary->histograms.items[i]);
+			put_head(writer, table_heads[kind], FIGURE_HEADS);
+		put_figures(writer, histogram->label ? histogram->label : unnamed, histogram);
+	}
+}
+
+static void put_phases(const struct writer *writer, const struct summary *summary)
+{
+	size_t more;
+	g_autoptr(GArray) rows =
+		phase_rows(summary, writer->style->phases ? SIZE_MAX : MAX_PHASE_ROWS, &more);
+
+	if (rows->len)
+		put_head(writer, table_heads[HISTOGRAM_PHASE], FIGURE_HEADS);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct phase_row *row = &g_array_index(rows, struct phase_row, i);
+		g_autofree char *label = phase_row_label(row);
+
+		put_figures(writer, label, row->histogram);
+	}
+	if (more) {
+		put(writer, "(--phases lists the shorter ones too)");
+		end_line(writer);
 	}
 }
 
@@ -120,21 +175,24 @@ static void put_chart(const struct writer *writer, const struct tally *pauses)
 }
 
 static void put_rate(const struct writer *writer, const char *what, struct maybe bytes,
-		     struct maybe over_ns)
+		     struct maybe over_ns, const char *covering)
 {
 	if (!bytes.known || !over_ns.value)
 		return;
 
 	double rate = (double)bytes.value * NS_PER_S / (double)over_ns.value;
 
-	put(writer, "%s %s/s (%s in all)", what, SIZE(known((uint64_t)MIN(rate, 0x1p63))),
-	    SIZE(bytes));
+	put(writer, "%s %s/s (%s %s)", what, SIZE(known((uint64_t)MIN(rate, 0x1p63))), SIZE(bytes),
+	    covering);
 	end_line(writer);
 }
 
 static void put_sums(const struct writer *writer, const struct summary *summary)
 {
 	const struct maybe *figures = summary->figures;
+	g_autofree char *between = g_strdup_printf(
+		"in %s between collections; not what came before the first or after the last",
+		DURATION(figures[FIGURE_ALLOCATION_NS]));
 
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
 		if (figures[i].known) {
@@ -143,8 +201,9 @@ static void put_sums(const struct writer *writer, const struct summary *summary)
 		}
 	}
 	put_rate(writer, "allocation rate", figures[FIGURE_ALLOCATED_BYTES],
-		 figures[FIGURE_ALLOCATION_NS]);
-	put_rate(writer, "promotion rate", figures[FIGURE_PROMOTED_BYTES], summary->traced_ns);
+		 figures[FIGURE_ALLOCATION_NS], between);
+	put_rate(writer, "promotion rate", figures[FIGURE_PROMOTED_BYTES], summary->traced_ns,
+		 "in all");
 	if (figures[FIGURE_OBJECTS_COLLECTED].known) {
 		put(writer, "%" PRIu64 " objects collected",
 		    figures[FIGURE_OBJECTS_COLLECTED].value);
@@ -180,7 +239,7 @@ void text_summary(const struct writer *writer, const struct record *record)
 	put_table(writer, summary, HISTOGRAM_STALL);
 	put_chart(writer, &pauses);
 	put_table(writer, summary, HISTOGRAM_COLLECTION);
-	put_table(writer, summary, HISTOGRAM_PHASE);
+	put_phases(writer, summary);
 	put_table(writer, summary, HISTOGRAM_STATUS);
 	put_table(writer, summary, HISTOGRAM_COMPILE);
 	put_sums(writer, summary);

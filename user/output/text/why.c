@@ -70,11 +70,14 @@ void put_why(const struct writer *writer, const struct pause *pause)
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
 	size_t count = why_rank(why, ranked);
 	bool named_last_thread = false;
+	/* Of a pause that began before the attach, the part that was seen may be small. */
+	uint64_t seen_ns = pause->duration_ns.value -
+			   (pause->partial ? why->ns[GCTRACE_DELAY_UNEXPLAINED].value : 0);
 
 	for (size_t i = 0; i < MIN(count, MAX_NAMED_CAUSES); i++) {
 		struct maybe ns = why->ns[ranked[i]];
 
-		if (i && ns.value < MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
+		if (i && ns.value < MAX(WORTH_NAMING_NS, seen_ns / 10))
 			break;
 		put(writer, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
 		put_longest_wait(writer, why, ranked[i]);
@@ -83,7 +86,7 @@ void put_why(const struct writer *writer, const struct pause *pause)
 	}
 	if (why->last_thread && !named_last_thread &&
 	    pause->ttsp_ns.value >= MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
-		put(writer, "; waited for thread \"%s\"", why->last_thread);
+		put(writer, "%swaited for thread \"%s\"", count ? "; " : "", why->last_thread);
 	end_line(writer);
 	put_wait_after_end(writer, DETAIL_INDENT "after its end,", why);
 }

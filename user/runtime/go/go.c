@@ -13,7 +13,7 @@
 /* What the runtime passes to its own functions, by Go's minor version. */
 #define REASON_SINCE_MINOR 21
 #define TIMES_SINCE_MINOR 23
-#define NEWEST_KNOWN_MINOR 26
+#define NEWEST_KNOWN_MINOR 27
 #define MAX_CLOSURES 9
 
 static const struct image_search search = { "*", image_has_section, BUILD_INFO_SECTION };
@@ -33,7 +33,14 @@ static const char *const names[] = {
 	[GO_LAST_REASON] = "stop trace",
 	[GO_OTHER_REASON] = "stop the world",
 	[GO_CONCURRENT_MARK] = "GC concurrent mark",
+	[GO_MARK_ASSIST] = "Mark Assist",
 };
+
+/* Where gcControllerState has heapMarked, from each minor version on. Newest first. */
+static const struct {
+	unsigned int since_minor;
+	uint32_t marked_offset;
+} pacer_layouts[] = { { 21, 152 }, { 20, 128 }, { 19, 184 }, { 18, 168 } };
 
 struct build_info {
 	char magic[14];
@@ -148,6 +155,25 @@ static void set_version(struct go_state *state, const char *version)
 
 	state->passes_reason = is_known && minor >= REASON_SINCE_MINOR;
 	state->passes_times = is_known && minor >= TIMES_SINCE_MINOR;
+	for (size_t i = 0; is_known && !state->marked_offset && i < G_N_ELEMENTS(pacer_layouts);
+	     i++)
+		if (minor >= pacer_layouts[i].since_minor)
+			state->marked_offset = pacer_layouts[i].marked_offset;
+}
+
+static void plan_assists(const struct listing *listing, const struct go_state *state,
+			 struct image *image, struct plan *plan)
+{
+	uint32_t entry;
+
+	if (state->marked_offset &&
+	    pclntab_find(&listing->table, "runtime.(*gcControllerState).resetLive", &entry) &&
+	    plan_try(plan, "stalls", PROBES_OPTIONAL, image, NULL,
+		     (const struct probe_spec[]){
+			     { "go_assists", .address = listing->text + entry }, { 0 } }))
+		return;
+	plan_unavailable(plan, "stalls",
+			 "where this Go keeps the time of its assists is not known");
 }
 
 static bool go_plan(struct instance *instance, const struct trace_options *options,
@@ -180,6 +206,7 @@ static bool go_plan(struct instance *instance, const struct trace_options *optio
 	if (state->collections) {
 		plan_provides(plan, "collections", "symbols");
 		plan_provides(plan, "phases", "symbols");
+		plan_assists(&listing, state, image, plan);
 	}
 	hosted_plan_limits(instance, options, plan);
 	return true;

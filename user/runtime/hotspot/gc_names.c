@@ -1,6 +1,7 @@
 /* The names of causes and phases, as the JVM's log spells them. */
 #include "arch/cpu.h"
 #include "runtime/hotspot/gc.h"
+#include "runtime/hotspot/stalls.h"
 
 #include <string.h>
 
@@ -129,8 +130,8 @@ char *gc_name(const struct jvm *jvm, unsigned int kind, uint64_t value)
 					   : cause_from_table(jvm->jdk, value);
 	case GC_NAME_STEP:
 		return value < G1_STEP_COUNT ? g_strdup(steps[value]) : NULL;
-	case GC_NAME_ALLOCATION_FAILURE:
-		return g_strdup("Allocation Failure");
+	case GC_NAME_STALL:
+		return g_strdup(stall_name(value));
 	case GC_NAME_MINOR_PHASE:
 		return phase_name(jvm, "y: ", value);
 	case GC_NAME_YOUNG_PHASE:

@@ -50,9 +50,7 @@ static const struct {
 	.cycle_pauses = PROBES( \
 		PAUSE("*VM_ShenandoahInit*", 0), PAUSE("*VM_ShenandoahFinal*", 0), \
 		PAUSE("26VM_ShenandoahDegeneratedGC", GCTRACE_KIND_DEGENERATED), \
-		PAUSE("19VM_ShenandoahFullGC", GCTRACE_KIND_FULL)), \
-	.stalls = PROBES(PROBE("hotspot_shenandoah_stall", \
-			       "_ZN2*ShenandoahControl*20handle_alloc_failureE*", 0))
+		PAUSE("19VM_ShenandoahFullGC", GCTRACE_KIND_FULL))
 #define SHENANDOAH_EVACUATION(function, record) \
 	PROBE("hotspot_shenandoah_evacuation", "_ZN" function "E*", RECORD_SHENANDOAH_##record)
 

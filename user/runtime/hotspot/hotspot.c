@@ -1,11 +1,13 @@
 /* The HotSpot module: ties its parts to struct runtime. */
 #include "runtime/hotspot/agent.h"
+#include "runtime/hotspot/current_pause.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/jit.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/safepoint.h"
 #include "runtime/hotspot/sizes.h"
 #include "runtime/hotspot/stacks.h"
+#include "runtime/hotspot/stalls.h"
 
 #define MAX_NAME 256
 
@@ -20,8 +22,11 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 	if (!symbols || !agent_plan(&planning, safepoint_plan(&planning, err), err))
 		return false;
 	instance->clocks = safepoint_clocks(&planning);
-	if (!options->pauses_only)
+	current_pause_plan(&planning);
+	if (!options->pauses_only) {
 		gc_plan(&planning);
+		stalls_plan(&planning);
+	}
 	jit_plan(&planning);
 	stacks_plan(&planning);
 	return true;
@@ -51,9 +56,9 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 {
 	const struct jvm *jvm = instance->state;
 
-	if (record->type == RECORD_PAUSE)
+	if (record->type == RECORD_PAUSE || record->type == RECORD_OPEN_PAUSE)
 		record->pause.gc =
-			record->pause.gc_ids.count || operation_is_gc(record->pause.operation);
+			operation_is_gc(record->pause.operation, record->pause.gc_ids.count);
 	if (record->type == RECORD_ATTACH || record->type == RECORD_INFO) {
 		record->description.heap_max_bytes = flag(jvm, "MaxHeapSize");
 		record->description.gc_threads = flag(jvm, "ParallelGCThreads");
@@ -66,6 +71,12 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 static GPtrArray *hotspot_unwind(struct instance *instance, const void *event, size_t size)
 {
 	return stacks_unwind(((const struct jvm *)instance->state)->stacks, event, size);
+}
+
+static bool hotspot_current_pause(struct instance *instance, bool is_open,
+				  struct current_pause *out)
+{
+	return current_pause_read(instance->state, is_open, out);
 }
 
 static void hotspot_take_stack(struct instance *instance, const void *event, GPtrArray *frames)
@@ -101,6 +112,7 @@ const struct runtime hotspot_runtime = {
 	.plan = hotspot_plan,
 	.name_of = hotspot_name_of,
 	.unwind = hotspot_unwind,
+	.current_pause = hotspot_current_pause,
 	.take_stack = hotspot_take_stack,
 	.amend = hotspot_amend,
 	.decode = hotspot_decode,

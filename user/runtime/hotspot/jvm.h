@@ -27,6 +27,9 @@ struct jvm {
 	enum collector collector;
 	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */
 	uint64_t cause_names_at;    /* GCCause::to_string, if its code can be read */
+	/* For current_pause_read(). */
+	struct hotspot_safepoints safepoints;
+	uint64_t safepoint_state_at;
 };
 
 /* What each part of the module needs while it lists its probes. */

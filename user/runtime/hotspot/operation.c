@@ -30,12 +30,15 @@ static const char *const gc_operations[] = {
 	"ZRelocateStart*",  "GC", /* the JVMTI agent's */
 };
 
-bool operation_is_gc(const char *name)
+/* These begin with a full collection, but most of their time goes to their own walk of the heap. */
+static const char *const heap_walks[] = { "HeapDumper", "GC_HeapInspection", NULL };
+
+bool operation_is_gc(const char *name, bool collected)
 {
 	for (size_t i = 0; name && i < G_N_ELEMENTS(gc_operations); i++)
 		if (fnmatch(gc_operations[i], name, 0) == 0)
 			return true;
-	return false;
+	return collected && !(name && g_strv_contains(heap_walks, name));
 }
 
 void operation_names_read(struct jvm *jvm, const struct symbols *symbols)

@@ -97,8 +97,11 @@ struct pause_clocks safepoint_clocks(const struct planning *planning)
 	if (plan_uses_program(planning->plan, by_account->program)) {
 		clocks.begin_ns_at = found->begin_ns_at;
 		clocks.reached_ns_at = found->reached_ns_at;
+		clocks.end_ns_at = found->end_ns_at;
+		clocks.operation_at = found->type_at;
+		clocks.first_operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, 0);
 		clocks.offset_ns = found->clock_offset_ns;
-		g_strlcpy((char *)clocks.thread_name, "VM Thread", sizeof(clocks.thread_name));
+		g_strlcpy((char *)clocks.thread_name, VM_THREAD_NAME, sizeof(clocks.thread_name));
 	}
 	return clocks;
 }

@@ -4,6 +4,8 @@
 
 #include "runtime/hotspot/jvm.h"
 
+#define VM_THREAD_NAME "VM Thread"
+
 bool safepoint_plan(const struct planning *planning, struct error *err);
 /* Empty unless the plan takes pauses from the JVM's own clock readings. */
 struct pause_clocks safepoint_clocks(const struct planning *planning);
@@ -12,6 +14,7 @@ struct pause_clocks safepoint_clocks(const struct planning *planning);
 void operation_names_read(struct jvm *jvm, const struct symbols *symbols);
 /* As -Xlog:safepoint spells it, g_malloc()ed, or NULL. */
 char *operation_name(const struct jvm *jvm, enum hotspot_name kind, uint64_t value);
-bool operation_is_gc(const char *name);
+/* Whether it is the collector's. An unknown one is judged by whether it `collected`. */
+bool operation_is_gc(const char *name, bool collected);
 
 #endif

@@ -1,0 +1,72 @@
+/*
+ * Notes in a target's slot how its process ends. Only a parent is told that, and the memory that
+ * says whether a pause was open is gone before user space hears of the exit.
+ */
+#include "core/pause.h"
+#include "core/why.h"
+
+/* BPF_PROG() declares a context that these do not need. */
+#pragma clang diagnostic ignored "-Wunused-parameter"
+
+#define SIGKILL 9
+
+/* On the first thread of each process that has targets. User space fills it in. */
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct traced_process);
+} traced_processes SEC(".maps");
+
+/* NULL unless the task's whole process is ending, and is traced. */
+static __always_inline struct traced_process *ending_process(struct task_struct *task)
+{
+	struct task_struct *first = task->group_leader;
+
+	if (!first->bpf_storage || !(task->signal->flags & SIGNAL_GROUP_EXIT))
+		return NULL;
+	return bpf_task_storage_get(&traced_processes, first, NULL, 0);
+}
+
+int note_ending(__u32 id, bool has_memory);
+
+__noinline int note_ending(__u32 id, bool has_memory)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct target_slot *target = target_by_id(id);
+
+	if (!target || task->self_exec_id != target->exec_id)
+		return 0;
+	target->exit_status = task->signal->group_exit_code;
+	/* The kernel marks a victim a moment after it has signalled it, so every thread looks. */
+	if (task->signal->oom_mm)
+		target->oom_killed = true;
+	if (!target->died_ns)
+		target->died_ns = bpf_ktime_get_ns();
+	if (!has_memory)
+		return 0;
+	pause_keep_clocks(target);
+	return explaining ? why_dying(target) : 0;
+}
+
+static __always_inline int note_for_each_target(bool has_memory)
+{
+	const struct traced_process *process = ending_process(bpf_get_current_task_btf());
+
+	for (__u32 i = 0; process && i < MAX_TARGETS_IN_A_PROCESS; i++)
+		note_ending(process->targets[i], has_memory);
+	return 0;
+}
+
+/* However a process ends, the kernel stops its other threads with this signal. */
+SEC("tp_btf/signal_deliver")
+int BPF_PROG(exit_signalled, int signal)
+{
+	return signal == SIGKILL ? note_for_each_target(true) : 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(exit_done)
+{
+	return note_for_each_target(false);
+}

@@ -1,0 +1,114 @@
+/* Ends a span in which a thread waited, and if it was long, takes the details from its task. */
+#ifndef GCTRACE_BPF_SCHED_WAITING_H
+#define GCTRACE_BPF_SCHED_WAITING_H
+
+#include "sched/mapping.h"
+#include "sched/task.h"
+#include "sched/wait.h"
+
+#define STACK_FRAMES 5
+/* Whoever ran for less than this just before a thread was not what kept it waiting. */
+#define HOLDER_NS 200000ULL
+
+static __always_inline void name_thread(char *into, struct task_struct *task)
+{
+	bpf_probe_read_kernel_str(into, THREAD_NAME_SIZE, task->comm);
+}
+
+static __always_inline void describe_quota(struct wait *wait, struct task_group *group)
+{
+	if (!group || !bpf_core_field_exists(struct task_group, cfs_bandwidth))
+		return;
+	wait->period_us = (__u64)group->cfs_bandwidth.period / 1000;
+	if (group->cfs_bandwidth.quota != RUNTIME_INF)
+		wait->quota_us = group->cfs_bandwidth.quota / 1000;
+	for (__u32 depth = 0; depth < MAX_CGROUP_DEPTH; depth++, group = group->parent) {
+		wait->path_is_whole = !group->parent;
+		if (!group->parent ||
+		    !wait_add_name(wait, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name)))
+			break;
+	}
+}
+
+/* `holder` is leaving the CPU. Of a longer wait than it has run for, the rest was for others. */
+static __always_inline bool describe_holder(struct wait *wait, struct task_struct *task,
+					    struct task_struct *holder)
+{
+	__u64 ran_ns = holder->se.sum_exec_runtime - holder->se.prev_sum_exec_runtime;
+
+	if (!holder->pid || ran_ns < HOLDER_NS)
+		return false;
+	wait->holder_is_own = holder->tgid == task->tgid;
+	wait->held_us = least(ran_ns, wait->duration_ns) / 1000;
+	__builtin_memset(wait->names, 0, THREAD_NAME_SIZE);
+	name_thread(wait->names, wait->holder_is_own ? holder : holder->group_leader);
+	wait->names_used = THREAD_NAME_SIZE;
+	return true;
+}
+
+/*
+ * `before` had the CPU last, or is NULL if the wait goes on. `colleague_ns` is how long it had just
+ * worked for the same pause.
+ */
+static __always_inline void runqueue_close(struct task_struct *task, struct thread *thread,
+					   struct watch *watch, struct task_struct *before,
+					   __u64 colleague_ns, __u64 now_ns)
+{
+	struct task_group *throttler = NULL;
+	__u64 first_ns = throttled_ns(task, thread, &throttler);
+	__u32 first = first_ns ? GCTRACE_DELAY_THROTTLED : GCTRACE_DELAY_RUNNING;
+	bool throttled;
+
+	/* If it still seems asleep, it was woken on its way off the CPU. */
+	thread->state = GCTRACE_DELAY_RUNQUEUE;
+	if (!first_ns && thread->role)
+		first_ns = colleague_ns;
+	if (!span_close(thread, watch, first, first_ns, now_ns))
+		return;
+	throttled = thread->wait.cause == GCTRACE_DELAY_THROTTLED;
+	name_thread(thread->wait.thread, task);
+	if (throttled)
+		describe_quota(&thread->wait, throttler);
+	if (throttled || (before && describe_holder(&thread->wait, task, before)))
+		wait_described(thread, watch);
+}
+
+static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 descriptor)
+{
+	struct fdtable *table = task->files->fdt;
+	__u64 file = 0;
+
+	if (descriptor < table->max_fds)
+		bpf_probe_read_kernel(&file, sizeof(file), BPF_CORE_READ(table, fd) + descriptor);
+	return file;
+}
+
+/* The task has not run since it fell asleep, so its stack and registers still say where. */
+static __always_inline void describe_sleep(struct task_struct *task, struct thread *thread)
+{
+	static const char format[] = "%ps %ps %ps %ps %ps";
+	struct wait *wait = &thread->wait;
+	__u64 frames[STACK_FRAMES] = { 0 }, file = 0;
+
+	name_thread(wait->thread, task);
+	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
+		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
+	if (wait->cause == GCTRACE_DELAY_FAULT) {
+		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
+	} else if (wait->cause != GCTRACE_DELAY_STOPPED) {
+		wait->syscall = syscall_of(task);
+		file = file_of_descriptor(task, first_argument_of(task));
+	}
+	wait_name_file(wait, file);
+}
+
+static __always_inline void sleep_close(struct task_struct *task, struct thread *thread,
+					struct watch *watch, __u64 now_ns)
+{
+	if (!span_close(thread, watch, thread->state, 0, now_ns))
+		return;
+	describe_sleep(task, thread);
+	wait_described(thread, watch);
+}
+
+#endif

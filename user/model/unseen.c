@@ -1,0 +1,26 @@
+#include "model/unseen.h"
+
+static bool is_of_stalls(const char *feature)
+{
+	return feature && g_str_has_prefix(feature, STALL_FEATURES);
+}
+
+void unseen_add(struct record *record, const char *feature, const char *reason)
+{
+	/* A pause that has been seen since shows that any earlier one is over. */
+	bool may_be_frozen =
+		!g_strcmp0(feature, PAUSE_AT_ATTACH_FEATURE) && !record->summary.stopped_ns.value;
+
+	if (is_of_stalls(feature) || may_be_frozen)
+		*RECORD_APPEND(record, record->summary.unavailable) =
+			(struct unavailable){ record_text(record, feature),
+					      record_text(record, reason) };
+}
+
+bool unseen_has_stalls(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->unavailable.count; i++)
+		if (is_of_stalls(summary->unavailable.items[i].feature))
+			return true;
+	return false;
+}

@@ -1,0 +1,57 @@
+#include "process/threads.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* NSpid has its id in each namespace, the innermost last. */
+static bool has_own_id(const struct process *process, const char *tid, pid_t own_tid)
+{
+	g_autofree char *path = g_strconcat("task/", tid, "/status", NULL);
+	g_autofree char *status = process_read_file(process, path, NULL);
+	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+
+	if (!line)
+		return false;
+	line[1 + strcspn(line + 1, "\n")] = '\0';
+	return strtol(strrchr(line, '\t'), NULL, 10) == own_tid;
+}
+
+static char *find_thread(const struct process *process, pid_t own_tid)
+{
+	g_autofree char *same = g_strdup_printf("%d", own_tid);
+	char *found = NULL;
+
+	if (has_own_id(process, same, own_tid))
+		return g_steal_pointer(&same);
+
+	int fd = openat(process_dirfd(process), "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *tasks = fd >= 0 ? fdopendir(fd) : NULL;
+
+	if (!tasks) {
+		if (fd >= 0)
+			close(fd);
+		return NULL;
+	}
+	for (struct dirent *task; !found && (task = readdir(tasks));)
+		if (g_ascii_isdigit(*task->d_name) && has_own_id(process, task->d_name, own_tid))
+			found = g_strdup(task->d_name);
+	closedir(tasks);
+	return found;
+}
+
+bool thread_name(const struct process *process, pid_t own_tid, char *name, size_t size)
+{
+	g_autofree char *tid = find_thread(process, own_tid);
+	g_autofree char *path = tid ? g_strconcat("task/", tid, "/comm", NULL) : NULL;
+	size_t length = 0;
+	g_autofree char *text = path ? process_read_file(process, path, &length) : NULL;
+
+	if (!text || !length)
+		return false;
+	text[length - 1] = '\0'; /* the kernel's newline */
+	g_strlcpy(name, text, size);
+	return true;
+}

@@ -1,0 +1,44 @@
+#include "trace/ending.h"
+
+#include <bpf/bpf.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+void ending_follow(struct target *target)
+{
+	const struct pause_clocks *clocks = &target->instance->clocks;
+	int map = kernel_map_fd(target->kernel, "traced_processes");
+	int pidfd = process_pidfd(target->instance->process);
+	struct traced_process process = { 0 };
+
+	if (!target->slot->clocks.begin_ns_at)
+		target->slot->clocks = *clocks;
+	__atomic_store_n(&target->slot->clocks_are_own, clocks->begin_ns_at != 0, __ATOMIC_RELEASE);
+
+	bpf_map_lookup_elem(map, &pidfd, &process);
+	memmove(process.targets + 1, process.targets, sizeof(process) - sizeof(*process.targets));
+	process.targets[0] = target->slot->id;
+	bpf_map_update_elem(map, &pidfd, &process, BPF_ANY);
+}
+
+uint64_t ending_time_ns(const struct target *target, uint64_t otherwise_ns)
+{
+	uint64_t died_ns = target->slot->died_ns;
+
+	return died_ns ? MIN(died_ns, otherwise_ns) : otherwise_ns;
+}
+
+void ending_describe(const struct target *target, struct detach *detach)
+{
+	int status = (int)target->slot->exit_status;
+
+	if (!target->slot->died_ns)
+		return;
+	if (!WIFSIGNALED(status)) {
+		detach->exit_code = known(WEXITSTATUS(status));
+		return;
+	}
+	detach->signal = known(WTERMSIG(status));
+	detach->oom_killed = target->slot->oom_killed && WTERMSIG(status) == SIGKILL;
+}

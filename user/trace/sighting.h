@@ -1,0 +1,25 @@
+/*
+ * Asks a runtime's module whether it is in a pause now. That reads the process's memory, which can
+ * hang, so a job does it, and the main loop keeps the latest answer.
+ */
+#ifndef GCTRACE_TRACE_SIGHTING_H
+#define GCTRACE_TRACE_SIGHTING_H
+
+#include "trace/target.h"
+
+struct sighting {
+	struct current_pause pause; /* the latest answer, */
+	uint64_t at_ns;		    /* and when it was asked for */
+
+	uint64_t own_begin_ns; /* as the runtime has it */
+	struct job *job;
+	struct look *look; /* the job's */
+};
+
+/* Does nothing while an answer is outstanding. `alarm` rings when there is one, and may be NULL. */
+void sighting_ask(struct sighting *sighting, struct target *target, GSource *alarm);
+/* Takes any answer in. True once none is worth waiting for. */
+bool sighting_settle(struct sighting *sighting);
+void sighting_clear(struct sighting *sighting);
+
+#endif

@@ -1,0 +1,224 @@
+#include "trace/summary.h"
+
+#include "model/histogram.h"
+#include "model/phase_path.h"
+#include "model/unseen.h"
+#include "model/why.h"
+#include "trace/decode.h"
+#include "trace/decode_why.h"
+
+#include <string.h>
+
+#define MAX_PATH_DEPTH 8
+
+#define FOR_EACH_ITEM(type, item, array)                                                           \
+	for (const type *item = (array) && (array)->len ? &g_array_index(array, type, 0) : NULL;   \
+	     item && item < &g_array_index(array, type, (array)->len); item++)
+
+struct summing {
+	struct map_reader maps; /* first, so that it leads back here */
+	struct target *target;
+	struct tallies *tallies;
+	GHashTable *phases; /* a struct histogram_key for each phase_path() */
+};
+
+static void each_entry(const struct map_reader *reader, const char *map, entry_fn visit,
+		       void *context)
+{
+	const struct target *target = ((const struct summing *)reader)->target;
+
+	kernel_each_entry(target->kernel, map, target->slot->id, visit, context);
+}
+
+static void note_phase(const void *entry_key, const void *value G_GNUC_UNUSED, void *phases)
+{
+	const struct histogram_key *key = entry_key;
+
+	if (key->kind == HISTOGRAM_PHASE)
+		g_hash_table_insert(phases, GUINT_TO_POINTER(phase_path(key->parent, key->label)),
+				    g_memdup2(key, sizeof(*key)));
+}
+
+/* NULL for no path. A phase that never ended has no histogram, and so no name here. */
+static char *path_text(const struct summing *summing, uint32_t path)
+{
+	const char *names[MAX_PATH_DEPTH];
+	size_t depth = 0;
+	char *text = NULL;
+
+	while (path && depth < MAX_PATH_DEPTH) {
+		const struct histogram_key *key =
+			g_hash_table_lookup(summing->phases, GUINT_TO_POINTER(path));
+
+		names[depth++] = key ? target_name(summing->target, key->label) : NULL;
+		path = key ? key->parent : 0;
+	}
+	while (depth) {
+		g_autofree char *above = text;
+
+		text = phase_path_text(above, names[--depth]);
+	}
+	return text;
+}
+
+/* Names that differ in the kernel may read the same, and then share a histogram. */
+static void add_chunk(const void *entry_key, const void *value, void *context)
+{
+	const struct histogram_key *key = entry_key;
+	const struct histogram_chunk *chunk = value;
+	const struct summing *summing = context;
+	g_autofree char *parent = path_text(summing, key->parent);
+	struct histogram like = {
+		.name = histogram_name(key->kind),
+		.label = target_name(summing->target, key->label),
+		.level = { key->kind == HISTOGRAM_PHASE, key->level },
+		.parent = parent,
+		.concurrent = key->concurrent,
+	};
+	struct tally *tally = tallies_get(summing->tallies, &like);
+
+	tally->sum_ns += chunk->sum_ns;
+	tally->max_ns = MAX(tally->max_ns, chunk->max_ns);
+	for (uint32_t i = 0; i < CHUNK_BUCKETS; i++)
+		tally->counts[key->chunk * CHUNK_BUCKETS + i] += chunk->buckets[i];
+}
+
+static void add_one(const struct summing *summing, enum histogram_kind kind, uint64_t label,
+		    uint64_t ns)
+{
+	struct histogram like = { .name = histogram_name(kind),
+				  .label = target_name(summing->target, label) };
+
+	if (ns != UNKNOWN_NS)
+		tallies_add(summing->tallies, &like, ns);
+}
+
+static void read_histograms(struct summing *summing, const struct unfinished *unfinished,
+			    struct record *record)
+{
+	g_autoptr(tallies_t) tallies = tallies_new();
+	g_autoptr(GHashTable) phases = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	summing->tallies = tallies;
+	summing->phases = phases;
+	each_entry(&summing->maps, "histograms", note_phase, phases);
+	each_entry(&summing->maps, "histograms", add_chunk, summing);
+	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses) {
+		add_one(summing, HISTOGRAM_PAUSE, event->pause.operation,
+			event->pause.header.duration_ns);
+		add_one(summing, HISTOGRAM_TTSP, 0, event->pause.ttsp_ns);
+	}
+	FOR_EACH_ITEM (struct stall_event, stall, unfinished->stalls)
+		add_one(summing, HISTOGRAM_STALL, stall->kind, stall->header.duration_ns);
+	tallies_store(tallies, record);
+}
+
+/* As the kernel adds a pause that has ended. */
+static void add_explanation(struct explanation *all, const struct explanation *why)
+{
+	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
+		all->spent.ns[cause] += why->spent.ns[cause];
+	all->spent.minor_faults += why->spent.minor_faults;
+	all->spent.major_faults += why->spent.major_faults;
+	for (unsigned int i = 0; i < WAIT_COUNT; i++)
+		if (why->waits[i].duration_ns > all->waits[i].duration_ns)
+			all->waits[i] = why->waits[i];
+}
+
+static void read_why(const struct target *target, const struct unfinished *unfinished,
+		     struct record *record)
+{
+	struct explanation all = target->slot->why;
+
+	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses) {
+		add_explanation(&all, &event->why);
+		decode_holders(record, &record->summary.why, &event->why);
+	}
+	decode_why(record, &record->summary.why, &all, true);
+}
+
+/* No stalls are 0 only if all kinds would have been seen. */
+static void note_unseen(const struct target *target, struct record *record)
+{
+	const struct plan *plan = target->instance->plan;
+	struct summary *summary = &record->summary;
+
+	FOR_EACH_ITEM (struct unavailable, missing, plan->unavailable)
+		unseen_add(record, missing->feature, missing->reason);
+	for (guint i = 0; i < plan->sets->len && !target->optional_links->len; i++) {
+		const struct probe_set *set = plan->sets->pdata[i];
+
+		if (set->need == PROBES_OPTIONAL)
+			unseen_add(record, set->feature,
+				   "its probes fired too often, and were detached");
+	}
+	if (plan->pauses_only)
+		unseen_add(record, STALL_FEATURES, "--pauses-only leaves them out");
+	summary->stalled_ns.known |= !unseen_has_stalls(summary);
+	summary->stalled_is_lower_bound = target->slot->has_lower_bounds;
+}
+
+static void look_up_label(const void *key, const void *value G_GNUC_UNUSED, void *target)
+{
+	target_name(target, ((const struct histogram_key *)key)->label);
+}
+
+void summary_look_up_labels(struct target *target, const struct unfinished *unfinished)
+{
+	kernel_each_entry(target->kernel, "histograms", target->slot->id, look_up_label, target);
+	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses)
+		target_name(target, event->pause.operation);
+	FOR_EACH_ITEM (struct stall_event, stall, unfinished->stalls)
+		target_name(target, stall->kind);
+}
+
+/* A pause that began before the attach is known from its begin, and so is the time traced. */
+static uint64_t traced_since_ns(const struct target *target)
+{
+	return target->slot->partial_begin_ns ?: target->slot->live_since_ns;
+}
+
+void summary_note_open_pause(struct record *record, const struct target *target,
+			     const struct pause_event *pause)
+{
+	struct summary *summary = &record->summary;
+
+	summary->current_pause_ns =
+		known(MAX(summary->current_pause_ns.value, pause->header.duration_ns));
+	if (pause->header.start_ns < traced_since_ns(target))
+		summary->traced_ns.value += traced_since_ns(target) - pause->header.start_ns;
+}
+
+struct record *summary_read(struct target *target, const struct unfinished *unfinished)
+{
+	const struct runtime *runtime = target->instance->runtime;
+	const struct target_slot *slot = target->slot;
+	struct record *record = record_new(RECORD_SUMMARY);
+	struct summary *summary = &record->summary;
+	struct summing summing = { .maps = { each_entry }, .target = target };
+
+	read_histograms(&summing, unfinished, record);
+
+	uint64_t now_ns = target->stopped_at_ns ? target->stopped_at_ns : kernel_clock_ns();
+
+	target_stamp(target, record, now_ns);
+	summary->final = target->stopped_at_ns != 0;
+	summary->traced_ns = known(now_ns - traced_since_ns(target));
+	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses)
+		summary_note_open_pause(record, target, &event->pause);
+	summary->lost = known(0);
+	for (unsigned int i = 0; i < LOSS_COUNT; i++) {
+		summary->lost_by[i] = unless_zero(slot->lost[i]);
+		summary->lost.value += summary->lost_by[i].value;
+	}
+	decode_figures(summary->figures, &slot->sums);
+	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
+		if (!figure_is_summed(i))
+			summary->figures[i] = (struct maybe){ 0 };
+	read_why(target, unfinished, record);
+	note_unseen(target, record);
+	if (runtime->summarise)
+		runtime->summarise(target->instance, &summing.maps, record);
+	instance_amend(target->instance, record);
+	return record;
+}
