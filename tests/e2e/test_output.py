@@ -31,7 +31,7 @@ def test_text_has_a_header_a_line_per_pause_and_a_summary(lab):
     assert all(len(re.findall(DURATION, line)) >= 2 for line in pauses)
 
     summary = "\n".join(tracer.lines[tracer.lines.index(pauses[-1]) + 1:])
-    assert re.search(rf"traced, stopped .*%.*\b{len(pauses)} pauses, 0 lost", summary)
+    assert re.search(rf"traced, stopped .*%.*\b{len(pauses)} pauses, .*, 0 lost", summary)
     assert re.search(r"(?i)count +.*p50 +p99 +max", summary)
     assert re.search(rf"ThreadDump +3( +{DURATION}){{3}}", summary)
     bars = re.findall(rf"{DURATION} - {DURATION} +(\d+) +#", summary)

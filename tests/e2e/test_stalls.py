@@ -43,7 +43,7 @@ def test_shenandoah_allocation_failures_equal_the_log(lab, case):
     logged = re.findall(r"Failed to allocate (?:TLAB|Shared), (\d+)([BKM])", jvm.stderr)
     stalls = run.tracer.records("stall")
     assert logged and {stall["kind"] for stall in stalls} == {"Allocation Failure"}
-    assert all(stall["thread"] and "duration_ns" not in stall for stall in stalls)
+    assert all(stall["thread"] and stall["duration_ns"] > 0 for stall in stalls)
     # The JVM does not log a failure while the collection for another is pending.
     remaining = iter(stalls)
     for count, unit in logged:

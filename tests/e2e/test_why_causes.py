@@ -4,6 +4,7 @@ The sleeps here set how long a disturbance lasts. No check depends on their bein
 """
 
 import contextlib
+import json
 import os
 import signal
 import time
@@ -14,6 +15,7 @@ from harness import jdks, wait_until
 from harness.blocked_log import BlockedLog
 from harness.cgroups import UNIFIED, Cgroup
 from harness.disk import Disk
+from harness.saved_logs import report
 from harness.why import MS, assert_adds_up, assert_verdict, slow, thread_states
 
 pytestmark = pytest.mark.undisturbed
@@ -78,6 +80,30 @@ def test_hogs_on_the_same_core(lab):
     waits = assert_verdict(gc_pauses(tracer), "runqueue", at_least=10)
     assert sum(wait["cpu_holder"] == "sha1sum" for wait in waits) > len(waits) / 2
     assert "throttled" not in tracer.summary()["why_ns"]
+
+
+def test_the_holder_of_the_cpu_is_who_held_it_longest_in_all(lab):
+    group = Cgroup(lab, "cpu")
+    jvm = with_live_data(lab, collector="Serial", prefix=[*group.prefix, *ONE_CPU])
+    for _ in range(3):
+        lab.start(*group.prefix, *ONE_CPU, "sha1sum", "/dev/zero")
+    tracer = lab.trace(jvm)
+    jvm.begin("gc 12")
+    tracer.wait_for_records("pause")
+    # A real-time command keeps the CPU until it is done: the one longest wait, and no more.
+    lab.start(*ONE_CPU, "chrt", "-f", "1", "perl", "-e", "1 until (times)[0] > 0.1").wait()
+    jvm.finish()
+    tracer.stop()
+
+    summary = tracer.summary()
+    rebuilt = json.loads(report("--json", "--rebuild", "-", stdin=tracer.stdout.encode())[0])
+    for why in (summary, rebuilt):
+        (wait,) = (wait for wait in why["waits"] if wait["cause"] == "runqueue")
+        held = {holder["name"]: holder["held_ns"] for holder in why["cpu_holders"]}
+        assert wait["cpu_holder"] == next(iter(held)) == "sha1sum"
+        assert list(held.values()) == sorted(held.values(), reverse=True)
+        assert sum(held.values()) <= why["why_ns"]["runqueue"]
+        assert '"sha1sum"' in why["advice"]
 
 
 def test_a_gc_log_on_a_full_pipe(lab):
