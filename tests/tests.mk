@@ -14,7 +14,8 @@ UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
 RUNTIME_DEBS := g++ golang-go guile-3.0 libpython3.11 musl python3 ruby \
 	$(if $(shell command -v node),,nodejs)
-TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian man-db mount strace systemd
+TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian logrotate man-db mount strace \
+	systemd
 BENCH_DEBS   := $(JDK_DEBS) binutils bpftrace libbpf-tools python3 time
 
 HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1

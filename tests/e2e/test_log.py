@@ -57,6 +57,31 @@ def test_text_files_wrap_and_a_restart_replaces_the_oldest(lab, jvm):
     assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, True]
 
 
+def test_files_are_bounded_by_size_when_no_pause_is_shown(lab, jvm):
+    options = [*rotating(lab.directory / "gc", 3, 5), "--log-size", "16 KiB", "-i", "5ms"]
+    tracer = lab.trace(jvm, "--slower-than", "1h", *options)
+    jvm.send("dump 3")
+    tracer.wait_for(lambda: len(tracer.stdout) > 100_000, "two rounds of the files")
+    tracer.stop()
+    files = sorted(lab.directory.iterdir(), key=lambda file: logs.read(file)[-1]["time"])
+    kept = [record for file in files for record in events(logs.read(file))]
+
+    assert len(files) == 3 and all(logs.read(file)[0] == tracer.attach() for file in files)
+    assert all(8 << 10 < file.stat().st_size <= 16 << 10 for file in files[:-1])
+    assert kept == tracer.records()[-len(kept):]
+
+
+def test_a_size_alone_rotates_and_keeps_collections_with_their_pauses(lab, jvm):
+    tracer = lab.trace(jvm, "--log", lab.directory / "gc", "--log-files", 99, "--log-size", "4k")
+    jvm.send("gc 9")
+    tracer.stop()
+    files = sorted(lab.directory.iterdir())
+
+    assert len(files) > 2
+    assert [r for file in files for r in events(logs.read(file))] == events(tracer.records())
+    assert all(logs.read(file)[-1]["type"] != "collection" for file in files)
+
+
 def test_a_command_keeps_stdout_and_one_file_is_continued(lab):
     log = lab.directory / "gc.jsonl"
     command = java_command(jdks.newest(), arguments=["dump 3", "exit"])
@@ -77,6 +102,11 @@ def test_a_command_keeps_stdout_and_one_file_is_continued(lab):
         ("--log-files 2 --log-cycles 2", "need --log"),
         ("--log x.%seq", "needs a number of files"),
         ("--log x --log-files 2 --log-cycles 2 --summary", "--summary"),
+        ("--log-size 1M", "need --log"),
+        ("--log x --log-size 1M", "needs --log-files"),
+        ("--log x --log-files 2 --log-size 1,5M", "is not a size"),
+        ("--log x --log-files 2 --log-size 10", "must be from 4"),
+        ("--log x --log-files 2 --log-size 2T", "must be from 4"),
     ],
 )
 def test_bad_usage(lab, options, complaint):

@@ -1,7 +1,10 @@
 /* The log's names, and its rotation against a model, over random streams of records. */
+#include "output/log/recent.h"
 #include "output/log/rotation.h"
 #include "support.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ROUNDS 150
@@ -179,12 +182,94 @@ files_hold_the_newest_pauses_under_their_headers_across_restarts(void **state G_
 	}
 }
 
+static struct rotation *begin(const char *path, unsigned int files)
+{
+	struct log_settings settings = { path, .files = files, .cycles = files, .uid = geteuid() };
+	struct rotation *rotation = rotation_new(&settings, NULL);
+
+	rotation_begin(rotation);
+	return rotation;
+}
+
+static void put(struct rotation *rotation, enum entry_role role, int target, const char *text)
+{
+	g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func(g_free);
+	struct queue_entry *entry = g_malloc(sizeof(*entry) + strlen(text) + 1);
+
+	*entry = (struct queue_entry){ role, target };
+	memcpy(entry->text, text, strlen(text) + 1);
+	g_ptr_array_add(batch, entry);
+	rotation_write(rotation, batch);
+}
+
+static void a_numbered_file_has_a_size_by_default(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *line = g_strnfill(1 << 20, 'x');
+	struct rotation *rotation = begin(scratch_path("sized"), 2);
+	struct stat status;
+
+	for (int i = 0; i < 17; i++)
+		put(rotation, ENTRY_OTHER, 1, line);
+	assert_int_equal(stat(scratch_path("sized.001"), &status), 0);
+	assert_int_equal(status.st_size, 16 << 20);
+	assert_true(g_str_has_suffix(rotation_state(rotation)->path, ".002"));
+	rotation_free(rotation);
+}
+
+static void what_came_between_open_and_truncation_is_written_again(void **state G_GNUC_UNUSED)
+{
+	const char *path = scratch_path("copied");
+	struct rotation *rotation = begin(path, 0);
+	g_autofree char *text = NULL;
+
+	put(rotation, ENTRY_HEADER, 1, "one\n");
+	put(rotation, ENTRY_HEADER, 2, "two\n");
+	put(rotation, ENTRY_PAUSE, 1, "copied\n");
+
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	put(rotation, ENTRY_PAUSE, 1, "missed\n");
+	close(open(path, O_RDONLY | O_CLOEXEC));
+	put(rotation, ENTRY_LAST, 2, "last of two\n");
+	assert_int_equal(ftruncate(fd, 0), 0);
+	close(fd);
+	put(rotation, ENTRY_PAUSE, 1, "later\n");
+	assert_true(g_file_get_contents(path, &text, NULL, NULL));
+	assert_string_equal(text, "one\ntwo\nmissed\nlast of two\nlater\n");
+	assert_int_equal(rotation_state(rotation)->written, 4);
+	assert_int_equal(rotation_state(rotation)->lost, 0);
+	rotation_free(rotation);
+}
+
+static void what_is_too_much_to_write_again_is_counted(void **state G_GNUC_UNUSED)
+{
+	const char *path = scratch_path("flooded");
+	g_autofree char *line = g_strnfill(RECENT_MAX_BYTES / 4 - 1000, 'x');
+	struct rotation *rotation = begin(path, 0);
+
+	put(rotation, ENTRY_PAUSE, 1, "copied\n");
+
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	for (int i = 0; i < 10; i++)
+		put(rotation, ENTRY_PAUSE, 1, line);
+	assert_int_equal(ftruncate(fd, 0), 0);
+	put(rotation, ENTRY_PAUSE, 1, "\n");
+	assert_int_equal(lseek(fd, 0, SEEK_END), 4 * strlen(line) + 1);
+	assert_int_equal(rotation_state(rotation)->lost, 6);
+	close(fd);
+	rotation_free(rotation);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(tokens_are_filled_in),
 		cmocka_unit_test(a_bad_name_is_explained),
 		scratch_test(files_hold_the_newest_pauses_under_their_headers_across_restarts),
+		scratch_test(a_numbered_file_has_a_size_by_default),
+		scratch_test(what_came_between_open_and_truncation_is_written_again),
+		scratch_test(what_is_too_much_to_write_again_is_counted),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,8 @@
 static void a_request_arrives_as_sent_and_a_cut_one_is_refused(void **state G_GNUC_UNUSED)
 {
 	struct control_request sent = { REQUEST_LOG_ON,
-					{ "a\n\xff", "/", 3, 7, format_named("text"), .uid = 5 } };
+					{ "a\n\xff", "/", 3, 7, format_named("text"), .uid = 5,
+					  .size_bytes = 5ULL << 30 } };
 	struct control_request got;
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	unsigned int accepted = 0;
@@ -19,12 +20,13 @@ static void a_request_arrives_as_sent_and_a_cut_one_is_refused(void **state G_GN
 	assert_string_equal(got.log.pattern, sent.log.pattern);
 	assert_true(got.verb == REQUEST_LOG_ON && got.log.format == format_named("text"));
 	assert_true(got.log.files == 3 && got.log.cycles == 7 && got.log.uid == 5);
+	assert_int_equal(got.log.size_bytes, 5ULL << 30);
 	for (size_t size = 0; size < bytes->len; size++) {
 		g_autofree char *cut = g_memdup2(bytes->str, size);
 
 		accepted += request_parse(cut, size, &got, NULL);
 	}
-	assert_int_equal(accepted, 1); /* the same without its counts */
+	assert_int_equal(accepted, 2); /* the same without its size, and without its counts too */
 }
 
 static void containers_are_found_under_each_manager(void **state G_GNUC_UNUSED)

@@ -11,7 +11,7 @@ static const struct options *given;
 
 static const struct usage usage = {
 	.command = ON_CTL,
-	.arguments = "status | log on FILE [FILES CYCLES] | log off",
+	.arguments = "status | log on FILE [FILES CYCLES [SIZE]] | log off",
 	.summary = "Shows the state of a running `gctrace serve`, or changes its log.",
 	.examples = "Examples:\n"
 		    "  sudo gctrace ctl status\n"
@@ -25,7 +25,7 @@ static bool parse_request(char **words, struct control_request *request)
 	guint count = words ? g_strv_length(words) : 0;
 	bool about_log = count >= 2 && !strcmp(words[0], "log");
 
-	if (about_log && !strcmp(words[1], "on") && count >= 3 && count <= 5) {
+	if (about_log && !strcmp(words[1], "on") && count >= 3 && count <= 6) {
 		g_autofree char *names = format_names(" or ");
 
 		request->verb = REQUEST_LOG_ON;
@@ -34,7 +34,8 @@ static bool parse_request(char **words, struct control_request *request)
 		if (given->format && !request->log.format)
 			return usage_error("--format is %s, not \"%s\"", names, given->format);
 		return log_settings_complete(&request->log, count > 3 ? words[3] : NULL,
-					     count > 4 ? words[4] : NULL);
+					     count > 4 ? words[4] : NULL,
+					     count > 5 ? words[5] : NULL);
 	}
 	if (about_log && !strcmp(words[1], "off") && count == 2)
 		request->verb = REQUEST_LOG_OFF;

@@ -22,7 +22,8 @@ bool trace_options_given(const struct options *given, struct trace_options *out)
 	return parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
 }
 
-bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles)
+bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles,
+			   const char *size)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_auto(log_name_t) name = { 0 };
@@ -34,7 +35,8 @@ bool log_settings_complete(struct log_settings *settings, const char *files, con
 		return usage_error("%s", err.text);
 	settings->uid = user->from_sudo ? user->uid : geteuid();
 	settings->gid = user->from_sudo ? user->gid : getegid();
-	return true;
+	return parse_size("the log's size", size, LOG_MIN_SIZE_BYTES, LOG_MAX_SIZE_BYTES,
+			  &settings->size_bytes);
 }
 
 bool log_options_given(const struct options *given, const GArray *pids, struct log_settings *out)
@@ -46,9 +48,17 @@ bool log_options_given(const struct options *given, const GArray *pids, struct l
 		.pid = pids->len == 1 ? g_array_index(pids, pid_t, 0) : getpid(),
 	};
 	if (!given->log)
-		return (!given->log_files && !given->log_cycles) ||
-		       usage_error("--log-files and --log-cycles need --log FILE");
-	if (given->log_files && given->summary)
-		return usage_error("a log rotates by its pauses, and --summary leaves them out");
-	return log_settings_complete(out, given->log_files, given->log_cycles);
+		return (!given->log_files && !given->log_cycles && !given->log_size) ||
+		       usage_error("--log-files, --log-cycles and --log-size need --log FILE");
+	if (given->log_size && !given->log_files)
+		return usage_error("--log-size needs --log-files, as it is the size of each file");
+	if (given->log_files && given->summary && !given->log_size)
+		return usage_error("a log rotates by its pauses, and --summary leaves them out; "
+				   "give --log-size");
+
+	/* With a size alone, the count of pauses is one that no file reaches. */
+	const char *cycles = given->log_size && !given->log_cycles ? G_STRINGIFY(LOG_MAX_CYCLES)
+								   : given->log_cycles;
+
+	return log_settings_complete(out, given->log_files, cycles, given->log_size);
 }

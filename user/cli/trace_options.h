@@ -9,7 +9,8 @@
 bool trace_options_given(const struct options *given, struct trace_options *out);
 /* `pattern` is NULL if there is no log. `pids` are those of -p, for %pid. */
 bool log_options_given(const struct options *given, const GArray *pids, struct log_settings *out);
-/* Checks the name, sets the counts, and makes the user who called sudo the owner. */
-bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles);
+/* Checks the name, sets the limits, and makes the user who called sudo the owner. */
+bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles,
+			   const char *size);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/options.h"
+#include "model/words.h"
 
 #include <string.h>
 
@@ -30,20 +31,28 @@ static uint64_t unit_of(const char *suffix)
 	return 0;
 }
 
+/* Returns what follows the number, or NULL if there is no number. Free with g_free(). */
+static char *split_number(const char *text, double *number)
+{
+	g_autofree char *stripped = g_strstrip(g_strdup(text));
+	g_autofree char *digits = g_strndup(stripped, strspn(stripped, "0123456789."));
+	char *rest;
+
+	*number = g_ascii_strtod(digits, &rest);
+	return rest == digits || *rest ? NULL : g_strdup(g_strchug(stripped + strlen(digits)));
+}
+
 bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out)
 {
 	if (!text)
 		return true;
 
-	g_autofree char *stripped = g_strstrip(g_strdup(text));
-	g_autofree char *digits = g_strndup(stripped, strspn(stripped, "0123456789."));
-	const char *suffix = g_strchug(stripped + strlen(digits));
-	char *rest;
-	double number = g_ascii_strtod(digits, &rest);
+	double number;
+	g_autofree char *suffix = split_number(text, &number);
 
-	if (*suffix)
+	if (suffix && *suffix)
 		unit_ns = unit_of(suffix);
-	if (rest == digits || *rest || !unit_ns)
+	if (!suffix || !unit_ns)
 		return usage_error("%s: \"%s\" is not a time; write it as 500us, 20ms, 1.5s or 2m",
 				   option, text);
 	if (number * (double)unit_ns > (double)MAX_TIME_NS)
@@ -58,6 +67,37 @@ bool parse_period(const char *option, const char *text, uint64_t *out)
 		return false;
 	return !text || *out >= NS_PER_MS ||
 	       usage_error("%s: the time must be at least 1ms, not \"%s\"", option, text);
+}
+
+/* 0 if it is no unit. */
+static uint64_t bytes_in(const char *suffix)
+{
+	static const char letters[] = "kmgt";
+	const char *letter = *suffix ? strchr(letters, g_ascii_tolower(*suffix)) : NULL;
+	const char *rest = letter ? suffix + 1 + (suffix[1] == 'i') : suffix;
+
+	if (*rest && g_ascii_strcasecmp(rest, "b") != 0)
+		return 0;
+	return letter ? 1ULL << (10 * (letter - letters + 1)) : 1;
+}
+
+bool parse_size(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *out)
+{
+	if (!text)
+		return true;
+
+	double number;
+	g_autofree char *suffix = split_number(text, &number);
+
+	if (!suffix || !bytes_in(suffix))
+		return usage_error("%s: \"%s\" is not a size; write it as 500K, 10M or 1.5G",
+				   option, text);
+	number *= (double)bytes_in(suffix);
+	if (number < (double)least || number > (double)most)
+		return usage_error("%s: the size must be from %s to %s, not \"%s\"", option,
+				   SIZE(known(least)), SIZE(known(most)), text);
+	*out = (uint64_t)number;
+	return true;
 }
 
 static void add_once(GArray *pids, pid_t pid)

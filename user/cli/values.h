@@ -10,6 +10,8 @@
 bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out);
 /* The same, for a time that cannot be 0. */
 bool parse_period(const char *option, const char *text, uint64_t *out);
+/* `500K`, `10M`, `1.5GiB`, in powers of 1024; a bare number is bytes. NULL leaves *out alone. */
+bool parse_size(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *out);
 /* Each text is a pid or several with commas between. Appends them to an array of pid_t, once. */
 bool parse_pids(char **texts, GArray *pids);
 /* NULL leaves *out alone. */

@@ -73,6 +73,11 @@ static struct queue_entry *entry_new(enum entry_role role, uint64_t target, cons
 	return entry;
 }
 
+struct queue_entry *queue_entry_copy(const struct queue_entry *entry)
+{
+	return entry_new(entry->role, entry->target, entry->text);
+}
+
 static enum entry_role role_of(const struct record *record)
 {
 	switch (record->type) {
@@ -218,11 +223,16 @@ static bool is_too_late_for(const struct waiting *waiting)
 static bool next_batch(struct queue *queue, GPtrArray *batch)
 {
 	HOLD(&queue->lock);
+	gint64 idle_until_us = g_get_monotonic_time() + queue->writer.idle_us;
 	size_t batch_bytes = 0;
 
 	queue->being_written = 0;
-	while (!queue->waiting.length && !queue->closing)
-		g_cond_wait(&queue->changed, &queue->lock);
+	while (!queue->waiting.length && !queue->closing) {
+		if (!queue->writer.idle_us)
+			g_cond_wait(&queue->changed, &queue->lock);
+		else if (!g_cond_wait_until(&queue->changed, &queue->lock, idle_until_us))
+			return true;
+	}
 	if (!queue->waiting.length)
 		return false;
 	for (struct waiting *next; (next = g_queue_peek_head(&queue->waiting));) {

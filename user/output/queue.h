@@ -34,7 +34,12 @@ struct queue_writer {
 	/* Optional. After the last of them. */
 	void (*end)(void *context);
 	void *context;
+	/* Optional. After so long with nothing to write, `write` is called with no entries. */
+	gint64 idle_us;
 };
+
+/* Free with g_free(). */
+struct queue_entry *queue_entry_copy(const struct queue_entry *entry);
 
 struct queue;
 

@@ -1,5 +1,6 @@
 #include "serve/request.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum word {
@@ -12,6 +13,7 @@ enum word {
 	PATTERN,
 	FILES,
 	CYCLES,
+	BYTES,
 	MAX_WORDS
 };
 
@@ -35,6 +37,10 @@ static bool parse_log_on(const char **words, struct control_request *out, struct
 		return fail(err, "the log's format is unknown; are ctl and serve of one version?");
 	if (*out->log.directory != '/')
 		return fail(err, "the caller's directory is not an absolute path");
+	if (words[BYTES] &&
+	    !g_ascii_string_to_unsigned(words[BYTES], 10, LOG_MIN_SIZE_BYTES, LOG_MAX_SIZE_BYTES,
+					&out->log.size_bytes, NULL))
+		return fail(err, "the log's size is out of range");
 	return parse_id(words[UID], &out->log.uid, err) &&
 	       parse_id(words[GID], &out->log.gid, err) &&
 	       log_counts_parse(words[FILES], words[CYCLES], &out->log, err);
@@ -71,9 +77,9 @@ static void add_word(GString *out, const char *word)
 	g_string_append_len(out, word, (gssize)strlen(word) + 1);
 }
 
-static void add_number(GString *out, unsigned int number)
+static void add_number(GString *out, uint64_t number)
 {
-	g_autofree char *word = g_strdup_printf("%u", number);
+	g_autofree char *word = g_strdup_printf("%" PRIu64, number);
 
 	add_word(out, word);
 }
@@ -96,4 +102,6 @@ void request_format(const struct control_request *request, GString *out)
 		add_number(out, log->files);
 		add_number(out, log->cycles);
 	}
+	if (log->size_bytes)
+		add_number(out, log->size_bytes);
 }

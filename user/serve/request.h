@@ -4,7 +4,7 @@
  *
  *	status
  *	log off
- *	log on FORMAT UID GID DIRECTORY FILE [FILES CYCLES]	FORMAT is a name, or empty
+ *	log on FORMAT UID GID DIRECTORY FILE [FILES CYCLES [BYTES]]	FORMAT is a name, or empty
  */
 #ifndef GCTRACE_SERVE_REQUEST_H
 #define GCTRACE_SERVE_REQUEST_H

@@ -7,11 +7,12 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define PRIVATE_MODE 0600
+#define REPLACEMENT_WAIT_US (200 * G_TIME_SPAN_MILLISECOND)
+#define REPLACEMENT_POLL_US (2 * G_TIME_SPAN_MILLISECOND)
 
 static bool fail_with_errno(struct error *err)
 {
@@ -74,6 +75,10 @@ static int continue_file(const struct log_folder *folder, int dirfd, const char 
 
 	if (found < 0 || fstat(found, &status) != 0)
 		return create(folder, dirfd, file, err);
+	/* As logrotate's `create 0640 root adm` leaves it. The log takes a file of its own. */
+	if (S_ISREG(status.st_mode) && !status.st_size && status.st_uid != folder->uid &&
+	    unlinkat(dirfd, file, 0) == 0)
+		return create(folder, dirfd, file, err);
 	if (objection_to(folder, &status)) {
 		fail(err, "%s", objection_to(folder, &status));
 		return -1;
@@ -133,6 +138,25 @@ unsigned int log_folder_first_number(const struct log_folder *folder)
 		}
 	}
 	return oldest;
+}
+
+bool log_folder_holds(const struct log_folder *folder, unsigned int number,
+		      const struct stat *status)
+{
+	struct stat named;
+
+	if (!look_at(folder, number, &named))
+		return status->st_nlink && errno != ENOENT;
+	return named.st_dev == status->st_dev && named.st_ino == status->st_ino;
+}
+
+/* If the name is taken when logrotate comes to create it, it complains and moves that file too. */
+void log_folder_await_replacement(const struct log_folder *folder, unsigned int number)
+{
+	gint64 until_us = g_get_monotonic_time() + REPLACEMENT_WAIT_US;
+
+	while (!look_at(folder, number, &(struct stat){ 0 }) && g_get_monotonic_time() < until_us)
+		g_usleep(REPLACEMENT_POLL_US);
 }
 
 static bool check_name(const struct log_folder *folder, unsigned int number, struct error *err)

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define CLOSE_WAIT_US (5 * G_TIME_SPAN_SECOND)
+/* How soon a quiet log notices that its file was moved or truncated. */
+#define IDLE_CHECK_US G_TIME_SPAN_SECOND
 
 struct log {
 	struct style style;
@@ -48,10 +50,14 @@ static void write_entries(const GPtrArray *entries, void *context)
 	publish_state(log);
 }
 
+/* The file may have been truncated since the last record. */
 static void close_files(void *context)
 {
 	struct log *log = context;
+	g_autoptr(GPtrArray) none = g_ptr_array_new();
 
+	if (log->rotation)
+		write_entries(none, log);
 	g_clear_pointer(&log->rotation, rotation_free);
 }
 
@@ -60,7 +66,7 @@ void log_start(struct log *log)
 	rotation_begin(log->rotation);
 	publish_state(log);
 	queue_start(log->queue, "gctrace-log",
-		    (struct queue_writer){ write_entries, close_files, log });
+		    (struct queue_writer){ write_entries, close_files, log, IDLE_CHECK_US });
 }
 
 void log_write(struct log *log, const struct record *record)

@@ -3,6 +3,16 @@
 #include <string.h>
 
 #define DATE_LETTERS "YymdHMSb"
+/* Several times what a pause and its collection take, so that the count of pauses comes first. */
+#define DEFAULT_BYTES_PER_PAUSE (16ULL << 10)
+#define LEAST_DEFAULT_BYTES (16ULL << 20)
+
+uint64_t log_size_limit(const struct log_settings *settings)
+{
+	if (settings->size_bytes)
+		return settings->size_bytes;
+	return MAX(settings->cycles * DEFAULT_BYTES_PER_PAUSE, LEAST_DEFAULT_BYTES);
+}
 
 static bool parse_count(const char *what, const char *text, unsigned int most, unsigned int *out,
 			struct error *err)

@@ -9,6 +9,8 @@
 
 #define LOG_MAX_FILES 9999
 #define LOG_MAX_CYCLES 1000000000
+#define LOG_MIN_SIZE_BYTES (4 << 10)
+#define LOG_MAX_SIZE_BYTES (1ULL << 40)
 
 struct log_settings {
 	const char *pattern;   /* a path with tokens */
@@ -20,7 +22,11 @@ struct log_settings {
 	pid_t pid; /* for %pid */
 	uid_t uid; /* the files' owner */
 	gid_t gid;
+	uint64_t size_bytes; /* of each numbered file; 0 for the default */
 };
+
+/* The size at which a numbered file is full, however few pauses it has. */
+uint64_t log_size_limit(const struct log_settings *settings);
 
 /* Sets `files` and `cycles` from the words that a user gave, of which either may be NULL. */
 bool log_counts_parse(const char *files, const char *cycles, struct log_settings *settings,

@@ -1,16 +1,24 @@
 #include "output/log/rotation.h"
 
 #include "output/log/folder.h"
+#include "output/log/recent.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* In one check. It bounds the work on a filesystem that reports sizes or inodes oddly. */
+#define MAX_FOLLOWS 3
+
 struct rotation {
 	struct log_folder folder;
 	struct log_state state;
+	uint64_t size_limit;
 	GPtrArray *headers; /* struct queue_entry */
+	struct recent *recent;
+	bool inside_pause; /* between a collection and its pause */
 	bool complained;
 
 	/* The current file. */
@@ -18,6 +26,9 @@ struct rotation {
 	unsigned int number;
 	unsigned int pauses;
 	guint headers_written;
+	uint64_t record_bytes;	  /* headers aside */
+	uint64_t checked_bytes;	  /* its size when it was last looked at */
+	uint64_t unchecked_bytes; /* written since */
 };
 
 static void set_number(struct rotation *rotation, unsigned int number)
@@ -34,6 +45,8 @@ struct rotation *rotation_new(const struct log_settings *settings, struct error 
 
 	rotation->fd = -1;
 	rotation->headers = g_ptr_array_new_with_free_func(g_free);
+	rotation->recent = recent_new();
+	rotation->size_limit = log_size_limit(settings);
 	rotation->state.files = settings->files;
 	rotation->state.cycles = settings->cycles;
 	rotation->state.format = settings->format;
@@ -43,6 +56,12 @@ struct rotation *rotation_new(const struct log_settings *settings, struct error 
 	}
 	set_number(rotation, 1);
 	return rotation;
+}
+
+static void reset_counts(struct rotation *rotation)
+{
+	rotation->pauses = rotation->headers_written = 0;
+	rotation->record_bytes = rotation->checked_bytes = rotation->unchecked_bytes = 0;
 }
 
 static void close_file(struct rotation *rotation)
@@ -55,8 +74,18 @@ static void close_file(struct rotation *rotation)
 	clock_gettime(CLOCK_REALTIME, &times[1]);
 	futimens(rotation->fd, times);
 	close(g_steal_fd(&rotation->fd));
-	rotation->pauses = 0;
-	rotation->headers_written = 0;
+	reset_counts(rotation);
+}
+
+static bool open_file(struct rotation *rotation)
+{
+	rotation->fd =
+		log_folder_open(&rotation->folder, rotation->number, &rotation->state.failure);
+	if (rotation->fd < 0)
+		return false;
+	rotation->checked_bytes = (uint64_t)MAX(lseek(rotation->fd, 0, SEEK_END), 0);
+	recent_watch(rotation->recent, rotation->fd);
+	return true;
 }
 
 static bool append(struct rotation *rotation, const char *text)
@@ -75,16 +104,14 @@ static bool append(struct rotation *rotation, const char *text)
 		}
 		done += (size_t)count;
 	}
+	rotation->unchecked_bytes += size;
 	return true;
 }
 
 /* Opens the current file if need be, and gives it the headers that it lacks. */
 static bool make_ready(struct rotation *rotation)
 {
-	if (rotation->fd < 0)
-		rotation->fd = log_folder_open(&rotation->folder, rotation->number,
-					       &rotation->state.failure);
-	if (rotation->fd < 0)
+	if (rotation->fd < 0 && !open_file(rotation))
 		return false;
 	for (; rotation->headers_written < rotation->headers->len; rotation->headers_written++) {
 		const struct queue_entry *header =
@@ -113,15 +140,31 @@ void rotation_begin(struct rotation *rotation)
 	note_outcome(rotation, make_ready(rotation));
 }
 
-static void forget_header(struct rotation *rotation, uint64_t target)
+/* Takes a target's header off the list, and returns it. */
+static struct queue_entry *remove_header(struct rotation *rotation, uint64_t target)
 {
 	for (guint i = 0; i < rotation->headers->len; i++) {
 		if (((const struct queue_entry *)rotation->headers->pdata[i])->target != target)
 			continue;
-		g_ptr_array_remove_index(rotation->headers, i);
 		rotation->headers_written -= i < rotation->headers_written;
-		return;
+		return g_ptr_array_steal_index(rotation->headers, i);
 	}
+	return NULL;
+}
+
+static bool is_full_for(const struct rotation *rotation, const struct queue_entry *entry)
+{
+	uint64_t bytes = strlen(entry->text);
+
+	if (!rotation->state.files || !rotation->record_bytes || rotation->inside_pause)
+		return false;
+	/* Not before the next pause, so that no old file is given up for an empty one. */
+	if (rotation->pauses >= rotation->state.cycles &&
+	    (entry->role == ENTRY_PAUSE || entry->role == ENTRY_BEFORE_PAUSE))
+		return true;
+	/* Records get half of the size at least, or many headers would use up file after file. */
+	return rotation->checked_bytes + rotation->unchecked_bytes + bytes > rotation->size_limit &&
+	       rotation->record_bytes + bytes > rotation->size_limit / 2;
 }
 
 static void write_entry(struct rotation *rotation, const struct queue_entry *entry)
@@ -129,37 +172,106 @@ static void write_entry(struct rotation *rotation, const struct queue_entry *ent
 	struct log_state *state = &rotation->state;
 
 	if (entry->role == ENTRY_HEADER) {
-		g_ptr_array_add(rotation->headers,
-				g_memdup2(entry, sizeof(*entry) + strlen(entry->text) + 1));
+		g_ptr_array_add(rotation->headers, queue_entry_copy(entry));
 		note_outcome(rotation, make_ready(rotation));
 		return;
 	}
-	/* Not before the next pause, so that no old file is given up for an empty one. */
-	if (state->files && rotation->pauses >= state->cycles &&
-	    (entry->role == ENTRY_PAUSE || entry->role == ENTRY_BEFORE_PAUSE)) {
+	if (is_full_for(rotation, entry)) {
 		close_file(rotation);
 		set_number(rotation, rotation->number % state->files + 1);
 	}
 
 	bool written = make_ready(rotation) && append(rotation, entry->text);
+	g_autofree struct queue_entry *header =
+		entry->role == ENTRY_LAST ? remove_header(rotation, entry->target) : NULL;
 
 	note_outcome(rotation, written);
+	rotation->inside_pause = entry->role == ENTRY_BEFORE_PAUSE;
 	state->written += written;
 	state->lost += !written;
-	rotation->pauses += written && entry->role == ENTRY_PAUSE;
-	if (entry->role == ENTRY_LAST)
-		forget_header(rotation, entry->target);
+	if (!written)
+		return;
+	rotation->pauses += entry->role == ENTRY_PAUSE;
+	rotation->record_bytes += strlen(entry->text);
+	recent_add(rotation->recent, entry, g_steal_pointer(&header));
+}
+
+/* Takes over an array of struct recent_entry. */
+static void begin_again(struct rotation *rotation, GPtrArray *again)
+{
+	for (guint i = 0; i < again->len; i++) {
+		struct recent_entry *each = again->pdata[i];
+
+		if (each->header)
+			g_ptr_array_add(rotation->headers, g_steal_pointer(&each->header));
+	}
+	note_outcome(rotation, make_ready(rotation));
+	rotation->state.written -= again->len;
+	for (guint i = 0; i < again->len; i++)
+		write_entry(rotation, ((const struct recent_entry *)again->pdata[i])->entry);
+	g_ptr_array_unref(again);
+}
+
+/* What went in since the last check may have come after the file was compressed or removed. */
+static void follow_move(struct rotation *rotation)
+{
+	GPtrArray *again = recent_take_unchecked(rotation->recent);
+
+	close_file(rotation);
+	log_folder_await_replacement(&rotation->folder, rotation->number);
+	begin_again(rotation, again);
+}
+
+static void follow_truncation(struct rotation *rotation, uint64_t size)
+{
+	uint64_t forgotten;
+	GPtrArray *again = recent_take_since_open(rotation->recent, &forgotten);
+
+	/* Records that slipped in just after the truncation would stand before the headers. */
+	if (size && size <= rotation->unchecked_bytes && ftruncate(rotation->fd, 0) == 0)
+		size = 0;
+	reset_counts(rotation);
+	rotation->checked_bytes = size;
+	rotation->state.written -= forgotten;
+	rotation->state.lost += forgotten;
+	if (forgotten)
+		say("the log %s was truncated, and its copy may lack up to %" PRIu64
+		    " records; they count as lost. logrotate's `create` loses none",
+		    rotation->state.path, forgotten);
+	begin_again(rotation, again);
+}
+
+/* Makes sure that what was written is in the file that has the log's name. */
+static void check_file(struct rotation *rotation)
+{
+	struct stat status;
+
+	for (int tries = 0; tries < MAX_FOLLOWS; tries++) {
+		if (rotation->fd < 0 || fstat(rotation->fd, &status) != 0)
+			return;
+
+		uint64_t size = (uint64_t)status.st_size;
+
+		if (!log_folder_holds(&rotation->folder, rotation->number, &status)) {
+			follow_move(rotation);
+		} else if (size < rotation->checked_bytes + rotation->unchecked_bytes) {
+			follow_truncation(rotation, size);
+		} else {
+			rotation->checked_bytes = size;
+			rotation->unchecked_bytes = 0;
+			recent_checked(rotation->recent);
+			return;
+		}
+	}
 }
 
 void rotation_write(struct rotation *rotation, const GPtrArray *entries)
 {
-	struct stat status;
-
-	/* Writes to a removed file would succeed, and never be read. */
-	if (rotation->fd >= 0 && fstat(rotation->fd, &status) == 0 && !status.st_nlink)
-		close_file(rotation);
+	check_file(rotation);
 	for (guint i = 0; i < entries->len; i++)
 		write_entry(rotation, entries->pdata[i]);
+	if (entries->len)
+		check_file(rotation);
 }
 
 const struct log_state *rotation_state(const struct rotation *rotation)
@@ -171,6 +283,7 @@ void rotation_free(struct rotation *rotation)
 {
 	close_file(rotation);
 	log_name_clear(&rotation->folder.name);
+	recent_free(rotation->recent);
 	g_ptr_array_unref(rotation->headers);
 	g_free(rotation);
 }

@@ -1,6 +1,9 @@
 /*
  * Puts a log's lines into its files: so many pauses in each, after the header of every target
  * that is still traced. Any call may block on the disk. A record is written whole or not at all.
+ *
+ * A file that logrotate moves or truncates is begun again, and the records that logrotate may have
+ * missed are written a second time.
  */
 #ifndef GCTRACE_OUTPUT_LOG_ROTATION_H
 #define GCTRACE_OUTPUT_LOG_ROTATION_H
@@ -24,7 +27,10 @@ struct rotation;
 struct rotation *rotation_new(const struct log_settings *settings, struct error *err);
 /* Chooses and opens the first file. */
 void rotation_begin(struct rotation *rotation);
-/* Takes an array of struct queue_entry. The first failure is printed; what it costs is counted. */
+/*
+ * Takes an array of struct queue_entry, which may be empty. The first failure is printed; what it
+ * costs is counted.
+ */
 void rotation_write(struct rotation *rotation, const GPtrArray *entries);
 const struct log_state *rotation_state(const struct rotation *rotation);
 void rotation_free(struct rotation *rotation);
