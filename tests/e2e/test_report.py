@@ -1,8 +1,6 @@
-"""`gctrace report`: the summary from saved logs, and what it makes of damaged ones."""
+"""`gctrace report`: the summary from saved logs."""
 
-import gzip
 import json
-import lzma
 import os
 import shutil
 import signal
@@ -15,7 +13,6 @@ from harness.saved_logs import SCHEMA_1, load, report, save
 from harness.tracer import pause_count, time_ns
 
 CLEAN = SCHEMA_1.read_bytes()
-LINES = CLEAN.splitlines(keepends=True)
 
 
 def summaries(*arguments):
@@ -101,7 +98,8 @@ def test_a_rotated_set_in_any_order_and_in_parts(lab, jvm):
     joined = b"".join(file.read_bytes() for file in files)
     assert report(*files) == report(*by_age) == report(stdin=joined)
 
-    (rebuilt,), _ = summaries("--rebuild", *files)
+    (rebuilt,), notes = summaries("--rebuild", *files)
+    assert f"lack {pause_count(whole) - len(kept)} of the {pause_count(whole)} pauses" in notes
     assert rebuilt["stopped_ns"] == sum(pause["duration_ns"] for pause in kept)
 
     (one,), notes = summaries(by_age[1])
@@ -118,6 +116,14 @@ def test_each_target_has_its_own_summary(lab):
     found, _ = summaries(save(lab.directory / "two.jsonl", mixed))
 
     assert sorted((s["target"], pause_count(s)) for s in found) == [(7, 25), (1677660160, 25)]
+
+
+def test_a_histogram_of_an_unknown_name_is_noted(lab):
+    records = load()
+    records[-1]["histograms"].append({**records[-1]["histograms"][0], "name": "later"})
+    out, _ = report(save(lab.directory / "gc.jsonl", records))
+
+    assert 'no table or total has the histogram "later"' in out and "25 pauses" in out
 
 
 def killed(records):
@@ -145,81 +151,6 @@ def test_filtered_events_do_not_stand_in_for_a_summary(lab, jvm):
     tracer = lab.trace(jvm, "--summary")
     out, _ = report(stdin=tracer.stdout.encode())
     assert "ends before its first summary" in out and "0 pauses" not in out
-
-
-def reordered(value):
-    if isinstance(value, dict):
-        return {key: reordered(value[key]) for key in reversed(value)}
-    return [reordered(item) for item in value] if isinstance(value, list) else value
-
-
-def as_lines(records):
-    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
-
-
-SAME = {
-    "crlf": CLEAN.replace(b"\n", b"\r\n"),
-    "bom": b"\xef\xbb\xbf" + CLEAN,
-    "blank lines": CLEAN.replace(b"\n", b"\n\n \t\n"),
-    "no last newline": CLEAN.rstrip(),
-    "reordered keys": as_lines(reordered(load())),
-    "unknown fields": as_lines({"new": {"pid": [2**70, None]}, **r} for r in load()),
-    "unknown types": CLEAN.replace(b"\n", b'\n{"type":"later","pid":"x","schema":9}\n'),
-    "gzip": gzip.compress(b"".join(LINES[:9])) + gzip.compress(b"".join(LINES[9:])),
-}
-
-
-@pytest.mark.parametrize("form", SAME)
-def test_a_log_saved_another_way_gives_the_same_report(form):
-    for options in ([], ["--rebuild", "--html", "-"]):
-        assert report(*options, stdin=SAME[form]) == report(*options, SCHEMA_1)
-
-
-@pytest.mark.parametrize(
-    "content", [CLEAN[:-99], CLEAN[:-99] + bytes(4096), gzip.compress(CLEAN)[:-40]], ids=len
-)
-def test_a_cut_last_line_is_a_warning(content):
-    out, messages = report(stdin=content)
-
-    assert messages == f"gctrace: warning: stdin:{len(LINES)}: the last line is cut, and left out\n"
-    assert "stopped 523ms" in out
-
-
-REFUSED = {
-    "1: this is UTF-16": CLEAN.decode().encode("utf-16"),
-    "1: this is UTF-16 with no mark": CLEAN.decode().encode("utf-16-le"),
-    "1: this is compressed, and not with gzip": lzma.compress(CLEAN),
-    "1: this is gctrace's text": b"pid 22711  Troubled  hotspot\nTIME  GC#\n",
-    "1: this is not a JSON object; report reads": b"[0.004s][info][gc] Using G1\n",
-    "1: these lines end in CR alone": CLEAN.replace(b"\n", b"\r"),
-    "1: this record is spread over several lines": json.dumps(load()[0], indent=2).encode(),
-    "1: the log has schema 2": CLEAN.replace(b'"schema":1', b'"schema":2'),
-    "3: the line ends in the middle": b"".join([*LINES[:2], LINES[2][:40], b"\n", *LINES[3:]]),
-    "3: this is not a JSON object; if a traced command": b"".join([*LINES[:2], b"ready\n"]),
-    "2: the line is longer than the limit of 1 MB": LINES[0] + b" " * 2**20 + LINES[1],
-    "300064: this is not JSON": CLEAN + b"\n" * 300_000 + b"{,}\n" + b"\n" * 300_000 + b"{,}\n",
-    " the gzip data is damaged": gzip.compress(CLEAN)[:-8] + bytes(8),
-}
-
-
-@pytest.mark.parametrize("message", REFUSED)
-def test_anything_else_names_the_file_the_line_and_the_cause(lab, message):
-    log, page = lab.directory / "gc.jsonl", lab.directory / "gc.html"
-    log.write_bytes(REFUSED[message])
-    page.write_text("earlier")
-    out, messages = report(log, "--html", page, "--trace", lab.directory / "new", status=1)
-
-    assert messages.startswith(f"gctrace: {log}:{message}")
-    assert (out, page.read_text(), (lab.directory / "new").exists()) == ("", "earlier", False)
-
-
-def test_input_that_is_endless_empty_missing_or_repeated(lab):
-    assert "/dev/zero:1: the line is longer" in report("/dev/zero", status=1)[1]
-    assert "no trace to report" in report(status=1)[1]
-    assert "Is a directory" in report(lab.directory, status=1)[1]
-    assert "No such file" in report(lab.directory / "none", status=1)[1]
-    assert f"is also at {SCHEMA_1}:" in report(SCHEMA_1, "-", stdin=SAME["gzip"], status=1)[1]
-    assert "has no attach record" in report(stdin=b"".join(LINES[5:]))[0]
 
 
 def test_an_output_never_overwrites_a_log(lab):

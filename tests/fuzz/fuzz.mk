@@ -56,12 +56,15 @@ $(FUZZ)/seeds/elf: tests/unit/fixtures/sample.c
 $(FUZZ)/seeds/log: $(wildcard tests/e2e/logs/*.jsonl)
 	rm -rf $@ && mkdir -p $@
 	cat $^ | split --lines=3 --filter='{ head -n 1 $<; cat; } > $$FILE' - $@/
+	sed -n '3s/.\{100\}/T stdout P &\nT stdout F /p' $< > $@/cri
+	sed -n '3{s/"/\\"/g;s/.*/{"log":"&\\n","stream":"stdout"}/p}' $< > $@/docker
+	{ head -n 2 $< | gzip -n; sed -n 3p $<; } > $@/gzip
 
 $(FUZZ)/seeds/control:
 	@mkdir -p $@
 	printf '%s\0' status > $@/status
 	printf '%s\0' log off > $@/off
-	printf '%s\0' log on json 1000 100 /var/log gc-%pid-%Y.%seq.jsonl 5 1000 > $@/on
+	printf '%s\0' log on json 1000 100 /var/log gc-%pid-%Y.%seq.jsonl 5 1000 65536 > $@/on
 
 $(FUZZ)/seeds/pclntab: tests/fuzz/seeds/pclntab.s
 	@mkdir -p $@

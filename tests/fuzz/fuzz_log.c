@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void print(const GPtrArray *targets)
 {
@@ -46,6 +48,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 	return size - (end - start) + length;
 }
 
+static int file_with(const uint8_t *data, size_t size)
+{
+	int fd = memfd_create("log", MFD_CLOEXEC);
+
+	g_assert(pwrite(fd, data, size, 0) == (ssize_t)size);
+	return fd;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *trace = fopen("/dev/null", "we");
@@ -55,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error err = { "" };
 
 	report_add_output(report, trace_events_new(trace));
-	if (log_read_bytes(&reader, data, size, &err)) {
+	if (log_read_fd(&reader, file_with(data, size), &err)) {
 		const GPtrArray *targets = report_close(report);
 
 		if (targets->len)

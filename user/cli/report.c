@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,14 +65,12 @@ static bool read_log(struct report *report, const char *path, GPtrArray *warning
 		outlast_one_interrupt();
 	if (!log_read_fd(&reader, fd, err))
 		return false;
-	if (reader.cut)
-		g_ptr_array_add(warnings, g_strdup_printf("%s:%" PRIu64
-							  ": the last line is cut, and left out",
-							  reader.name, reader.line));
-	else if (!reader.records)
-		g_ptr_array_add(warnings, g_strdup_printf("%s holds no records", reader.name));
-	if (reader.cut || !reader.records)
-		say("warning: %s", (const char *)warnings->pdata[warnings->len - 1]);
+
+	guint said = warnings->len;
+
+	log_reader_warn(&reader, warnings);
+	for (; said < warnings->len; said++)
+		say("warning: %s", (const char *)warnings->pdata[said]);
 	return true;
 }
 

@@ -54,6 +54,30 @@ static bool holds_every_pause(const struct coverage *coverage)
 	       pauses_in(coverage->saved) <= coverage->pauses;
 }
 
+static bool has_known_name(const struct histogram *histogram)
+{
+	for (enum histogram_kind kind = HISTOGRAM_PAUSE; kind < HISTOGRAM_KIND_END; kind++)
+		if (histogram_is(histogram, kind))
+			return true;
+	return false;
+}
+
+static void note_unknown_histograms(struct coverage *coverage)
+{
+	const struct summary *summary = &coverage->saved->summary;
+	const struct histogram *first = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < summary->histograms.count; i++)
+		if (!has_known_name(&summary->histograms.items[i]) && !count++)
+			first = &summary->histograms.items[i];
+	if (first)
+		note(coverage,
+		     "no table or total has the histogram \"%.64s\"%s, as this gctrace does not "
+		     "know the name",
+		     first->name ? first->name : "", count > 1 ? ", or others like it" : "");
+}
+
 static void use_saved(struct coverage *coverage)
 {
 	const struct record *saved = coverage->saved;
@@ -84,6 +108,7 @@ static void use_saved(struct coverage *coverage)
 		     "the summary counts all %" PRIu64 " pauses since the attach; these files hold "
 		     "%" PRIu64 " of them, and --rebuild summarises just those",
 		     counted, coverage->pauses);
+	note_unknown_histograms(coverage);
 }
 
 static void note_gaps(struct coverage *coverage)
@@ -99,6 +124,11 @@ static void note_gaps(struct coverage *coverage)
 		     "of GC ids %" PRIu64 " to %" PRIu64 ", no record for %" PRIu64
 		     ": a file is missing, or they were lost or had not ended",
 		     coverage->lowest_gc_id, coverage->highest_gc_id, ids - coverage->collections);
+	if (coverage->saved && !filters.slower_than_ns.value && !goes_on_after_summary(coverage) &&
+	    !holds_every_pause(coverage))
+		note(coverage,
+		     "these files lack %" PRIu64 " of the %" PRIu64 " pauses since the attach",
+		     pauses_in(coverage->saved) - coverage->pauses, pauses_in(coverage->saved));
 	if (!coverage->saved)
 		note(coverage, "only a summary record says how many events were lost");
 	else if (coverage->saved->summary.lost.value)

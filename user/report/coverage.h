@@ -15,7 +15,6 @@ struct coverage {
 	struct rebuild *rebuild; /* NULL once a final summary has made it needless */
 	bool detached;
 	bool has_ranked_events;
-	bool begins_run; /* no pause has come since its last attach record */
 
 	uint64_t pauses;
 	uint64_t first_pause_ns;

@@ -2,10 +2,9 @@
 
 #include "base/clock.h"
 #include "base/printable.h"
-#include "output/json_value.h"
+#include "model/words.h"
 #include "output/schema.h"
 
-#include <gctrace/translate.h>
 #include <inttypes.h>
 #include <json_tokener.h>
 #include <string.h>
@@ -83,14 +82,34 @@ static bool read_text(struct record *record, json_object *value, const char **ou
 	return true;
 }
 
+/* Each thread spells a map's keys once, as libgctranslate does that with printf(). */
+static char **keys_of(const struct field *field)
+{
+	static GPrivate of_thread = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+	GHashTable *by_field = g_private_get(&of_thread);
+
+	if (!by_field) {
+		by_field = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
+		g_private_set(&of_thread, by_field);
+	}
+
+	char **keys = g_hash_table_lookup(by_field, field);
+
+	if (keys)
+		return keys;
+	keys = g_new0(char *, field->size + 1);
+	for (size_t i = 0; i < field->size; i++)
+		keys[i] = g_strdup(words_of(field->key_of, known(i)).text);
+	g_hash_table_insert(by_field, (gpointer)field, keys);
+	return keys;
+}
+
 static bool read_map(const json_object *object, const struct field *field, struct maybe *values)
 {
-	char key[GCTRANSLATE_MAX];
+	char **keys = keys_of(field);
 
 	for (size_t i = 0; i < field->size; i++) {
-		field->key_of(key, sizeof(key), i);
-
-		const json_object *value = json_object_object_get(object, key);
+		const json_object *value = json_object_object_get(object, keys[i]);
 
 		if (value && !(values[i].known = read_number(value, &values[i].value)))
 			return false;
@@ -206,19 +225,23 @@ static const char *lacking(const struct record *record)
 	return NULL;
 }
 
+/* Asked first, since a later schema may give any other key a new type. */
+static bool check_schema(const json_object *attach, struct error *err)
+{
+	uint64_t version;
+
+	return !read_number(json_object_object_get(attach, "schema"), &version) ||
+	       version <= RECORD_SCHEMA ||
+	       fail(err,
+		    "the log has schema %" PRIu64 ", and gctrace " GCTRACE_VERSION
+		    " reads up to schema %d; use a newer gctrace",
+		    version, RECORD_SCHEMA);
+}
+
 static bool read_record(const json_object *object, struct record *record, struct error *err)
 {
 	const struct record_schema *schema = &record_schemas[record->type];
-	uint64_t version;
 
-	/* First, since a later schema may give any other key a new type. */
-	if (record->type == RECORD_ATTACH &&
-	    read_number(json_object_object_get(object, "schema"), &version) &&
-	    version > RECORD_SCHEMA)
-		return fail(err,
-			    "the log has schema %" PRIu64 ", and gctrace " GCTRACE_VERSION
-			    " reads up to schema %d; use a newer gctrace",
-			    version, RECORD_SCHEMA);
 	record->time_ns = (struct maybe){ 0 };
 	return read_fields(record, object, common_fields, (char *)record, err) &&
 	       read_fields(record, object, schema->fields, (char *)record + RECORD_BODY_OFFSET,
@@ -227,45 +250,39 @@ static bool read_record(const json_object *object, struct record *record, struct
 		fail(err, "this %s record has no \"%s\"", schema->type, lacking(record)));
 }
 
-/* NULL if the line is not one whole object, and then *cut says whether it is the start of one. */
-static json_object *parse(const char *line, size_t size, bool *cut, struct error *err)
+json_object *json_parse_object(const char *text, size_t size, size_t *used, struct error *err)
 {
-	if (!size || *line != '{') {
-		fail(err, "this is not a JSON object%s",
-		     size && *line == '[' ? "; `jq -c '.[]'` turns an array into lines" : "");
-		return NULL;
+	static GPrivate of_thread = G_PRIVATE_INIT((GDestroyNotify)json_tokener_free);
+	json_tokener *tokener = g_private_get(&of_thread);
+
+	if (!tokener) {
+		tokener = json_tokener_new();
+		json_tokener_set_flags(tokener,
+				       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+		g_private_set(&of_thread, tokener);
 	}
 
-	json_tokener *tokener = json_tokener_new();
-
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-
-	g_autoptr(json_object) object = json_tokener_parse_ex(tokener, line, (int)size);
+	json_object *object = json_tokener_parse_ex(tokener, text, (int)size);
 	enum json_tokener_error failure = json_tokener_get_error(tokener);
 
-	/* json-c stops at a zero byte, whatever comes after it. */
-	if (object && json_tokener_get_parse_end(tokener) < size)
-		failure = json_tokener_error_parse_unexpected;
-	json_tokener_free(tokener);
-	*cut = failure == json_tokener_continue;
-	if (failure == json_tokener_success)
-		return g_steal_pointer(&object);
-	if (*cut)
+	*used = json_tokener_get_parse_end(tokener);
+	json_tokener_reset(tokener);
+	if (failure == json_tokener_continue || failure == json_tokener_error_parse_eof)
 		fail(err, "the line ends in the middle of a record");
-	else
+	else if (!object)
 		fail(err, "this is not JSON (%s)", json_tokener_error_desc(failure));
-	return NULL;
+	return object;
 }
 
-enum json_outcome json_read(const char *line, size_t size, struct record **out, struct error *err)
+enum json_outcome json_read(const char *text, size_t size, size_t *used, struct record **out,
+			    struct error *err)
 {
-	bool cut = false;
-	g_autoptr(json_object) object = parse(line, size, &cut, err);
+	g_autoptr(json_object) object = json_parse_object(text, size, used, err);
 	json_object *name = json_object_object_get(object, "type");
 	enum record_type type = 0;
 
 	if (!object)
-		return cut ? JSON_CUT : JSON_REFUSED;
+		return JSON_MALFORMED;
 	if (!json_object_is_type(name, json_type_string)) {
 		fail(err, "this object has no \"type\", so it is not a record of gctrace's");
 		return JSON_REFUSED;
@@ -273,6 +290,8 @@ enum json_outcome json_read(const char *line, size_t size, struct record **out, 
 	while (strcmp(record_schemas[type].type, json_object_get_string(name)) != 0)
 		if (++type == RECORD_TYPE_COUNT)
 			return JSON_UNKNOWN_TYPE;
+	if (type == RECORD_ATTACH && !check_schema(object, err))
+		return JSON_NEWER_SCHEMA;
 
 	g_autoptr(record_t) record = record_new(type);
 

@@ -39,7 +39,7 @@ bool output_is_stdout(const char *output)
 	return output && outputs_are_one_file(output, "-");
 }
 
-static bool stop_at_first(struct record *record, const struct log_reader *reader G_GNUC_UNUSED,
+static bool stop_at_first(struct record *record, struct log_reader *reader G_GNUC_UNUSED,
 			  struct error *err)
 {
 	record_free(record);

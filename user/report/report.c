@@ -3,8 +3,7 @@
 #include "output/join.h"
 #include "report/coverage.h"
 #include "report/json_read.h"
-
-#include <inttypes.h>
+#include "report/seen.h"
 
 struct report {
 	struct output output;
@@ -13,7 +12,7 @@ struct report {
 	GHashTable *by_target;
 	GPtrArray *targets;
 	size_t histograms;
-	GHashTable *runs; /* the first pause after each attach record, and where it was read */
+	struct seen *seen;
 };
 
 static guint coverage_hash(gconstpointer key)
@@ -56,7 +55,6 @@ static struct coverage *coverage_for(struct report *report, const struct record 
 	coverage->target.first_ns = UINT64_MAX;
 	coverage->first_pause_ns = UINT64_MAX;
 	coverage->lowest_gc_id = UINT64_MAX;
-	coverage->begins_run = true;
 	coverage->rebuild = rebuild_new();
 	g_hash_table_add(report->by_target, coverage);
 	g_ptr_array_add(report->targets, coverage);
@@ -165,7 +163,7 @@ struct report *report_new(const struct report_options *options)
 	report->join = join_new();
 	report->by_target = g_hash_table_new(coverage_hash, coverage_equal);
 	report->targets = g_ptr_array_new_with_free_func(coverage_free);
-	report->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	report->seen = seen_new();
 	join_add_output(report->join, &report->output);
 	return report;
 }
@@ -173,7 +171,7 @@ struct report *report_new(const struct report_options *options)
 void report_free(struct report *report)
 {
 	g_clear_pointer(&report->join, join_close);
-	g_hash_table_unref(report->runs);
+	g_clear_pointer(&report->seen, seen_free);
 	g_hash_table_unref(report->by_target);
 	g_ptr_array_unref(report->targets);
 	g_free(report);
@@ -184,41 +182,26 @@ void report_add_output(struct report *report, struct output *output)
 	join_add_output(report->join, output);
 }
 
-/* A log and its copy, such as one that is gzipped, would count everything twice. */
-static bool check_is_new(struct report *report, const struct record *pause,
-			 const struct log_reader *reader, struct error *err)
-{
-	g_autofree char *key = g_strdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64,
-					       pause->pid.value, pause->target.value,
-					       pause->pause.domain.value, pause->time_ns.value);
-	const char *place = g_hash_table_lookup(report->runs, key);
-
-	if (place)
-		return fail(err, "this pause is also at %s; give each log only once", place);
-	g_hash_table_insert(report->runs, g_steal_pointer(&key),
-			    g_strdup_printf("%s:%" PRIu64, reader->name, reader->line));
-	return true;
-}
-
-static bool take(struct record *taken, const struct log_reader *reader, struct error *err)
+static bool take(struct record *taken, struct log_reader *reader, struct error *err)
 {
 	struct report *report = reader->context;
 	g_autoptr(record_t) record = taken;
 
 	if (!record_is_of_a_trace(record))
 		return true;
-
-	struct coverage *coverage = coverage_for(report, record);
-
+	coverage_for(report, record);
 	if (report->targets->len > REPORT_MAX_TARGETS)
 		return fail(err, "there are more than the limit of %d targets; give fewer files",
 			    REPORT_MAX_TARGETS);
-	coverage->begins_run |= record->type == RECORD_ATTACH || reader->records == 1;
-	if (record->type == RECORD_PAUSE && coverage->begins_run) {
-		coverage->begins_run = false;
-		if (!check_is_new(report, record, reader, err))
-			return false;
-	}
+
+	/* Each file of a rotated set has the same attach records, and only the first is used. */
+	enum seen_outcome outcome =
+		record->type == RECORD_ATTACH ? SEEN_NEW : seen_add(report->seen, record);
+
+	reader->unremembered += outcome == SEEN_NO_ROOM;
+	reader->repeated += outcome == SEEN_BEFORE;
+	if (outcome == SEEN_BEFORE)
+		return true;
 	join_push(report->join, g_steal_pointer(&record));
 	return report->histograms <= REPORT_MAX_HISTOGRAMS ||
 	       fail(err, "the events have more than the limit of %d different names",
@@ -243,6 +226,7 @@ static int time_order(gconstpointer first, gconstpointer second)
 const GPtrArray *report_close(struct report *report)
 {
 	g_clear_pointer(&report->join, join_close);
+	g_clear_pointer(&report->seen, seen_free);
 	g_ptr_array_sort(report->targets, time_order);
 	for (guint i = 0; i < report->targets->len; i++) {
 		struct coverage *coverage = report->targets->pdata[i];

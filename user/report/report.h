@@ -1,6 +1,7 @@
 /*
  * What saved logs say about each target, and which summary is true to them. Files may come in any
- * order, as the numbers of a rotated set wrap, so nothing here depends on it.
+ * order, as the numbers of a rotated set wrap, so nothing here depends on it. They may overlap: a
+ * record that comes again is counted once.
  */
 #ifndef GCTRACE_REPORT_REPORT_H
 #define GCTRACE_REPORT_REPORT_H
