@@ -253,6 +253,8 @@ static void what_is_too_much_to_write_again_is_counted(void **state G_GNUC_UNUSE
 
 	for (int i = 0; i < 10; i++)
 		put(rotation, ENTRY_PAUSE, 1, line);
+	/* A reader's later open must not be taken for logrotate's. */
+	close(open(path, O_RDONLY | O_CLOEXEC));
 	assert_int_equal(ftruncate(fd, 0), 0);
 	put(rotation, ENTRY_PAUSE, 1, "\n");
 	assert_int_equal(lseek(fd, 0, SEEK_END), 4 * strlen(line) + 1);

@@ -8,14 +8,20 @@
 
 #define KEEP_US (60 * G_TIME_SPAN_SECOND)
 
+/* Someone opened the file. */
+struct opening {
+	gint64 seen_us;
+	uint64_t records_before;
+};
+
 struct recent {
 	int inotify; /* without it, no open is seen, and all that is kept is written again */
 	int watch;
 	GQueue entries;
 	size_t bytes;
-	guint unchecked;    /* how many of the newest */
-	bool opened;	    /* since the newest was written */
-	uint64_t forgotten; /* since the last open that is older than all entries */
+	uint64_t added;	 /* since the file was begun */
+	guint unchecked; /* how many of the newest */
+	GQueue openings; /* those of the last minute, or else the last one; oldest first */
 };
 
 static void entry_free(gpointer data)
@@ -44,6 +50,7 @@ struct recent *recent_new(void)
 static void forget_all(struct recent *recent)
 {
 	g_queue_clear_full(&recent->entries, entry_free);
+	g_queue_clear_full(&recent->openings, g_free);
 	*recent = (struct recent){ .inotify = recent->inotify, .watch = recent->watch };
 }
 
@@ -76,23 +83,29 @@ void recent_watch(struct recent *recent, int fd)
 
 void recent_add(struct recent *recent, const struct queue_entry *entry, struct queue_entry *header)
 {
-	struct recent_entry each = { queue_entry_copy(entry), header, g_get_monotonic_time(),
-				     recent->opened };
+	struct recent_entry each = { queue_entry_copy(entry), header, g_get_monotonic_time() };
 
 	g_queue_push_tail(&recent->entries, g_memdup2(&each, sizeof(each)));
 	recent->bytes += memory_of(&each);
 	recent->unchecked++;
-	recent->opened = false;
+	recent->added++;
 }
 
 /* An open came at some time since the last check, so it counts as before all written since. */
 static void note_opens(struct recent *recent)
 {
-	struct recent_entry *first_unchecked =
-		g_queue_peek_nth(&recent->entries, recent->entries.length - recent->unchecked);
+	struct opening now = { g_get_monotonic_time(), recent->added - recent->unchecked };
+	GQueue *openings = &recent->openings;
+	struct opening *last = g_queue_peek_tail(openings);
+	bool opened = was_opened(recent);
 
-	if (was_opened(recent))
-		*(first_unchecked ? &first_unchecked->follows_open : &recent->opened) = true;
+	if (opened && last && last->records_before == now.records_before)
+		*last = now;
+	else if (opened)
+		g_queue_push_tail(openings, g_memdup2(&now, sizeof(now)));
+	while (openings->length > 1 &&
+	       ((struct opening *)g_queue_peek_head(openings))->seen_us < now.seen_us - KEEP_US)
+		g_free(g_queue_pop_head(openings));
 }
 
 void recent_checked(struct recent *recent)
@@ -104,7 +117,6 @@ void recent_checked(struct recent *recent)
 	recent->unchecked = 0;
 	while ((oldest = g_queue_peek_head(&recent->entries)) &&
 	       (recent->bytes > RECENT_MAX_BYTES || oldest->written_us < keep_from_us)) {
-		recent->forgotten = oldest->follows_open ? 1 : recent->forgotten + 1;
 		recent->bytes -= memory_of(oldest);
 		entry_free(g_queue_pop_head(&recent->entries));
 	}
@@ -126,18 +138,15 @@ GPtrArray *recent_take_unchecked(struct recent *recent)
 	return take_newest(recent, recent->unchecked);
 }
 
-/* Any open may be logrotate's, so the earliest counts. If none is seen, it is older than all. */
+/* Any of the openings may be logrotate's, so the earliest counts. */
 GPtrArray *recent_take_since_open(struct recent *recent, uint64_t *forgotten)
 {
-	guint count = recent->entries.length;
-
 	note_opens(recent);
-	for (GList *link = recent->entries.head;
-	     link && !((struct recent_entry *)link->data)->follows_open; link = link->next)
-		count--;
 
-	bool open_is_seen = count || recent->opened;
+	const struct opening *earliest = g_queue_peek_head(&recent->openings);
+	uint64_t since = recent->added - (earliest ? earliest->records_before : 0);
+	guint kept = (guint)MIN(since, recent->entries.length);
 
-	*forgotten = open_is_seen ? 0 : recent->forgotten;
-	return take_newest(recent, open_is_seen ? count : recent->entries.length);
+	*forgotten = since - kept;
+	return take_newest(recent, kept);
 }

@@ -16,7 +16,6 @@ struct recent_entry {
 	struct queue_entry *entry;
 	struct queue_entry *header; /* of its target, if this was the target's last record */
 	gint64 written_us;
-	bool follows_open; /* it may be the first that was written after someone opened the file */
 };
 
 struct recent;

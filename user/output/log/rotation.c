@@ -15,7 +15,6 @@
 struct rotation {
 	struct log_folder folder;
 	struct log_state state;
-	uint64_t size_limit;
 	GPtrArray *headers; /* struct queue_entry */
 	struct recent *recent;
 	bool inside_pause; /* between a collection and its pause */
@@ -46,9 +45,9 @@ struct rotation *rotation_new(const struct log_settings *settings, struct error 
 	rotation->fd = -1;
 	rotation->headers = g_ptr_array_new_with_free_func(g_free);
 	rotation->recent = recent_new();
-	rotation->size_limit = log_size_limit(settings);
 	rotation->state.files = settings->files;
 	rotation->state.cycles = settings->cycles;
+	rotation->state.size_bytes = log_size_limit(settings);
 	rotation->state.format = settings->format;
 	if (!log_folder_init(&rotation->folder, settings, err)) {
 		rotation_free(rotation);
@@ -154,7 +153,7 @@ static struct queue_entry *remove_header(struct rotation *rotation, uint64_t tar
 
 static bool is_full_for(const struct rotation *rotation, const struct queue_entry *entry)
 {
-	uint64_t bytes = strlen(entry->text);
+	uint64_t bytes = strlen(entry->text), limit = rotation->state.size_bytes;
 
 	if (!rotation->state.files || !rotation->record_bytes || rotation->inside_pause)
 		return false;
@@ -163,8 +162,8 @@ static bool is_full_for(const struct rotation *rotation, const struct queue_entr
 	    (entry->role == ENTRY_PAUSE || entry->role == ENTRY_BEFORE_PAUSE))
 		return true;
 	/* Records get half of the size at least, or many headers would use up file after file. */
-	return rotation->checked_bytes + rotation->unchecked_bytes + bytes > rotation->size_limit &&
-	       rotation->record_bytes + bytes > rotation->size_limit / 2;
+	return rotation->checked_bytes + rotation->unchecked_bytes + bytes > limit &&
+	       rotation->record_bytes + bytes > limit / 2;
 }
 
 static void write_entry(struct rotation *rotation, const struct queue_entry *entry)

@@ -15,6 +15,7 @@ struct log_state {
 	char path[PATH_MAX]; /* of the current file */
 	unsigned int files;
 	unsigned int cycles;
+	uint64_t size_bytes; /* of each of `files` */
 	const struct format *format;
 	uint64_t written; /* records, headers aside */
 	uint64_t lost;
