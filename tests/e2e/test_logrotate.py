@@ -13,7 +13,13 @@ from harness.saved_logs import report
 from harness.serve import Server
 from harness.tracer import histograms
 
-WAYS = ["create", "create, compress", "nocreate, compress", "copytruncate, compress"]
+WAYS = [
+    "create",
+    "create, compress",
+    "create, compress, delaycompress",
+    "nocreate, compress",
+    "copytruncate, compress",
+]
 
 
 @pytest.fixture

@@ -94,7 +94,7 @@ bool parse_size(const char *option, const char *text, uint64_t least, uint64_t m
 				   option, text);
 	number *= (double)bytes_in(suffix);
 	if (number < (double)least || number > (double)most)
-		return usage_error("%s: the size must be from %s to %s, not \"%s\"", option,
+		return usage_error("%s must be from %s to %s, not \"%s\"", option,
 				   SIZE(known(least)), SIZE(known(most)), text);
 	*out = (uint64_t)number;
 	return true;
