@@ -18,22 +18,26 @@ OLDER = [(8, "Serial"), (8, "Parallel"), (11, "ZGC"), (17, "Shenandoah"), (21, "
 CASES = jdks.matrix() + ([] if FULL_MATRIX else [jdks.Case(*case) for case in OLDER])
 
 
-def documented_features(collector):
-    """The JDKs on which docs/jvm.md promises each feature that the collector has at all."""
+def documented_features(collector, major):
+    """The JDKs on which docs/jvm.md promises each feature that applies to the collector."""
     lines = (ROOT / "docs/jvm.md").read_text().splitlines()
     rows = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]
     start = next(index for index, row in enumerate(rows) if row[:2] == ["Feature", "Serial"])
     column = rows[start].index(collector)
     table = rows[start + 2:rows.index([], start)]
-    spans = {row[0]: re.findall(r"\d+", row[column]) for row in table}
-    return {name: range(int(span[0]), int(span[-1]) + 1) for name, span in spans.items() if span}
+    features = {}
+    for name, cell in ((row[0], row[column]) for row in table):
+        span = [int(number) for number in re.findall(r"\d+", cell)]
+        if span and not (cell.endswith("then -") and major > span[-1]):
+            features[name] = range(span[0], span[-1] + 1)
+    return features
 
 
 def assert_has_documented_features(attach, case):
     def listed(features):
         return {feature for feature in features if not NOT_IN_THE_TABLE.fullmatch(feature)}
 
-    table = documented_features(case.collector)
+    table = documented_features(case.collector, case.major)
     promised = {feature for feature, majors in table.items() if case.major in majors}
     assert listed(sources(attach)) == promised
     assert listed(unavailable(attach)) == set(table) - promised

@@ -24,7 +24,7 @@ def test_pauses_before_the_attach_are_not_reported(lab, jvm):
 
 
 @pytest.mark.parametrize("build", ["symbols", "notes-only", "jdk11"])
-def test_attaching_inside_a_pause_skips_only_that_pause(lab, request, build):
+def test_attaching_inside_a_pause_shows_it_and_all_that_follow(lab, request, build):
     jdk = {
         "symbols": jdks.newest,
         "notes-only": lambda: request.getfixturevalue("notes_only_jdk"),
@@ -35,10 +35,9 @@ def test_attaching_inside_a_pause_skips_only_that_pause(lab, request, build):
 
     with log.holding_a_pause(jvm):
         tracer = lab.trace(jvm)
-    tracer.coverage[jvm].before_attach += 1
-    tracer.coverage[jvm].after_attach += 1
 
-    assert_traces_correctly(tracer, jvm)
+    pairs = assert_traces_correctly(tracer, jvm)
+    assert [index for index, (pause, _) in enumerate(pairs) if pause.get("partial")] == [0]
 
 
 def test_attaching_to_and_leaving_a_busy_jvm(lab):

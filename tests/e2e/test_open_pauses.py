@@ -200,8 +200,10 @@ def test_the_text_and_a_report_of_the_log_say_that_it_is_unfinished(lab):
     saved.stop()
 
     assert '"stuck-loop"' in text.wait_for_line("(unfinished)")
-    without_summary = "".join(f"{line}\n" for line in saved.lines[:-1])
-    reports = [report("-", stdin=log.encode())[0] for log in (saved.stdout, without_summary)]
+    # Whole, without the summary, and as a kill of gctrace inside the pause would have left it.
+    logs = [saved.lines, saved.lines[:-1], saved.lines[:2], saved.lines[::-1]]
+    reports = [report("-", stdin="\n".join([*log, ""]).encode())[0] for log in logs]
+    assert ["has no end for the pause" in output for output in reports] == [0, 0, 1, 0]
     for output in (text.stdout, *reports):
         share = re.search(r"stopped [\d.]+s \(([\d.]+)%\), 1 pause \(the last unfinished", output)
         assert share and 0 < float(share[1]) <= 100, output

@@ -1,5 +1,6 @@
 """`gctrace report`: the summary from saved logs."""
 
+import collections
 import json
 import os
 import shutil
@@ -25,9 +26,17 @@ def without(record, *keys):
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def assert_rebuilds(path, live):
+def totals_by_label(summary):
+    totals = collections.Counter()
+    for h in summary["histograms"]:
+        key = (h["name"], h.get("label"), h.get("level"))
+        totals.update({(*key, "sum_ns"): h["sum_ns"], **{(*key, ns): n for ns, n in h["buckets"]}})
+    return totals
+
+
+def assert_rebuilds(path, live, *corrected):
     (rebuilt,), _ = summaries("--rebuild", path)
-    only_live = ("lost", "lost_by", "rankings", "time", "traced_ns")
+    only_live = ("lost", "lost_by", "rankings", "time", "traced_ns", *corrected)
     assert without(rebuilt, *only_live) == without(live, *only_live)
     assert rebuilt["traced_ns"] == pytest.approx(live["traced_ns"], abs=5e6)
 
@@ -47,7 +56,11 @@ def test_the_kept_schema_1_log_still_reads_and_needs_no_root(lab):
     ]
     assert "advice: 2 GC threads share a quota of 0.2 CPUs in cgroup /service" in run.stdout
     assert summaries(SCHEMA_1) == ([load()[-1]], "")
-    assert_rebuilds(SCHEMA_1, load()[-1])
+    # That gctrace gave phases no parent, and blamed the CPU's holder in the one longest wait.
+    (rebuilt,), _ = summaries("--rebuild", SCHEMA_1)
+    assert rebuilt["waits"][0]["cpu_holder"] == rebuilt["cpu_holders"][0]["name"] == "GC Thread#0"
+    assert totals_by_label(rebuilt) == totals_by_label(load()[-1])
+    assert_rebuilds(SCHEMA_1, load()[-1], "cpu_holders", "waits", "histograms")
 
 
 @pytest.mark.parametrize("collector", ["G1", "ZGC"])

@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import WORKLOADS, assert_matches_log, bpf, wait_until
-from harness.oracle import exercise
+from harness.oracle import ended, exercise
 from harness.process import status_field
 from harness.tracer import histograms, pause_count
 
@@ -29,7 +29,7 @@ def attach_and_leave(lab, jvm, cycle):
     if ending == signal.SIGKILL:
         return []
     assert (tracer.summary()["lost"], pause_count(tracer.summary())) == (0, len(tracer.pauses()))
-    return tracer.pauses()
+    return ended(tracer.pauses())
 
 
 def test_a_busy_jvm_never_notices_200_attaches_and_kills(lab):

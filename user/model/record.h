@@ -122,6 +122,9 @@ struct why {
 	LIST(struct cpu_holder) cpu_holders; /* longest total first */
 };
 
+/* A pause that has been open for this long gets an `open_pause` record. */
+#define OPEN_PAUSE_NS UINT64_C(1000000000)
+
 /* Serves the `pause` and `open_pause` records. */
 struct pause {
 	const char *operation;

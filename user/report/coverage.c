@@ -156,12 +156,37 @@ static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 	record->time_ns = known(target->last_ns);
 	record->summary.final = true;
 	record->summary.traced_ns = known(target->last_ns - target->first_ns);
+	/* Only the tracer knew whether it would have seen every stall. */
+	record->summary.stalled_ns.known |=
+		coverage->saved && coverage->saved->summary.stalled_ns.known;
 	target->summary = record;
 	note(coverage, "rebuilt from events, %s", reason_to_rebuild(coverage, asked));
 	note(coverage, "the time traced is from the %s, at %s, to the %s, at %s",
 	     from_attach ? "attach" : "first event", UTC(target->first_ns),
 	     coverage->detached ? "detach" : "last record", UTC(target->last_ns));
 	note_gaps(coverage);
+}
+
+struct record *coverage_unended_pause(struct coverage *coverage)
+{
+	const struct record *open = coverage->open_pause, *saved = coverage->saved;
+
+	if (!open || open->time_ns.value <= coverage->long_pause_ns)
+		return NULL;
+	/* --slower-than may have left its pause record out. */
+	if (!open->pause.domain.known && open->time_ns.value < coverage->last_pause.time_ns)
+		return NULL;
+	if (saved && !saved->summary.current_pause_ns.known &&
+	    saved->time_ns.value > open->time_ns.value + open->pause.duration_ns.value)
+		return NULL;
+
+	struct record *pause = record_share(open);
+
+	pause->type = RECORD_PAUSE;
+	pause->pause.unfinished = true;
+	note(coverage, "the log has no end for the pause that began at %s; it lasted at least %s",
+	     UTC(open->time_ns.value), DURATION(open->pause.duration_ns));
+	return pause;
 }
 
 void coverage_choose_summary(struct coverage *coverage, bool rebuild)

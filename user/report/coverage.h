@@ -20,12 +20,16 @@ struct coverage {
 	uint64_t first_pause_ns;
 	uint64_t events_end_ns;
 	struct point last_pause;
+	uint64_t long_pause_ns;	   /* the begin of the latest that lasted a second */
+	struct record *open_pause; /* the latest such record */
 	uint64_t collections;
 	uint64_t lowest_gc_id;
 	uint64_t highest_gc_id;
 	bool has_domains;
 };
 
+/* The latest `open_pause` as an unfinished pause, if nothing says that it ended; else NULL. */
+struct record *coverage_unended_pause(struct coverage *coverage);
 /* Sets the target's summary, notes and first_ns. */
 void coverage_choose_summary(struct coverage *coverage, bool rebuild);
 

@@ -216,7 +216,8 @@ static const char *lacking(const struct record *record)
 		return "time";
 	if (record->type == RECORD_ATTACH && !record->description.runtime)
 		return "runtime";
-	if (record->type == RECORD_PAUSE && !record->pause.duration_ns.known)
+	if ((record->type == RECORD_PAUSE || record->type == RECORD_OPEN_PAUSE) &&
+	    !record->pause.duration_ns.known)
 		return "duration_ns";
 	if (record->type == RECORD_SUMMARY && !record->summary.traced_ns.known)
 		return "traced_ns";

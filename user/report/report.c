@@ -37,6 +37,7 @@ static void coverage_free(gpointer data)
 	record_free(coverage->target.summary);
 	g_clear_pointer(&coverage->target.timeline, timeline_free);
 	g_ptr_array_unref(coverage->target.notes);
+	record_free(coverage->open_pause);
 	record_free(coverage->saved);
 	g_clear_pointer(&coverage->rebuild, rebuild_free);
 	g_free(coverage);
@@ -81,10 +82,14 @@ static uint64_t end_of(const struct record *record)
 {
 	switch (record->type) {
 	case RECORD_PAUSE:
+	case RECORD_OPEN_PAUSE:
 		return record->time_ns.value + record->pause.duration_ns.value;
 	case RECORD_COLLECTION:
 		return record->time_ns.value + record->collection.duration_ns.value;
 	case RECORD_STALL:
+		if (record->stall.count.known ||
+		    record->stall.lower_bound) /* a sum, not a stretch */
+			return record->time_ns.value;
 		return record->time_ns.value + record->stall.duration_ns.value;
 	case RECORD_COMPILE:
 		return record->time_ns.value + record->compile.duration_ns.value;
@@ -102,6 +107,9 @@ static void take_event(struct report *report, struct coverage *coverage, const s
 	if (event->type == RECORD_PAUSE) {
 		coverage->pauses++;
 		coverage->first_pause_ns = MIN(coverage->first_pause_ns, event->time_ns.value);
+		if (event->pause.duration_ns.value >= OPEN_PAUSE_NS)
+			coverage->long_pause_ns =
+				MAX(coverage->long_pause_ns, event->time_ns.value);
 		if (event->time_ns.value >= coverage->last_pause.time_ns)
 			coverage->last_pause =
 				(struct point){ .time_ns = event->time_ns.value,
@@ -123,6 +131,14 @@ static void take_event(struct report *report, struct coverage *coverage, const s
 		timeline_add(coverage->target.timeline, event, report->targets->len);
 }
 
+static void take_open_pause(struct coverage *coverage, const struct record *record)
+{
+	if (coverage->open_pause && coverage->open_pause->time_ns.value > record->time_ns.value)
+		return;
+	record_free(coverage->open_pause);
+	coverage->open_pause = record_share(record);
+}
+
 static void report_write(struct output *output, const struct record *record)
 {
 	struct report *report = (struct report *)output;
@@ -138,6 +154,8 @@ static void report_write(struct output *output, const struct record *record)
 		take_summary(report, coverage, record);
 	} else if (record->type == RECORD_DETACH) {
 		coverage->detached = true;
+	} else if (record->type == RECORD_OPEN_PAUSE) {
+		take_open_pause(coverage, record);
 	} else {
 		take_event(report, coverage, record);
 	}
@@ -230,7 +248,10 @@ const GPtrArray *report_close(struct report *report)
 	g_ptr_array_sort(report->targets, time_order);
 	for (guint i = 0; i < report->targets->len; i++) {
 		struct coverage *coverage = report->targets->pdata[i];
+		g_autoptr(record_t) unended = coverage_unended_pause(coverage);
 
+		if (unended)
+			take_event(report, coverage, unended);
 		coverage_choose_summary(coverage, report->options.rebuild);
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
 		if (coverage->target.timeline)

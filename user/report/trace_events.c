@@ -191,6 +191,9 @@ static void trace_write(struct output *output, const struct record *record)
 	case RECORD_COMPILE:
 		overlapping(trace, record, "Compile", record->compile.duration_ns);
 		break;
+	case RECORD_OPEN_PAUSE:
+		mark(trace, record, "Open for a second", record->pause.operation);
+		break;
 	case RECORD_STATUS:
 		mark(trace, record, "Concurrent status", record->status.to);
 		break;

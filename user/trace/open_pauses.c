@@ -11,7 +11,6 @@
 
 #include <string.h>
 
-#define LONG_PAUSE_NS NS_PER_S
 /* Less, by the time between two calls, so that a look finds every pause before it is long. */
 #define LOOK_EVERY_NS (950 * NS_PER_MS)
 
@@ -212,12 +211,12 @@ static void review(struct open_pauses *pauses)
 		follow_earlier(pauses, pause);
 		if (pause->begin_ns <= told_up_to_ns)
 			continue;
-		if (pause->event.header.duration_ns >= LONG_PAUSE_NS) {
+		if (pause->event.header.duration_ns >= OPEN_PAUSE_NS) {
 			pauses->told_up_to_ns = MAX(pauses->told_up_to_ns, pause->begin_ns);
 			tell(pauses, pause);
 		} else {
 			pauses->next_look_ns =
-				MIN(pauses->next_look_ns, pause->begin_ns + LONG_PAUSE_NS);
+				MIN(pauses->next_look_ns, pause->begin_ns + OPEN_PAUSE_NS);
 			pauses->awaits_long_one = true;
 		}
 	}
@@ -260,7 +259,7 @@ bool open_pauses_longest(struct open_pauses *pauses, struct pause_event *out)
 		if (event->header.duration_ns > out->header.duration_ns)
 			*out = *event;
 	}
-	return out->header.duration_ns >= LONG_PAUSE_NS;
+	return out->header.duration_ns >= OPEN_PAUSE_NS;
 }
 
 bool open_pauses_last_look(struct open_pauses *pauses)
@@ -302,7 +301,7 @@ static struct explained_pause_event as_explained_before(const struct open_pauses
 static bool is_orderly_exit(const struct pause_event *event, const struct detach *ending)
 {
 	return ending->exit_code.known && !event->gc && !event->gc_count &&
-	       event->header.duration_ns < LONG_PAUSE_NS;
+	       event->header.duration_ns < OPEN_PAUSE_NS;
 }
 
 GArray *open_pauses_finish(struct open_pauses *pauses)

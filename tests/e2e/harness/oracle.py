@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .jvm import Jvm
 from .safepoints import Safepoint
-from .tracer import Record, Tracer, histograms
+from .tracer import Record, Tracer, histograms, time_ns
 
 # Where gctrace takes its own timestamps, this share of the lengths must be close to the log's.
 CLOSE_SHARE = 0.8
@@ -21,6 +21,9 @@ def difference(pauses: Sequence[Record], logged: Sequence[Safepoint], exact: boo
     pairs = list(zip(pauses, logged, strict=True))
     for index, (pause, safepoint) in enumerate(pairs):
         reported = Safepoint(pause.get("operation"), pause["duration_ns"], pause.get("ttsp_ns", -1))
+        # A JVM without symbols tells neither the begin nor the name of a pause before the attach.
+        if pause.get("partial") and not reported.operation:
+            continue
         wrong_name = not reported.operation or safepoint.operation not in (None, reported.operation)
         if wrong_name or (exact and reported != safepoint):
             return f"pause {index} is {reported}, but the log has {safepoint}"
@@ -31,11 +34,20 @@ def difference(pauses: Sequence[Record], logged: Sequence[Safepoint], exact: boo
     return None
 
 
+def ended(pauses: list[Record]) -> list[Record]:
+    """Without the one that a busy JVM was in as the trace ended, which must be no repeat."""
+    if not pauses or not pauses[-1].get("unfinished"):
+        return pauses
+    *others, last = pauses
+    assert not others or time_ns(others[-1]) < time_ns(last)
+    return others
+
+
 def assert_summary_adds_up(summary: Record, pauses: Sequence[Record]) -> None:
     """The kernel's histograms hold these pauses and no others."""
     lengths: dict[str, list[int]] = {}
     for pause in pauses:
-        lengths.setdefault(pause["operation"], []).append(pause["duration_ns"])
+        lengths.setdefault(pause.get("operation", ""), []).append(pause["duration_ns"])
     expected = {name: (len(ns), sum(ns), max(ns)) for name, ns in lengths.items()}
     counted = {
         name: (histogram["count"], histogram["sum_ns"], histogram["max_ns"])
@@ -55,7 +67,8 @@ def assert_matches_log(
     """
     if exact is None:
         exact = jvm.jdk.major >= 17 and jvm.has_symbols
-    pauses, log, coverage = tracer.pauses(pid or jvm.pid), jvm.safepoints(), tracer.coverage[jvm]
+    every, log, coverage = tracer.pauses(pid or jvm.pid), jvm.safepoints(), tracer.coverage[jvm]
+    pauses = ended(every)
     assert pauses, "no pause was reported"
 
     earliest_end = len(log) if coverage.before_stop is None else coverage.before_stop
@@ -71,7 +84,7 @@ def assert_matches_log(
 
     summary = tracer.summary(pid or jvm.pid)
     assert summary["lost"] == 0
-    assert_summary_adds_up(summary, pauses)
+    assert_summary_adds_up(summary, every)
     return list(zip(pauses, stretches[differences.index(None)]))
 
 
