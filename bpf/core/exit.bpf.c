@@ -28,9 +28,8 @@ static __always_inline struct traced_process *ending_process(struct task_struct 
 	return bpf_task_storage_get(&traced_processes, first, NULL, 0);
 }
 
-int note_ending(__u32 id, bool has_memory);
-
-__noinline int note_ending(__u32 id, bool has_memory)
+/* Inline, since why_dying() takes all the other frames that the verifier of Linux 6.1 allows. */
+static __always_inline int note_ending(__u32 id, bool has_memory)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct target_slot *target = target_by_id(id);
