@@ -27,6 +27,13 @@ struct file_system_type {
 
 struct super_block {
 	struct file_system_type *s_type;
+	__u32 s_dev;
+};
+
+struct inode {
+	struct super_block *i_sb;
+	unsigned long i_ino;
+	long long i_size;
 };
 
 struct qstr {
@@ -56,6 +63,7 @@ struct path {
 
 struct file {
 	struct path f_path;
+	struct inode *f_inode;
 };
 
 struct fdtable {
@@ -83,6 +91,7 @@ struct maple_arange_64 {
 
 struct mm_struct {
 	struct maple_tree mm_mt;
+	struct file *exe_file;
 };
 
 struct vm_area_struct {
@@ -94,15 +103,59 @@ struct vm_area_struct {
 
 struct kernfs_node {
 	const char *name;
-};
-
-struct cgroup {
-	struct kernfs_node *kn;
+	__u64 id;
 };
 
 struct cgroup_subsys_state {
 	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
 };
+
+struct cgroup_root {
+	int hierarchy_id;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+	struct cgroup_root *root;
+};
+
+struct list_head {
+	struct list_head *next;
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+	struct list_head cgrp_links;
+};
+
+struct cgrp_cset_link {
+	struct cgroup *cgrp;
+	struct list_head cgrp_link;
+};
+
+struct ns_common {
+	unsigned int inum;
+};
+
+struct pid_namespace {
+	struct ns_common ns;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+typedef struct {
+	int counter;
+} atomic_t;
 
 struct cfs_bandwidth {
 	__s64 period;
@@ -131,6 +184,7 @@ struct sched_entity {
 };
 
 struct signal_struct {
+	atomic_t live;
 	unsigned int flags;
 	int group_exit_code;
 	struct mm_struct *oom_mm;
@@ -146,11 +200,14 @@ struct task_struct {
 	int tgid;
 	__u64 self_exec_id;
 	struct task_struct *group_leader;
+	struct task_struct *real_parent;
+	struct pid *thread_pid;
+	struct signal_struct *signal;
+	struct css_set *cgroups;
 	unsigned long min_flt;
 	struct mm_struct *mm;
 	unsigned long maj_flt;
 	char comm[16];
-	struct signal_struct *signal;
 	struct files_struct *files;
 	struct bpf_local_storage *bpf_storage;
 };

@@ -36,7 +36,8 @@ enum command_bit {
 #define OPTIONS(FLAG, VALUE, VALUES) \
 	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS, "PID", \
 	       "A running process; may be repeated") \
-	VALUE(cgroup, 0, ON_SERVE, "PATH", "Trace the processes in this cgroup and below it") \
+	FLAG(children, 0, ON_TRACING, "With -p: its descendants too, now and later") \
+	VALUE(cgroup, 0, ON_TRACING, "PATH", "Trace the processes in this cgroup and below it") \
 	FLAG(all, 0, ON_SERVE, "Trace every process") \
 	VALUE(duration, 'd', ON_TRACE, "TIME", "Stop after this long (a bare number is seconds)") \
 	VALUE(interval, 'i', ON_TRACING, "TIME", "Write a cumulative summary this often") \
@@ -61,8 +62,8 @@ enum command_bit {
 	\
 	VALUE(listen, 0, ON_SERVE, "ADDR:PORT", "Serve /metrics here (" DEFAULT_LISTEN ")") \
 	VALUE(control, 0, ON_SERVE | ON_CTL, "PATH", "The control socket (" CONTROL_PATH ")") \
-	VALUE(max_targets, 0, ON_SERVE, "N", \
-	      "Trace at most this many runtimes (" G_STRINGIFY(DEFAULT_MAX_TARGETS) ")") \
+	VALUE(max_targets, 0, ON_TRACING, "N", \
+	      "Trace at most this many runtimes at a time (" G_STRINGIFY(DEFAULT_MAX_TARGETS) ")") \
 	VALUE(max_hit_rate, 0, ON_SERVE, "N", \
 	      "Detach a target's optional probes above N hits a second (" \
 	      G_STRINGIFY(DEFAULT_MAX_HITS_PER_S) "; 0 is never)") \

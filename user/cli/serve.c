@@ -5,6 +5,7 @@
 #include "cli/values.h"
 #include "process/scan.h"
 #include "serve/service.h"
+#include "session/children.h"
 #include "trace/kernel.h"
 
 #define RUNTIMES_IN_A_PROCESS 4
@@ -24,7 +25,7 @@ static const struct usage usage = {
 
 static bool parse_limits(const GArray *pids, struct tracer_config *tracer)
 {
-	guint64 targets = pids->len ? MIN(pids->len * RUNTIMES_IN_A_PROCESS, MAX_TARGETS)
+	guint64 targets = pids->len && !given->children ? MIN(pids->len * RUNTIMES_IN_A_PROCESS, MAX_TARGETS)
 				    : DEFAULT_MAX_TARGETS;
 
 	tracer->max_hits_per_s = DEFAULT_MAX_HITS_PER_S;
@@ -50,6 +51,8 @@ static bool parse_config(int argc, char **argv, GArray *pids, struct service_con
 		return false;
 	if (!!pids->len + !!given->cgroup + !!given->all != 1)
 		return usage_error("say what to trace with one of -p PID, --cgroup PATH and --all");
+	if (given->children && !pids->len)
+		return usage_error("--children goes with -p PID");
 	if (!http_parse_address(given->listen ? given->listen : DEFAULT_LISTEN, &config->address,
 				&err))
 		return usage_error("--listen: %s", err.text);
@@ -62,34 +65,24 @@ static bool parse_config(int argc, char **argv, GArray *pids, struct service_con
 	return parse_period("--interval", given->interval, &config->interval_ns);
 }
 
-static bool open_processes(const GArray *pids, GPtrArray *processes, struct error *err)
-{
-	for (guint i = 0; i < pids->len; i++) {
-		struct process *process = process_open(g_array_index(pids, pid_t, i), err);
-
-		if (!process)
-			return fail_in(err, "pid %d", g_array_index(pids, pid_t, i));
-		g_ptr_array_add(processes, process);
-	}
-	return true;
-}
-
 int serve_command(int argc, char **argv)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	g_autoptr(GPtrArray) processes =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_unref);
+	g_autoptr(GPtrArray) processes = NULL;
 	g_autofree char *cgroup = NULL;
 	struct service_config config = { 0 };
 	struct error err;
 
 	if (!parse_config(argc, argv, pids, &config))
 		return EXIT_USAGE;
-	if (!scan_check_proc(&err) || !open_processes(pids, processes, &err) ||
+	if (!scan_check_proc(&err) || 
+	    (pids->len && !(processes = selection_open_processes(pids, &err))) ||
 	    (given->cgroup && !(cgroup = scan_find_cgroup(given->cgroup, &err)))) {
 		say("%s", err.text);
 		return EXIT_FAILURE;
 	}
-	config.selection = (struct selection){ pids->len ? processes : NULL, cgroup };
+	config.selection = (struct selection){ processes, given->children, cgroup };
+	if (processes && !given->children)
+		children_mention(pids, CHILDREN_PATIENCE_US);
 	return service_run(&config);
 }

@@ -1,12 +1,15 @@
-/* `gctrace -p PID` and `gctrace -- COMMAND`. */
+/* `gctrace -p PID`, `gctrace --cgroup PATH` and `gctrace -- COMMAND`. */
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/trace_options.h"
 #include "cli/values.h"
 #include "output/stream.h"
+#include "process/scan.h"
 #include "runtime/hotspot/agent_load.h"
+#include "session/children.h"
 #include "session/find.h"
 #include "session/run.h"
+#include "trace/kernel.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +21,8 @@ struct request {
 	char **command;
 	struct trace_options options;
 	struct log_settings log;
-	uint64_t duration_ns;
-	uint64_t interval_ns;
+	struct run_settings run;
+	guint64 max_targets;
 };
 
 static const struct options *given;
@@ -32,6 +35,7 @@ static const char examples[] =
 	"  sudo gctrace -p 4242 --slower-than 20ms    only the slow ones\n"
 	"  sudo gctrace -p 4242 --summary -i 10       histograms, every ten seconds\n"
 	"  sudo gctrace -p 4242 -d 5m --json > gc.jsonl\n"
+	"  sudo gctrace -p 4242 --children            a master process and its workers\n"
 	"  sudo gctrace -- java -jar app.jar          from before its first GC\n";
 
 /* Cuts argv at the first "--", and returns what follows it, or NULL. */
@@ -47,12 +51,33 @@ static char **split_command(int *argc, char **argv)
 	return NULL;
 }
 
+static bool check_choice(const struct request *request)
+{
+	int choices = !!request->pids->len + !!given->cgroup + !!request->command;
+	bool follows = request->command || given->cgroup || given->children;
+
+	if (request->command && !*request->command)
+		return usage_error("there is no command after --");
+	if (choices > 1)
+		return usage_error("give only one of -p PID, --cgroup PATH and -- COMMAND");
+	if (!choices)
+		return usage_error("say what to trace: -p PID, --cgroup PATH or -- COMMAND");
+	if (given->children && given->cgroup)
+		return usage_error("--children goes with -p PID");
+	if (given->agent && follows && !request->command)
+		return usage_error("--agent loads code only into the processes that -p names, so "
+				   "it cannot go with --children or --cgroup");
+	if (given->max_targets && !follows)
+		return usage_error("--max-targets goes with --children, --cgroup or -- COMMAND");
+	return true;
+}
+
 static bool parse_request(int argc, char **argv, const char *overview, struct request *request)
 {
 	g_autofree char *closing = g_strconcat(overview, "\n", examples, NULL);
 	struct usage usage = {
 		.command = ON_TRACE,
-		.arguments = "-p PID | -- COMMAND...",
+		.arguments = "-p PID | --cgroup PATH | -- COMMAND...",
 		.summary =
 			"Shows every pause of a running JVM or other collected runtime, and why it\n"
 			"was long, with no restart, flag or agent.",
@@ -68,16 +93,12 @@ static bool parse_request(int argc, char **argv, const char *overview, struct re
 	if (!parse_pids(given->pid, request->pids) ||
 	    !trace_options_given(given, &request->options) ||
 	    !log_options_given(given, request->pids, &request->log) ||
-	    !parse_period("--duration", given->duration, &request->duration_ns) ||
-	    !parse_period("--interval", given->interval, &request->interval_ns))
+	    !parse_period("--duration", given->duration, &request->run.duration_ns) ||
+	    !parse_period("--interval", given->interval, &request->run.interval_ns) ||
+	    !parse_number("--max-targets", given->max_targets, 1, MAX_TARGETS,
+			  &request->max_targets))
 		return false;
-	if (request->command && !*request->command)
-		return usage_error("there is no command after --");
-	if (request->command && request->pids->len)
-		return usage_error("give either -p PID or -- COMMAND, not both");
-	if (!request->command && !request->pids->len)
-		return usage_error("say what to trace: -p PID, or -- COMMAND");
-	return true;
+	return check_choice(request);
 }
 
 static bool open_session(struct session *session, const struct request *request,
@@ -85,12 +106,13 @@ static bool open_session(struct session *session, const struct request *request,
 {
 	struct tracer_config config = {
 		.options = request->options,
-		.max_targets = only_for ? only_for->len : RUN_MAX_TARGETS,
+		.max_targets = only_for ? only_for->len : (unsigned int)request->max_targets,
 		.only_for = only_for,
+		.follow_processes = !only_for,
 	};
 	struct log_settings log = request->log;
 
-	log.style.pids = config.max_targets > 1;
+	log.style.pids = !only_for || only_for->len > 1;
 	log.style.colour = stream_wants_colour(STDOUT_FILENO);
 	if (!session_open(session, &config, err))
 		return false;
@@ -125,34 +147,74 @@ static bool attach_all(struct session *session, const struct request *request, s
 	return true;
 }
 
-static bool prepare_run(struct session *session, const struct request *request, struct error *err)
+static int failure(const struct error *err)
 {
-	return (!request->options.agent || agent_pass_to_children(err)) &&
-	       open_session(session, request, NULL, err);
+	say("%s", err->text);
+	return EXIT_FAILURE;
+}
+
+static int trace_processes(struct session *session, const struct request *request)
+{
+	struct error err;
+
+	if (!attach_all(session, request, &err)) {
+		say("%s", err.text);
+		children_mention(request->pids, CHILDREN_PATIENCE_US);
+		return EXIT_FAILURE;
+	}
+	children_mention(request->pids, 0);
+	session->end_when_empty = true;
+	session_run(session, request->run.duration_ns, request->run.interval_ns);
+
+	bool still_running = tracer_target_count(session->tracer);
+	int status = session_close(session);
+
+	if (still_running)
+		children_mention(request->pids, CHILDREN_PATIENCE_AT_EXIT_US);
+	return status;
+}
+
+static int trace_selection(struct session *session, const struct request *request)
+{
+	g_autoptr(GPtrArray) processes = NULL;
+	g_autofree char *cgroup = NULL;
+	struct error err;
+
+	if (given->cgroup)
+		cgroup = scan_find_cgroup(given->cgroup, &err);
+	else
+		processes = selection_open_processes(request->pids, &err);
+	if ((!cgroup && !processes) || !open_session(session, request, NULL, &err))
+		return failure(&err);
+	return run_selection(session, &(struct selection){ processes, given->children, cgroup },
+			     &request->run);
+}
+
+static int trace_new_command(struct session *session, const struct request *request)
+{
+	struct error err;
+
+	if ((request->options.agent && !agent_pass_to_children(&err)) ||
+	    !open_session(session, request, NULL, &err))
+		return failure(&err);
+	return run_command(session, request->command, &request->run);
 }
 
 int trace_command(int argc, char **argv, const char *overview)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	struct request request = { .pids = pids };
+	struct request request = { .pids = pids, .max_targets = DEFAULT_MAX_TARGETS };
 	struct session session = { 0 };
-	struct error err;
 
+	request.run.options = &request.options;
 	if (!parse_request(argc, argv, overview, &request))
 		return EXIT_USAGE;
 	if (given->version) {
 		puts("gctrace " GCTRACE_VERSION);
 		return EXIT_SUCCESS;
 	}
-	if (request.command ? !prepare_run(&session, &request, &err)
-			    : !attach_all(&session, &request, &err)) {
-		say("%s", err.text);
-		return EXIT_FAILURE;
-	}
 	if (request.command)
-		return run_traced(&session, request.command, request.duration_ns,
-				  request.interval_ns);
-	session.end_when_empty = true;
-	session_run(&session, request.duration_ns, request.interval_ns);
-	return session_close(&session);
+		return trace_new_command(&session, &request);
+	return given->cgroup || given->children ? trace_selection(&session, &request)
+						: trace_processes(&session, &request);
 }

@@ -1,8 +1,8 @@
 /*
  * The command is seized before its exec, and the kernel seizes every thread and process that it
- * starts. Each stop is handled as it is reported and the thread resumed at once, so a thread is
- * held only for the length of the callback. ptrace can detach only a stopped thread: to let a
- * process go, its threads are marked, interrupted, and detached one by one as they stop.
+ * starts. Each stop is handled as it is reported, and the thread is resumed at once unless its
+ * process waits for launcher_resume(). ptrace can detach only a stopped thread: to let a process
+ * go, its threads are marked, interrupted, and detached one by one as they stop.
  */
 #include "inject/launcher.h"
 
@@ -25,6 +25,10 @@ struct thread {
 	pid_t tid;
 	pid_t pid;
 	bool leaving;
+	bool caught;	  /* by launcher_catch(), and not at its birth */
+	bool just_caught; /* and it has not stopped yet */
+	bool waiting;	  /* its process waits for launcher_resume() */
+	int held_status;  /* of the stop that it is held in meanwhile, or 0 */
 	struct load_watch watch;
 };
 
@@ -68,21 +72,58 @@ static gboolean is_sibling(void *key G_GNUC_UNUSED, void *thread, void *tid)
 	return is_thread_of(((struct thread *)thread)->pid, GPOINTER_TO_INT(tid));
 }
 
-static void start_leaving(void *key G_GNUC_UNUSED, void *value, void *pid)
+/* Ends a stop. True if the thread has been let go, and is to be forgotten. */
+static bool end_stop(struct thread *thread, int status)
+{
+	thread->held_status = 0;
+	if (thread->leaving)
+		stop_detach(thread->tid, status);
+	else
+		stop_resume(thread->tid, status, load_watch_active(&thread->watch));
+	return thread->leaving;
+}
+
+struct resumption {
+	pid_t pid; /* 0 for all */
+	enum hold_result result;
+};
+
+static gboolean resume_thread(void *key G_GNUC_UNUSED, void *value, void *data)
+{
+	const struct resumption *how = data;
+	struct thread *thread = value;
+
+	if (thread->leaving || (how->pid && thread->pid != how->pid))
+		return false;
+	thread->waiting = false;
+	thread->leaving =
+		how->result == HOLD_DONE || (how->result == HOLD_NO_RUNTIME && thread->caught);
+	if (thread->held_status)
+		return end_stop(thread, thread->held_status);
+	if (thread->leaving)
+		ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+	return false;
+}
+
+void launcher_resume(struct launcher *launcher, pid_t pid, enum hold_result result)
+{
+	g_hash_table_foreach_remove(launcher->threads, resume_thread,
+				    &(struct resumption){ pid, result });
+}
+
+static void start_waiting(void *key G_GNUC_UNUSED, void *value, void *pid)
 {
 	struct thread *thread = value;
 
-	if (thread->leaving || (pid && thread->pid != GPOINTER_TO_INT(pid)))
-		return;
-	thread->leaving = true;
-	ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+	thread->waiting |= thread->pid == GPOINTER_TO_INT(pid);
 }
 
-static void offer_hold(struct launcher *launcher, const struct thread *thread)
+static void offer_hold(struct launcher *launcher, const struct thread *thread, bool maybe_loading)
 {
-	if (!thread->leaving && launcher->hold(thread->pid, launcher->context))
-		g_hash_table_foreach(launcher->threads, start_leaving,
-				     GINT_TO_POINTER(thread->pid));
+	if (thread->leaving)
+		return;
+	g_hash_table_foreach(launcher->threads, start_waiting, GINT_TO_POINTER(thread->pid));
+	launcher->hold(thread->pid, maybe_loading, launcher->context);
 }
 
 /*
@@ -100,10 +141,11 @@ static struct thread *adopt(struct launcher *launcher, pid_t tid)
 		sibling = g_hash_table_find(launcher->threads, is_sibling, GINT_TO_POINTER(tid));
 		thread->leaving = !sibling || sibling->leaving;
 		thread->pid = sibling ? sibling->pid : 0;
+		thread->caught = sibling && sibling->caught;
 	}
 	g_hash_table_insert(launcher->threads, GINT_TO_POINTER(tid), thread);
 	if (sibling)
-		offer_hold(launcher, thread);
+		offer_hold(launcher, thread, false);
 	return thread;
 }
 
@@ -133,7 +175,7 @@ static void on_exec(struct launcher *launcher, struct thread *thread)
 	if (former_tid != thread->tid)
 		forget_thread(launcher, former_tid);
 	load_watch_start(&thread->watch);
-	offer_hold(launcher, thread);
+	offer_hold(launcher, thread, thread->caught);
 }
 
 static void on_stop(struct launcher *launcher, pid_t tid, int status)
@@ -151,14 +193,31 @@ static void on_stop(struct launcher *launcher, pid_t tid, int status)
 		break;
 	default:
 		if (stop_is_syscall(status) && load_watch_syscall(&thread->watch, tid))
-			offer_hold(launcher, thread);
+			offer_hold(launcher, thread, false);
 	}
-	if (thread->leaving) {
-		stop_detach(tid, status);
+	if (thread->just_caught)
+		offer_hold(launcher, thread, true);
+	thread->just_caught = false;
+	if (thread->waiting && !thread->leaving)
+		thread->held_status = status;
+	else if (end_stop(thread, status))
 		forget_thread(launcher, tid);
-	} else {
-		stop_resume(tid, status, load_watch_active(&thread->watch));
-	}
+}
+
+bool launcher_catch(struct launcher *launcher, pid_t pid)
+{
+	struct thread *thread = find_thread(launcher, pid);
+
+	if (thread)
+		return !thread->leaving;
+	if (launcher->released || ptrace(PTRACE_SEIZE, pid, NULL, (long)TRACE_OPTIONS) != 0)
+		return false;
+	ptrace(PTRACE_INTERRUPT, pid, NULL, NULL);
+	thread = adopt(launcher, pid);
+	thread->caught = thread->just_caught = true;
+	load_watch_start(&thread->watch);
+	thread->watch.new_code = true; /* it may have mapped its libraries already */
+	return true;
 }
 
 static void on_end(struct launcher *launcher, pid_t tid, int status)
@@ -279,7 +338,7 @@ void launcher_release(struct launcher *launcher)
 	struct pollfd reports = { .fd = launcher->signal_fd, .events = POLLIN };
 
 	launcher->released = true;
-	g_hash_table_foreach(launcher->threads, start_leaving, NULL);
+	launcher_resume(launcher, 0, HOLD_DONE);
 	while (g_hash_table_size(launcher->threads) && g_get_monotonic_time() < deadline_us) {
 		poll(&reports, 1, RELEASE_WAIT_MS / 10);
 		launcher_step(launcher);

@@ -13,11 +13,17 @@
 struct launcher;
 
 /*
- * Called while a thread of process `pid` is held: after its libraries are loaded, and each time
- * it starts a thread, before that thread runs. Return true when there is no more to wait for: the
- * process and its future children are then released for good.
+ * Called when a thread of process `pid` is held: at an exec, after its libraries are loaded, and
+ * each time it starts a thread, before that thread runs. It stays held until launcher_resume().
+ * With `maybe_loading`, it may be anywhere in its loader's work.
  */
-typedef bool (*launcher_hold_fn)(pid_t pid, void *context);
+typedef void (*launcher_hold_fn)(pid_t pid, bool maybe_loading, void *context);
+
+enum hold_result {
+	HOLD_STARTING,	 /* hold it again at the next point */
+	HOLD_NO_RUNTIME, /* the same, but one that was caught is released */
+	HOLD_DONE,	 /* release it, and with it its future children */
+};
 
 /*
  * The command keeps gctrace's standard streams, and starts with the signal state given to it.
@@ -30,6 +36,13 @@ struct launcher *launcher_start(char *const argv[], launcher_hold_fn hold, void 
 int launcher_fd(const struct launcher *launcher);
 /* Handles what is pending without blocking. */
 void launcher_step(struct launcher *launcher);
+/* Ends a process's hold, or releases one that is not held just now. */
+void launcher_resume(struct launcher *launcher, pid_t pid, enum hold_result result);
+/*
+ * Holds a descendant that a released process has just started, wherever it has got to. True if
+ * that worked or it is followed anyway.
+ */
+bool launcher_catch(struct launcher *launcher, pid_t pid);
 
 pid_t launcher_pid(const struct launcher *launcher);
 /* True once the command has ended. `status` is a shell's: 128 + N after signal N. */

@@ -14,6 +14,7 @@ const struct format formats[] = {
 	{
 		.name = "text",
 		.record = text_lines,
+		.groups_workers = true,
 		.list_heading = TEXT_LIST_HEADING,
 		.section_separator = "\n",
 		.section = text_section,

@@ -17,6 +17,7 @@ struct format {
 
 	/* The rest are optional, and have defaults that suit a format for programs. */
 
+	bool groups_workers; /* a live output has one summary for each command, not each target */
 	const char *list_heading;      /* above the records of `gctrace list` */
 	const char *section_separator; /* between the sections of a report */
 	void (*section)(const struct style *style, const struct section *section, GString *out);

@@ -1,8 +1,8 @@
 #include "output/stream.h"
 
 #include "base/error.h"
+#include "output/grouping.h"
 #include "output/labels.h"
-#include "output/queue.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -18,6 +18,7 @@ struct stream {
 	atomic_int failure; /* an errno */
 	struct queue *queue;
 	struct labels *labels;
+	struct grouping *grouping; /* or NULL */
 };
 
 /* In one write, so that a command's own lines on the same pipe do not land inside ours. */
@@ -46,7 +47,10 @@ static void stream_write(struct output *output, const struct record *record)
 	struct stream *stream = (struct stream *)output;
 
 	stream->style.runtime = labels_follow(stream->labels, record);
-	queue_add(stream->queue, &stream->style, record);
+	if (stream->grouping)
+		grouping_add(stream->grouping, record, stream->style.runtime);
+	else
+		queue_add(stream->queue, &stream->style, record);
 }
 
 static bool stream_flush(struct output *output)
@@ -54,6 +58,8 @@ static bool stream_flush(struct output *output)
 	struct stream *stream = (struct stream *)output;
 	struct pollfd state = { .fd = stream->fd };
 
+	if (stream->grouping)
+		grouping_flush(stream->grouping);
 	queue_flush(stream->queue);
 	/* A reader that has gone is noticed even when there is nothing to write. */
 	if (!stream->failure && poll(&state, 1, 0) > 0 && state.revents & POLLERR)
@@ -65,6 +71,10 @@ static bool stream_flush(struct output *output)
 static int stream_close(struct output *output)
 {
 	struct stream *stream = (struct stream *)output;
+
+	if (stream->grouping)
+		grouping_end(stream->grouping);
+
 	bool stuck = !queue_close(stream->queue, QUEUE_WAIT_FOR_EVER);
 	uint64_t dropped = queue_dropped(stream->queue);
 	int failure = stream->failure;
@@ -76,6 +86,7 @@ static int stream_close(struct output *output)
 	if (stuck)
 		return failure; /* the queue's thread keeps the stream */
 	queue_free(stream->queue);
+	g_clear_pointer(&stream->grouping, grouping_free);
 	g_free(stream);
 	return failure;
 }
@@ -89,6 +100,8 @@ struct output *stream_output_new(int fd, const struct format *format, const stru
 	stream->fd = fd;
 	stream->queue = queue_new(format);
 	stream->labels = labels_new();
+	if (format->groups_workers && style->pids)
+		stream->grouping = grouping_new(stream->queue, format, style);
 	queue_start(stream->queue, "gctrace-stdout",
 		    (struct queue_writer){ .write = write_entries, .context = stream });
 	return &stream->output;

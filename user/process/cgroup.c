@@ -1,6 +1,8 @@
 #include "process/cgroup.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 /* A cgroup, from which one can walk up to the top of its mount. */
 struct cgroup {
@@ -50,18 +52,22 @@ static bool is_within(const char *name, const char *root)
 	return g_str_has_prefix(name, root) && strchr("/", name[strlen(root)]);
 }
 
-static bool find_cgroup(const struct process *process, const char *controller,
-			struct cgroup *cgroup)
+static char **lines_of(const char *path)
 {
 	g_autofree char *text = NULL;
 
+	return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+}
+
+static bool find_cgroup(const struct process *process, const char *controller,
+			struct cgroup *cgroup)
+{
 	find_name(process, controller, cgroup);
 	/* ".." leads out of gctrace's own cgroup namespace. */
-	if (!cgroup->name || is_within(cgroup->name, "/..") ||
-	    !g_file_get_contents("/proc/self/mountinfo", &text, NULL, NULL))
+	if (!cgroup->name || is_within(cgroup->name, "/.."))
 		return false;
 
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_auto(GStrv) lines = lines_of("/proc/self/mountinfo");
 
 	for (char **line = lines; *line; line++) {
 		g_auto(GStrv) words = g_strsplit(*line, " ", -1);
@@ -166,4 +172,33 @@ void cgroup_limits(const struct process *process, struct record *owner, struct l
 		find_cpu_limit(&cpu, owner, limits);
 	if (find_cgroup(process, "memory", &memory))
 		find_memory_limit(&memory, owner, limits);
+}
+
+/* A v1 mount's options name its controllers, or have its "name=". */
+static unsigned int hierarchy_with(const char *mount_options)
+{
+	g_auto(GStrv) lines = lines_of("/proc/self/cgroup");
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) words = g_strsplit_set(*line, ":,", 3);
+
+		if (g_strv_length(words) == 3 && lists(mount_options, words[1]))
+			return (unsigned int)strtoul(words[0], NULL, 10);
+	}
+	return 0;
+}
+
+unsigned int cgroup_hierarchy(dev_t device)
+{
+	g_autofree char *wanted = g_strdup_printf("%u:%u", major(device), minor(device));
+	g_auto(GStrv) lines = lines_of("/proc/self/mountinfo");
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) words = g_strsplit(*line, " ", -1);
+		guint count = g_strv_length(words);
+
+		if (count >= 10 && !strcmp(words[2], wanted) && !strcmp(words[count - 3], "cgroup"))
+			return hierarchy_with(words[count - 1]);
+	}
+	return 0;
 }

@@ -7,5 +7,7 @@
 
 /* The tightest limits of its cgroups and their parents. The names are kept by `owner`. */
 void cgroup_limits(const struct process *process, struct record *owner, struct limits *limits);
+/* The number that /proc/PID/cgroup gives the hierarchy mounted from this device. v2's is 0. */
+unsigned int cgroup_hierarchy(dev_t device);
 
 #endif

@@ -69,11 +69,24 @@ static bool open_pidfd(struct process *process, struct error *err)
 	return fail_access(err, cause == EINVAL ? ESRCH : cause);
 }
 
+/* /proc may belong to an outer PID namespace, where the process has another number. */
+static long number_in_proc(int pidfd)
+{
+	g_autofree char *info = g_strdup_printf("/proc/self/fdinfo/%d", pidfd);
+
+	return read_field(info, "Pid");
+}
+
+pid_t process_number_in_proc(pid_t pid)
+{
+	scoped_fd pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	return pidfd < 0 ? -1 : (pid_t)number_in_proc(pidfd);
+}
+
 static bool open_directory(struct process *process, struct error *err)
 {
-	g_autofree char *info = g_strdup_printf("/proc/self/fdinfo/%d", process->pidfd);
-	/* /proc may belong to an outer PID namespace, where the process has another number. */
-	long number = read_field(info, "Pid");
+	long number = number_in_proc(process->pidfd);
 	g_autofree char *path = g_strdup_printf("/proc/%ld", number);
 
 	if (number < 0)
@@ -255,6 +268,13 @@ int process_open_path(const struct process *process, const char *path)
 static int compare_pids(const void *a, const void *b)
 {
 	return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+pid_t process_parent(pid_t pid)
+{
+	g_autofree char *status = g_strdup_printf("/proc/%d/status", pid);
+
+	return (pid_t)read_field(status, "PPid");
 }
 
 GArray *process_list(void)

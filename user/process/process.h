@@ -46,6 +46,10 @@ int process_open_path(const struct process *process, const char *path);
 
 /* The pids that /proc shows, in ascending order, as an array of pid_t. */
 GArray *process_list(void);
+/* For one of those; 0 if it has gone. */
+pid_t process_parent(pid_t pid);
+/* A process's folder in /proc, which may be that of an outer PID namespace. Below 1 if none. */
+pid_t process_number_in_proc(pid_t pid);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(process_t, process_unref)
 

@@ -20,10 +20,20 @@ static uint64_t size_in(const char *status, const char *label)
 	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
+static bool proc_is_own(void)
+{
+	static gsize answer; /* 1 for no, 2 for yes */
+
+	if (g_once_init_enter(&answer))
+		g_once_init_leave(&answer, 1 + scan_check_proc(NULL));
+	return answer == 2;
+}
+
 /* From `status`, because `stat` waits for an exec and `maps` for a page fault. */
 bool scan_fingerprint(pid_t pid, struct fingerprint *out)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+	g_autofree char *path = g_strdup_printf("/proc/%d/status",
+						proc_is_own() ? pid : process_number_in_proc(pid));
 	scoped_fd fd = open(path, O_RDONLY | O_CLOEXEC);
 	char text[16384]; /* the list of groups comes before the sizes */
 	struct stat status;
@@ -106,6 +116,28 @@ GArray *scan_cgroup(const char *folder)
 		closedir(directory);
 	}
 	return pids;
+}
+
+GArray *scan_descendants(pid_t ancestor)
+{
+	g_autoptr(GArray) all = process_list();
+	g_autofree pid_t *parents = g_new(pid_t, all->len);
+	GArray *found = g_array_new(FALSE, FALSE, sizeof(pid_t));
+
+	if (!proc_is_own())
+		return found;
+	for (guint i = 0; i < all->len; i++)
+		parents[i] = process_parent(g_array_index(all, pid_t, i));
+	g_array_append_val(found, ancestor);
+	for (guint next = 0; next < found->len; next++) {
+		for (guint i = 0; i < all->len; i++) {
+			if (parents[i] != g_array_index(found, pid_t, next))
+				continue;
+			parents[i] = 0; /* a reused pid could close a circle */
+			g_array_append_val(found, g_array_index(all, pid_t, i));
+		}
+	}
+	return g_array_remove_index(found, 0);
 }
 
 bool scan_check_proc(struct error *err)

@@ -1,6 +1,6 @@
 /*
- * How `gctrace serve` lists processes, and notices that one is new or has loaded code. It reads
- * only files in /proc and cgroups that never wait for the process, its memory or its disks.
+ * How gctrace lists processes, and notices that one is new or has loaded code. It reads only
+ * files in /proc and cgroups that never wait for the process, its memory or its disks.
  */
 #ifndef GCTRACE_PROCESS_SCAN_H
 #define GCTRACE_PROCESS_SCAN_H
@@ -20,6 +20,8 @@ bool scan_is_same_process(pid_t pid, uint64_t identity);
 char *scan_find_cgroup(const char *path_or_name, struct error *err);
 /* The processes in a cgroup and below it, as an array of pid_t. */
 GArray *scan_cgroup(const char *folder);
+/* Its children, theirs and so on, nearest first. None if /proc is another PID namespace's. */
+GArray *scan_descendants(pid_t ancestor);
 
 /* Fails if the pids in /proc are not those that gctrace's system calls take. */
 bool scan_check_proc(struct error *err);

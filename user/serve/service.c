@@ -1,13 +1,10 @@
 #include "serve/service.h"
 
-#include "runtime/plan_why.h"
 #include "serve/control.h"
 #include "session/main_call.h"
 #include "session/session.h"
 
 #include <inttypes.h>
-#include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define CATCH_UP_WAIT_US G_TIME_SPAN_SECOND
@@ -24,6 +21,7 @@ static struct {
 	struct control *control;
 	GAsyncQueue *log_turn; /* has an item while nobody is changing the log */
 	uint64_t earlier_logs_lost;
+	bool follows_processes;
 } service;
 
 static void observe(const struct record *record, void *context G_GNUC_UNUSED)
@@ -108,6 +106,15 @@ static json_object *describe_target(const struct record *attach)
 			   { "pod_uid", json_text(about->pod_uid) });
 }
 
+static json_object *describe_missed(void)
+{
+	struct missed missed = discovery_missed(service.discovery);
+
+	return JSON_OBJECT({ "with_runtime", json_count(missed.with_runtime) },
+			   { "unexamined", json_count(missed.unexamined) },
+			   { "lost_events", json_count(missed.lost_events) });
+}
+
 static void describe(void *out)
 {
 	json_object *targets = json_object_new_array(), *untraced = json_object_new_array();
@@ -118,7 +125,8 @@ static void describe(void *out)
 	*(json_object **)out =
 		JSON_OBJECT({ "type", json_text("serve") }, { "pid", json_count(getpid()) },
 			    { "url", json_text(http_url(service.http)) }, { "log", describe_log() },
-			    { "targets", targets }, { "untraced", untraced });
+			    { "targets", targets }, { "untraced", untraced },
+			    { "missed", service.follows_processes ? describe_missed() : NULL });
 }
 
 struct log_change {
@@ -215,24 +223,6 @@ static json_object *on_request(const struct control_request *request, struct err
 	return state;
 }
 
-static void prepare_process(const struct trace_options *options)
-{
-	struct rlimit files;
-	struct plan *plan = plan_new();
-
-	/* Each target holds a descriptor or two for each probe. */
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-	/* Otherwise each thread would keep a heap of its own. */
-	mallopt(M_ARENA_MAX, 1);
-	/* The first plan looks at the kernel, which two threads must not do at once. */
-	if (options->why)
-		plan_why(plan);
-	plan_free(plan);
-}
-
 /* The log comes last, as it replaces a file that another gctrace serve may be using. */
 static bool start(const struct service_config *config, struct error *err)
 {
@@ -244,9 +234,10 @@ static bool start(const struct service_config *config, struct error *err)
 	    (config->log.pattern && !session_start_log(&service.session, &config->log, err)))
 		return false;
 	tracer_send_events(service.session.tracer, service.session.log != NULL);
-	service.discovery = discovery_start(service.session.tracer, &config->selection);
-	say("serving %s", http_url(service.http));
-	return true;
+	service.discovery = discovery_start(service.session.tracer, &config->selection, NULL, err);
+	if (service.discovery)
+		say("serving %s", http_url(service.http));
+	return service.discovery;
 }
 
 static void stop(void)
@@ -258,7 +249,7 @@ static void stop(void)
 		service.session.log = NULL;
 	if (service.discovery)
 		service.session.tracer_is_in_use =
-			!discovery_stop(g_steal_pointer(&service.discovery));
+			!discovery_stop(g_steal_pointer(&service.discovery), NULL);
 	session_close(&service.session);
 	metrics_free(service.metrics);
 }
@@ -267,7 +258,9 @@ int service_run(struct service_config *config)
 {
 	struct error err;
 
-	prepare_process(&config->tracer.options);
+	discovery_prepare(&config->tracer.options);
+	config->tracer.follow_processes = selection_can_grow(&config->selection);
+	service.follows_processes = config->tracer.follow_processes;
 	service.log_defaults = config->log;
 	service.session.observe = observe;
 	if (!session_open(&service.session, &config->tracer, &err)) {

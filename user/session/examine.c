@@ -1,6 +1,7 @@
 #include "session/examine.h"
 
 #include "base/file.h"
+#include "process/loader.h"
 #include "process/scan.h"
 #include "session/main_call.h"
 
@@ -10,6 +11,9 @@
 #define DESCRIPTORS_TO_EXAMINE 12
 /* Probes leave these for that, and for scans, scrapes and the log. */
 #define DESCRIPTORS_KEPT_FREE 20
+
+/* These need threads that a fork leaves behind, so their child can only call exec. */
+static const char *const fork_is_fatal_to[] = { "hotspot", "openj9", "go", "node", NULL };
 
 struct adoption {
 	struct tracer *tracer;
@@ -81,7 +85,8 @@ static enum outcome trace(struct tracer *tracer, struct instance *found, struct 
 	return outcome;
 }
 
-static enum outcome trace_all(struct tracer *tracer, struct process *process, struct error *err)
+static enum outcome trace_all(struct tracer *tracer, struct process *process,
+			      struct examination *examination)
 {
 	static const enum outcome by_presence[] = {
 		[RUNTIME_ABSENT] = OUTCOME_NO_RUNTIME,
@@ -89,31 +94,52 @@ static enum outcome trace_all(struct tracer *tracer, struct process *process, st
 		[RUNTIME_READY] = OUTCOME_TRACED,
 		[RUNTIME_UNUSABLE] = OUTCOME_FAILED,
 	};
+
+	if (examination->wait_for_loader && loader_is_busy(process)) {
+		fail(&examination->err, "it has not loaded its libraries");
+		return OUTCOME_STARTING;
+	}
+
 	g_autoptr(GPtrArray) found = instances_new();
-	enum outcome outcome = by_presence[instances_find(process, found, err)];
+	enum presence presence = instances_find(process, found, &examination->err);
+	enum outcome outcome = by_presence[presence];
 
+	/* One that is ending looks unusable too. */
+	examination->has_runtime = presence == RUNTIME_UNUSABLE
+					   ? scan_is_same_process(examination->pid,
+								  examination->identity)
+					   : presence != RUNTIME_ABSENT;
 	while (found->len) {
-		enum outcome next = trace(tracer, g_ptr_array_steal_index(found, 0), err);
+		struct instance *instance = g_ptr_array_steal_index(found, 0);
 
+		examination->survives_fork |=
+			!g_strv_contains(fork_is_fatal_to, instance->runtime->name);
+
+		enum outcome next = trace(tracer, instance, &examination->err);
+
+		examination->is_traced |= next == OUTCOME_TRACED;
 		if (outcome == OUTCOME_TRACED)
 			outcome = next;
 	}
 	return outcome;
 }
 
-enum outcome examine(struct tracer *tracer, pid_t pid, uint64_t identity, struct error *err)
+enum outcome examine(struct tracer *tracer, struct examination *examination)
 {
+	struct error *err = &examination->err;
+	pid_t pid = examination->pid;
+
 	if (!has_descriptors(DESCRIPTORS_TO_EXAMINE, err))
 		return OUTCOME_NO_ROOM;
 
 	g_autoptr(process_t) process = process_open(pid, err);
 	/* The pid may have passed to a process that was not chosen. */
-	enum outcome outcome = process && scan_is_same_process(pid, identity)
-				       ? trace_all(tracer, process, err)
+	enum outcome outcome = process && scan_is_same_process(pid, examination->identity)
+				       ? trace_all(tracer, process, examination)
 				       : OUTCOME_FAILED;
 
 	g_clear_pointer(&process, process_unref);
 	if (outcome != OUTCOME_TRACED && !has_descriptors(DESCRIPTORS_TO_EXAMINE, err))
 		return OUTCOME_NO_ROOM;
-	return scan_is_same_process(pid, identity) ? outcome : OUTCOME_GONE;
+	return scan_is_same_process(pid, examination->identity) ? outcome : OUTCOME_GONE;
 }

@@ -14,12 +14,24 @@ enum outcome {
 	OUTCOME_GONE,
 	OUTCOME_NO_RUNTIME,
 	OUTCOME_TRACED,
-	OUTCOME_STARTING,
-	OUTCOME_NO_ROOM, /* no slot or no descriptors, which may change soon */
+	OUTCOME_STARTING, /* its loader or its runtime is */
+	OUTCOME_NO_ROOM,  /* no slot or no descriptors, which may change soon */
 	OUTCOME_FAILED,
 };
 
-/* Not for the main thread. `identity` is a fingerprint's. `err` says why, unless all is traced. */
-enum outcome examine(struct tracer *tracer, pid_t pid, uint64_t identity, struct error *err);
+struct examination {
+	pid_t pid;
+	uint64_t identity;    /* a fingerprint's */
+	bool wait_for_loader; /* or a runtime could be attached without a library of its own */
+
+	/* What was found, also in a process that has gone since. */
+	bool has_runtime;
+	bool is_traced;
+	bool survives_fork; /* the runtime goes on working in a forked child */
+	struct error err;   /* why, unless all is traced */
+};
+
+/* Not for the main thread. */
+enum outcome examine(struct tracer *tracer, struct examination *examination);
 
 #endif

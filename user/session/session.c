@@ -188,6 +188,13 @@ static void keep_periodic(GSource *alarm, int64_t start_us, uint64_t period_ns)
 						    period_us);
 }
 
+static bool has_run_out(const struct session *session)
+{
+	return session->end_when_empty &&
+	       !(session->expects_more && session->expects_more(session->context)) &&
+	       !tracer_target_count(session->tracer);
+}
+
 void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns)
 {
 	GSource *time_up = alarm_new(on_time_up, session);
@@ -199,8 +206,7 @@ void session_run(struct session *session, uint64_t duration_ns, uint64_t interva
 		alarm_set(time_up, end_us);
 		shutdown_request(end_us);
 	}
-	while (!session->ended && !caught_signal &&
-	       !(session->end_when_empty && !tracer_target_count(session->tracer))) {
+	while (!session->ended && !caught_signal && !has_run_out(session)) {
 		keep_periodic(session->interval, start_us, interval_ns);
 		g_main_context_iteration(NULL, TRUE);
 	}

@@ -16,6 +16,8 @@ struct session {
 	GPtrArray *attached; /* the `attach` record of each target */
 	/* Optional. Sees each record before the outputs do. */
 	void (*observe)(const struct record *record, void *context);
+	/* Optional. While it says yes, `end_when_empty` waits. */
+	bool (*expects_more)(void *context);
 	void *context;
 	bool end_when_empty; /* once the last target has gone */
 	bool ended;

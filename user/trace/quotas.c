@@ -2,6 +2,8 @@
 
 #include "abi/events.h"
 
+#include <unistd.h>
+
 #define USDT_SPECS_FOR_ONE_TARGET 256
 /* Up to this many targets, each has as much of the ring as a lone one. */
 #define TARGETS_WITH_A_WHOLE_RING 4
@@ -59,6 +61,9 @@ void quotas_size_maps(struct bpf_object *object, const struct kernel_config *con
 	bpf_map__set_max_entries(map_named(object, "targets"), targets);
 	bpf_map__set_max_entries(map_named(object, "watches"),
 				 config->why ? WATCHES_FOR_ONE_TARGET * targets : 1);
+	if (!config->follow_processes)
+		bpf_map__set_max_entries(map_named(object, "process_events"),
+					 (uint32_t)getpagesize());
 	/* A dropped target keeps its specs until its links are gone, hence the spare share. */
 	bpf_map__set_max_entries(map_named(object, "__bpf_usdt_specs"),
 				 USDT_SPECS_FOR_ONE_TARGET * (targets + !config->only_for));

@@ -273,6 +273,11 @@ void tracer_free(struct tracer *tracer)
 	g_free(tracer);
 }
 
+const struct kernel *tracer_kernel(const struct tracer *tracer)
+{
+	return tracer->kernel;
+}
+
 unsigned int tracer_target_count(const struct tracer *tracer)
 {
 	return tracer->all->len;
@@ -298,12 +303,15 @@ void tracer_send_events(struct tracer *tracer, bool wanted)
 			wanted && !tracer->config.options.summary_only;
 }
 
-bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime)
+bool tracer_has(struct tracer *tracer, pid_t pid, const struct runtime *runtime)
 {
 	for (guint i = 0; i < tracer->all->len; i++) {
-		const struct traced *traced = tracer->all->pdata[i];
+		struct traced *traced = tracer->all->pdata[i];
 
-		if (traced_pid(traced) == pid && traced->target->instance->runtime == runtime)
+		if (traced_pid(traced) != pid || traced->target->instance->runtime != runtime)
+			continue;
+		traced_check(traced, tracer->config.max_hits_per_s);
+		if (!traced->stop_reason)
 			return true;
 	}
 	return false;

@@ -10,6 +10,7 @@
 
 #define TRACER_RETRY_US (10 * G_TIME_SPAN_MILLISECOND)
 
+struct kernel;
 struct tracer;
 struct prepared;
 
@@ -41,6 +42,8 @@ void tracer_stop(struct tracer *tracer);
 /* After that. */
 void tracer_free(struct tracer *tracer);
 
+const struct kernel *tracer_kernel(const struct tracer *tracer);
+
 /* Takes the instance over, also when it fails, and plans it if need be. */
 bool tracer_add(struct tracer *tracer, struct instance *instance, struct error *err);
 
@@ -61,8 +64,8 @@ void tracer_discard(struct prepared *prepared);
 void tracer_remove(struct tracer *tracer, pid_t pid);
 bool tracer_has_room(const struct tracer *tracer);
 unsigned int tracer_target_count(const struct tracer *tracer);
-/* Whether that runtime is traced in the process. */
-bool tracer_has(const struct tracer *tracer, pid_t pid, const struct runtime *runtime);
+/* Whether that runtime is traced in the program that the process runs now. */
+bool tracer_has(struct tracer *tracer, pid_t pid, const struct runtime *runtime);
 
 /* Whether a target went over `max_hits_per_s`, and lost probes for it. */
 bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target);

@@ -41,6 +41,15 @@ static void put_log(const struct writer *writer, const json_object *log)
 	end_line(writer);
 }
 
+static void put_missed(const struct writer *writer, const json_object *missed)
+{
+	put(writer, "came and went untraced: %lld with a runtime, %lld too soon to tell",
+	    number_at(missed, "with_runtime"), number_at(missed, "unexamined"));
+	if (number_at(missed, "lost_events"))
+		put(writer, "; %lld forks, execs and exits lost", number_at(missed, "lost_events"));
+	end_line(writer);
+}
+
 static void put_status(const struct writer *writer, const json_object *state)
 {
 	const json_object *each;
@@ -52,6 +61,8 @@ static void put_status(const struct writer *writer, const json_object *state)
 	    text_at(state, "url"), traced);
 	end_line(writer);
 	put_log(writer, json_object_object_get(state, "log"));
+	if (json_object_object_get(state, "missed"))
+		put_missed(writer, json_object_object_get(state, "missed"));
 	for (size_t i = 0; (each = item_at(state, "targets", i)); i++) {
 		put(writer, "%-9lld", number_at(each, "pid"));
 		put_column(writer, text_at(each, "runtime"), 8);

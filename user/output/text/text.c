@@ -4,8 +4,19 @@
 #include "output/text/event.h"
 #include "output/text/roots.h"
 #include "output/text/summary.h"
+#include "output/text/workers.h"
 
 #include <inttypes.h>
+
+static void text_summary_of_all(const struct writer *writer, const struct record *record)
+{
+	text_summary(writer, record);
+	if (!writer->style->group)
+		return;
+	text_workers(writer, writer->style->group);
+	if (!record->summary.final)
+		end_line(writer);
+}
 
 void text_lines(const struct style *style, const struct record *record, GString *out)
 {
@@ -18,7 +29,7 @@ void text_lines(const struct style *style, const struct record *record, GString 
 		text_description(&writer, record);
 		break;
 	case RECORD_SUMMARY:
-		text_summary(&writer, record);
+		text_summary_of_all(&writer, record);
 		break;
 	case RECORD_ROOTS:
 		text_roots(&writer, record);
@@ -27,6 +38,7 @@ void text_lines(const struct style *style, const struct record *record, GString 
 		text_event(&writer, record);
 	}
 }
+
 void text_section(const struct style *style, const struct section *section, GString *out)
 {
 	const struct writer writer = { style, out };

@@ -1,0 +1,148 @@
+#include "model/merge.h"
+
+#include "model/histogram.h"
+#include "model/why.h"
+
+/* Later histograms are counted as unnamed. */
+#define MAX_HISTOGRAMS 512
+#define MAX_ROWS_IN_A_RANKING 10
+
+uint64_t summary_cost_ns(const struct summary *summary)
+{
+	return summary->stopped_ns.value;
+}
+
+static void add(struct maybe *sum, struct maybe more)
+{
+	if (more.known)
+		*sum = known(sum->value + more.value);
+}
+
+static void add_numbers(struct summary *sum, const struct summary *more)
+{
+	add(&sum->traced_ns, more->traced_ns);
+	add(&sum->stopped_ns, more->stopped_ns);
+	add(&sum->lost, more->lost);
+	for (unsigned int i = 0; i < LOSS_COUNT; i++)
+		add(&sum->lost_by[i], more->lost_by[i]);
+	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
+		add(&sum->figures[i], more->figures[i]);
+	for (unsigned int i = 0; i < GCTRACE_DELAY_COUNT; i++)
+		add(&sum->why.ns[i], more->why.ns[i]);
+	add(&sum->why.minor_faults, more->why.minor_faults);
+	add(&sum->why.major_faults, more->why.major_faults);
+}
+
+static void add_histograms(struct tallies *tallies, const struct summary *more)
+{
+	for (size_t i = 0; i < more->histograms.count; i++) {
+		const struct histogram *histogram = &more->histograms.items[i];
+		const struct histogram unnamed = { .name = histogram->name };
+		bool has_room = tallies_count(tallies) < MAX_HISTOGRAMS;
+
+		tally_merge(tallies_get(tallies, has_room ? histogram : &unnamed), histogram);
+	}
+}
+
+static struct long_wait copy_of_wait(struct record *owner, const struct long_wait *wait)
+{
+	struct long_wait copy = {
+		.cause = record_text(owner, wait->cause),
+		.thread = record_text(owner, wait->thread),
+		.duration_ns = wait->duration_ns,
+		.cgroup = record_text(owner, wait->cgroup),
+		.quota_us = wait->quota_us,
+		.period_us = wait->period_us,
+		.cpu_holder = record_text(owner, wait->cpu_holder),
+		.cpu_holder_is_own = wait->cpu_holder_is_own,
+		.syscall = record_text(owner, wait->syscall),
+		.file = record_text(owner, wait->file),
+	};
+
+	for (size_t i = 0; i < wait->kernel_stack.count; i++)
+		*RECORD_APPEND(owner, copy.kernel_stack) =
+			record_text(owner, wait->kernel_stack.items[i]);
+	return copy;
+}
+
+/* Either may be NULL. */
+static const struct long_wait *longer(const struct long_wait *a, const struct long_wait *b)
+{
+	return !a || (b && b->duration_ns.value > a->duration_ns.value) ? b : a;
+}
+
+static void keep_longest_waits(struct record *sum, const struct why *a, const struct why *b)
+{
+	struct why *why = &sum->summary.why;
+
+	for (enum gctrace_delay cause = 0; cause < GCTRACE_DELAY_COUNT; cause++) {
+		const struct long_wait *wait = longer(why_wait(a, cause), why_wait(b, cause));
+
+		if (wait)
+			*RECORD_APPEND(sum, why->waits) = copy_of_wait(sum, wait);
+	}
+	why->wait_after_end = copy_of_wait(sum, longer(&a->wait_after_end, &b->wait_after_end));
+	why_set_verdict(sum, why);
+}
+
+static void add_rows(GArray *rows, const struct summary *more)
+{
+	for (size_t i = 0; i < more->rankings.count; i++) {
+		const struct ranking *row = &more->rankings.items[i];
+		struct ranking *sums = (struct ranking *)rows->data;
+		guint at = 0;
+
+		while (at < rows->len && (g_strcmp0(sums[at].name, row->name) != 0 ||
+					  g_strcmp0(sums[at].label, row->label) != 0))
+			at++;
+		if (at < rows->len)
+			add(&sums[at].count, row->count);
+		else
+			g_array_append_val(rows, *row);
+	}
+}
+
+static int row_order(const void *first, const void *second)
+{
+	const struct ranking *a = first, *b = second;
+
+	return g_strcmp0(a->name, b->name)
+		       ?: (a->count.value < b->count.value) - (a->count.value > b->count.value);
+}
+
+static void merge_rankings(struct record *sum, const struct summary *a, const struct summary *b)
+{
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct ranking));
+
+	add_rows(all, a);
+	add_rows(all, b);
+	g_array_sort(all, row_order);
+
+	const struct ranking *rows = (const struct ranking *)all->data;
+
+	for (guint i = 0; i < all->len; i++)
+		if (i < MAX_ROWS_IN_A_RANKING ||
+		    g_strcmp0(rows[i].name, rows[i - MAX_ROWS_IN_A_RANKING].name) != 0)
+			*RECORD_APPEND(sum, sum->summary.rankings) =
+				(struct ranking){ record_text(sum, rows[i].name),
+						  record_text(sum, rows[i].label), rows[i].count };
+}
+
+struct record *summaries_merge(const struct record *first, const struct record *second)
+{
+	static const struct summary none;
+	const struct summary *a = first ? &first->summary : &none, *b = &second->summary;
+	struct record *sum = record_new(RECORD_SUMMARY);
+	g_autoptr(tallies_t) tallies = tallies_new();
+
+	add_histograms(tallies, a);
+	add_histograms(tallies, b);
+	tallies_store(tallies, sum);
+	sum->summary.stopped_ns = (struct maybe){ 0 }; /* each summary has its own */
+	add_numbers(&sum->summary, a);
+	add_numbers(&sum->summary, b);
+	keep_longest_waits(sum, &a->why, &b->why);
+	merge_rankings(sum, a, b);
+	sum->summary.final = b->final;
+	return sum;
+}

@@ -1,0 +1,16 @@
+/* Adds up the summaries of several targets, and says which of two is worse. */
+#ifndef GCTRACE_MODEL_MERGE_H
+#define GCTRACE_MODEL_MERGE_H
+
+#include "model/record.h"
+
+/*
+ * A new summary record that shares no memory with either, and is bounded in size however often it
+ * is merged again. `first` may be NULL. It has no target, pid or advice.
+ */
+struct record *summaries_merge(const struct record *first, const struct record *second);
+
+/* What the program lost. The larger, the worse. */
+uint64_t summary_cost_ns(const struct summary *summary);
+
+#endif
