@@ -2,7 +2,7 @@
 
 #include "base/shutdown.h"
 #include "base/thread.h"
-#include "trace/uprobe.h"
+#include "trace/usdt_sites.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -15,8 +15,8 @@
 #define MAX_USDT_BACKLOG 128
 
 struct link {
-	int fd;			 /* a uprobe_multi link, */
-	struct bpf_link *libbpf; /* or else one of libbpf's */
+	int fd;			 /* a uprobe_multi link, or -1 */
+	struct bpf_link *libbpf; /* or NULL. USDT always has one */
 	bool usdt;
 };
 
@@ -31,8 +31,8 @@ static GCond link_closed;
 static unsigned int closing_count;
 
 /*
- * libbpf's USDT links share a table that has no lock of its own, and a removal takes a tenth of a
- * second for each site. So an attach goes first, until too many removals are waiting.
+ * libbpf's USDT links share a table that has no lock of its own, and without uprobe_multi a removal
+ * takes a tenth of a second for each site. So an attach goes first, until too many are waiting.
  */
 static struct {
 	GMutex lock;
@@ -71,16 +71,22 @@ static void usdt_expect_removal(void)
 	g_cond_broadcast(&usdt.changed);
 }
 
+static bool is_slow(const struct link *link)
+{
+	return link->usdt && link->fd < 0;
+}
+
 static void close_link(gpointer data, gpointer unused G_GNUC_UNUSED)
 {
 	g_autofree struct link *link = data;
 
+	if (link->fd >= 0)
+		close(link->fd);
+	if (link->usdt && !is_slow(link))
+		usdt_expect_removal();
 	if (link->usdt)
 		usdt_take(false);
-	if (link->libbpf)
-		bpf_link__destroy(link->libbpf);
-	else
-		close(link->fd);
+	bpf_link__destroy(link->libbpf);
 	if (link->usdt)
 		usdt_release();
 
@@ -96,13 +102,13 @@ void links_close(struct links *links)
 
 	for (guint i = 0; i < links->all->len; i++) {
 		struct link *link = links->all->pdata[i];
-		GThreadPool **pool = &closers[link->usdt];
+		GThreadPool **pool = &closers[is_slow(link)];
 
 		if (!*pool)
 			*pool = g_thread_pool_new(close_link, NULL,
-						  link->usdt ? 1 : MAX_CLOSING_THREADS, FALSE,
+						  is_slow(link) ? 1 : MAX_CLOSING_THREADS, FALSE,
 						  NULL);
-		if (link->usdt)
+		if (is_slow(link))
 			usdt_expect_removal();
 		closing_count++;
 		g_thread_pool_push(*pool, link, NULL);
@@ -171,6 +177,8 @@ static unsigned int descriptors_of(const struct attaching *job, guint index)
 {
 	const struct probe *probe = probe_at(job, index);
 
+	if (probe->provider && uprobe_is_for_multi(kernel_program(job->kernel, probe->program)))
+		return 1;
 	if (probe->provider)
 		return 2 * image_usdt_sites(job->set->image, probe->provider, probe->usdt);
 	return kernel_uses_multi(job->kernel) ? is_first_of_its_program(job, index) : 2;
@@ -194,8 +202,7 @@ static int attach_multi(const struct attaching *job, const struct bpf_program *p
 {
 	g_autofree uint64_t *offsets = g_new(uint64_t, job->set->probes->len);
 	g_autofree uint64_t *cookies = g_new(uint64_t, job->set->probes->len);
-	struct uprobe_sites sites = { image_held_path(job->set->image), job->pid, 0, offsets,
-				      cookies };
+	struct uprobe_sites sites = { image_held_path(job->set->image), job->pid, 0, offsets, cookies, NULL };
 
 	for (guint i = 0; i < job->set->probes->len; i++) {
 		const struct probe *probe = probe_at(job, i);
@@ -219,10 +226,9 @@ static bool attach_probe(const struct attaching *job, guint index, struct links 
 
 	g_assert(program);
 	if (link.usdt) {
-		LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = cookie);
+		struct usdt_probe wanted = { path, job->pid, probe->provider, probe->usdt, cookie };
 
-		link.libbpf = bpf_program__attach_usdt(program, job->pid, path, probe->provider,
-						       probe->usdt, &options);
+		link.libbpf = usdt_sites_attach(program, &wanted, &link.fd);
 	} else if (!kernel_uses_multi(job->kernel)) {
 		LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie);
 

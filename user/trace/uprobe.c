@@ -33,6 +33,7 @@ int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites)
 		.attach_type = ATTACH_UPROBE_MULTI,
 		.path = (uintptr_t)sites->path,
 		.offsets = (uintptr_t)sites->file_offsets,
+		.semaphore_offsets = (uintptr_t)sites->semaphore_offsets,
 		.cookies = (uintptr_t)sites->cookies,
 		.count = sites->count,
 		.pid = (uint32_t)sites->pid,
@@ -46,11 +47,16 @@ void uprobe_prepare_for_multi(struct bpf_program *program)
 	bpf_program__set_expected_attach_type(program, (enum bpf_attach_type)ATTACH_UPROBE_MULTI);
 }
 
+bool uprobe_is_for_multi(const struct bpf_program *program)
+{
+	return bpf_program__expected_attach_type(program) == ATTACH_UPROBE_MULTI;
+}
+
 /* A directory cannot be probed, so this attaches nothing; the error is the answer. */
 static int error_for_directory(int program_fd, pid_t pid)
 {
 	const uint64_t zero = 0;
-	struct uprobe_sites sites = { "/", pid, 1, &zero, &zero };
+	struct uprobe_sites sites = { "/", pid, 1, &zero, &zero, NULL };
 
 	return uprobe_multi_attach(program_fd, &sites) < 0 ? errno : 0;
 }

@@ -16,6 +16,7 @@ bool uprobe_perf_works(struct error *err);
 
 /* Before it is loaded. The program can then be attached in no other way. */
 void uprobe_prepare_for_multi(struct bpf_program *program);
+bool uprobe_is_for_multi(const struct bpf_program *program);
 
 struct uprobe_sites {
 	const char *path;
@@ -23,6 +24,7 @@ struct uprobe_sites {
 	uint32_t count;
 	const uint64_t *file_offsets;
 	const uint64_t *cookies;
+	const uint64_t *semaphore_offsets; /* optional; 0 for a site that has none */
 };
 
 /* A link's descriptor, or -1 with errno set. */
