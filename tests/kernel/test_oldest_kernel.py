@@ -3,11 +3,14 @@
 import os
 import platform
 import re
+import signal
 from pathlib import Path
 
+import pytest
 from harness import assert_matches_log, jdks
-from harness.cgroups import Cgroup
+from harness.cgroups import UNIFIED, Cgroup
 from harness.why import assert_verdict
+from test_children import FAMILY, Accounts, follow, shell_words, waiting_shell
 
 # Emulation is slow, so the JVM is kept small and does little compiling.
 FLAGS = ["-Xms64m", "-Xmn8m", "-XX:TieredStopAtLevel=1", "-XX:ParallelGCThreads=2"]
@@ -20,6 +23,25 @@ def test_this_is_the_oldest_kernel():
 
 def test_every_program_passes_the_verifier(lab):
     lab.run("--", "true")
+
+
+@pytest.mark.parametrize("choice", ["--children", "--cgroup"])
+def test_new_processes_are_followed_by_their_events(lab, choice):
+    """The shell's first child is gone before gctrace runs again, so only its events tell of it."""
+    accounts, group = Accounts(lab), Cgroup(lab, UNIFIED)
+    script = f"/bin/true; echo done; {shell_words(*FAMILY, 'daemon', 4)}"
+    shell = waiting_shell(lab, accounts, script, group.prefix)
+    chosen = [group.path] if choice == "--cgroup" else ["-p", shell.lines[0]]
+    tracer = follow(lab, accounts, choice, *chosen)
+    os.kill(tracer.pid, signal.SIGSTOP)
+    shell.write_line("go")
+    shell.wait_for_line("done")
+    os.kill(tracer.pid, signal.SIGCONT)
+    accounts.wait_for(1)
+    tracer.stop() if choice == "--cgroup" else tracer.wait()
+
+    accounts.assert_match(4)
+    assert "ended too soon" in tracer.stderr
 
 
 def test_pauses_and_evacuation_equal_the_log(lab):

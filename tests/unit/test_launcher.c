@@ -17,6 +17,21 @@
 #define step_until(launcher, condition)                                                            \
 	for (gint64 start_us = g_get_monotonic_time(); !(condition); step(launcher, start_us))
 
+/* Looks at a process that is held. True releases it. */
+typedef bool (*examine_fn)(pid_t pid, void *context);
+
+static struct {
+	examine_fn examine;
+	void *context;
+	GQueue held; /* pids */
+} owner;
+
+static void on_hold(pid_t pid, bool maybe_loading G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+	if (!g_queue_find(&owner.held, GINT_TO_POINTER(pid)))
+		g_queue_push_tail(&owner.held, GINT_TO_POINTER(pid));
+}
+
 static void step(struct launcher *launcher, gint64 start_us)
 {
 	struct pollfd pending = { .fd = launcher_fd(launcher), .events = POLLIN };
@@ -25,6 +40,9 @@ static void step(struct launcher *launcher, gint64 start_us)
 	/* Only when told to, so that a lost wake-up shows. */
 	if (poll(&pending, 1, 5) > 0)
 		launcher_step(launcher);
+	for (pid_t pid; (pid = GPOINTER_TO_INT(g_queue_pop_head(&owner.held)));)
+		launcher_resume(launcher, pid,
+				owner.examine(pid, owner.context) ? HOLD_DONE : HOLD_NO_RUNTIME);
 }
 
 static bool keep_following(pid_t pid G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
@@ -32,12 +50,15 @@ static bool keep_following(pid_t pid G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
 	return false;
 }
 
-static struct launcher *start(char *const argv[], launcher_hold_fn hold, void *context)
+static struct launcher *start(char *const argv[], examine_fn examine, void *context)
 {
 	struct launcher *launcher;
 	struct error err;
 
-	launcher = launcher_start(argv, hold, context, &err);
+	owner.examine = examine;
+	owner.context = context;
+	g_queue_clear(&owner.held);
+	launcher = launcher_start(argv, on_hold, NULL, &err);
 	if (!launcher)
 		fail_msg("%s", err.text);
 	return launcher;
@@ -84,7 +105,7 @@ static void assert_refused(const char *command, int cause, const char *reason)
 {
 	struct error err;
 
-	assert_null(launcher_start(COMMAND((char *)command), keep_following, NULL, &err));
+	assert_null(launcher_start(COMMAND((char *)command), on_hold, NULL, &err));
 	assert_int_equal(errno, cause);
 	assert_contains(err.text, reason);
 }
@@ -180,6 +201,37 @@ static void detaches_from_every_thread_when_the_hold_is_done(void **state G_GNUC
 	assert_int_equal(finish(launcher), 128 + SIGTERM);
 }
 
+static bool release_at_once(pid_t pid G_GNUC_UNUSED, void *holds)
+{
+	return ++*(int *)holds == 1;
+}
+
+static void catches_a_released_process_and_lets_it_go_again(void **state G_GNUC_UNUSED)
+{
+	int holds = 0;
+	struct launcher *launcher = start(COMMAND(ACTOR, "idle-threads"), release_at_once, &holds);
+	pid_t pid = launcher_pid(launcher);
+
+	step_until(launcher, threads_with(pid, "TracerPid:\t0\n") == 4);
+	assert_true(launcher_catch(launcher, pid));
+	assert_int_equal(threads_with(pid, "TracerPid:\t0\n"), 3);
+	step_until(launcher, threads_with(pid, "TracerPid:\t0\n") == 4);
+	assert_int_equal(holds, 2);
+	kill(pid, SIGTERM);
+	assert_int_equal(finish(launcher), 128 + SIGTERM);
+}
+
+static void releases_a_process_whose_hold_was_never_ended(void **state G_GNUC_UNUSED)
+{
+	struct launcher *launcher = start(COMMAND("true"), keep_following, NULL);
+
+	launcher_step(launcher);
+	assert_int_equal(g_queue_get_length(&owner.held), 1);
+	g_queue_clear(&owner.held);
+	launcher_release(launcher);
+	assert_int_equal(finish(launcher), 0);
+}
+
 static void releases_everything_on_request_and_still_sees_the_end(void **state G_GNUC_UNUSED)
 {
 	struct launcher *launcher = start(COMMAND(ACTOR, "idle-threads"), keep_following, NULL);
@@ -220,12 +272,12 @@ static void the_command_outlives_an_owner_killed_during_any_hold(void **state G_
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	/* At the exec, after loading, and at a new thread. */
 	for (int holds = 1; holds <= 3; holds++) {
-		pid_t owner = fork();
+		pid_t killed = fork();
 		int status;
 
-		if (owner == 0)
+		if (killed == 0)
 			_exit(finish(start(COMMAND(ACTOR, "three-threads"), die_at_hold, &holds)));
-		assert_int_equal(waitpid(owner, &status, 0), owner);
+		assert_int_equal(waitpid(killed, &status, 0), killed);
 		assert_int_equal(status, SIGKILL);
 		assert_true(wait(&status) > 0);
 		assert_int_equal(status, 0);
@@ -324,6 +376,8 @@ int main(void)
 		scratch_test(holds_at_exec_after_loading_and_before_each_thread),
 		scratch_test(keeps_following_a_shell_after_releasing_its_child),
 		scratch_test(detaches_from_every_thread_when_the_hold_is_done),
+		scratch_test(catches_a_released_process_and_lets_it_go_again),
+		scratch_test(releases_a_process_whose_hold_was_never_ended),
 		scratch_test(releases_everything_on_request_and_still_sees_the_end),
 		scratch_test(keeps_a_stopped_command_stopped_until_it_is_continued),
 		scratch_test(the_command_outlives_an_owner_killed_during_any_hold),
