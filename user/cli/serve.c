@@ -25,8 +25,9 @@ static const struct usage usage = {
 
 static bool parse_limits(const GArray *pids, struct tracer_config *tracer)
 {
-	guint64 targets = pids->len && !given->children ? MIN(pids->len * RUNTIMES_IN_A_PROCESS, MAX_TARGETS)
-				    : DEFAULT_MAX_TARGETS;
+	guint64 targets = pids->len && !given->children
+				  ? MIN(pids->len * RUNTIMES_IN_A_PROCESS, MAX_TARGETS)
+				  : DEFAULT_MAX_TARGETS;
 
 	tracer->max_hits_per_s = DEFAULT_MAX_HITS_PER_S;
 	if (!parse_number("--max-targets", given->max_targets, 1, MAX_TARGETS, &targets) ||
@@ -75,7 +76,7 @@ int serve_command(int argc, char **argv)
 
 	if (!parse_config(argc, argv, pids, &config))
 		return EXIT_USAGE;
-	if (!scan_check_proc(&err) || 
+	if (!scan_check_proc(&err) ||
 	    (pids->len && !(processes = selection_open_processes(pids, &err))) ||
 	    (given->cgroup && !(cgroup = scan_find_cgroup(given->cgroup, &err)))) {
 		say("%s", err.text);

@@ -8,9 +8,9 @@ struct group;
 
 struct style {
 	bool colour;
-	bool phases;	     /* phases and evacuation under each line */
-	bool pids;	     /* a column for the pid, as there may be several */
-	const char *runtime; /* a label for the record at hand, or NULL */
+	bool phases;		   /* phases and evacuation under each line */
+	bool pids;		   /* a column for the pid, as there may be several */
+	const char *runtime;	   /* a label for the record at hand, or NULL */
 	const struct group *group; /* the workers that a summary adds up, or NULL */
 };
 

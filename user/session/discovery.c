@@ -332,7 +332,8 @@ static void take_fingerprint(struct discovery *discovery, pid_t pid)
 	HOLD(&discovery->lock);
 	struct candidate *candidate = find(discovery, pid);
 
-	/* Descendants are not listed anew, so this is how one is dropped that has no exit to come. */
+	/* Descendants are not listed anew, so this is how one is dropped that has no exit to come.
+	 */
 	if (!alive && discovery->selection.children) {
 		if (candidate)
 			candidate->seen_in_scan = discovery->scan - 1;

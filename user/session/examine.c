@@ -105,10 +105,10 @@ static enum outcome trace_all(struct tracer *tracer, struct process *process,
 	enum outcome outcome = by_presence[presence];
 
 	/* One that is ending looks unusable too. */
-	examination->has_runtime = presence == RUNTIME_UNUSABLE
-					   ? scan_is_same_process(examination->pid,
-								  examination->identity)
-					   : presence != RUNTIME_ABSENT;
+	examination->has_runtime =
+		presence == RUNTIME_UNUSABLE
+			? scan_is_same_process(examination->pid, examination->identity)
+			: presence != RUNTIME_ABSENT;
 	while (found->len) {
 		struct instance *instance = g_ptr_array_steal_index(found, 0);
 

@@ -81,13 +81,14 @@ struct follower *follower_new(const struct tracer *tracer, enum follow_mode mode
 	follower->kernel = tracer_kernel(tracer);
 	follower->sink = sink;
 	follower->scope =
-		(struct follow_scope){ .mode = mode, .pid_namespace = (uint32_t)namespace.st_ino };
+		(struct follow_scope){ .mode = mode, .pid_namespace = (uint32_t) namespace.st_ino };
 	if (has_namespace && store_scope(follower))
 		follower->ring = ring_buffer__new(kernel_map_fd(follower->kernel, "process_events"),
 						  on_event, follower, NULL);
 	if (!follower->ring) {
 		fail(err, "cannot follow new processes: %s",
-		     has_namespace ? g_strerror(errno) : "/proc/self/ns/pid is missing; mount /proc");
+		     has_namespace ? g_strerror(errno)
+				   : "/proc/self/ns/pid is missing; mount /proc");
 		return NULL;
 	}
 	watch_ring(follower);

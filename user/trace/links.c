@@ -202,7 +202,9 @@ static int attach_multi(const struct attaching *job, const struct bpf_program *p
 {
 	g_autofree uint64_t *offsets = g_new(uint64_t, job->set->probes->len);
 	g_autofree uint64_t *cookies = g_new(uint64_t, job->set->probes->len);
-	struct uprobe_sites sites = { image_held_path(job->set->image), job->pid, 0, offsets, cookies, NULL };
+	struct uprobe_sites sites = {
+		image_held_path(job->set->image), job->pid, 0, offsets, cookies, NULL
+	};
 
 	for (guint i = 0; i < job->set->probes->len; i++) {
 		const struct probe *probe = probe_at(job, i);
