@@ -97,8 +97,8 @@ USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
 # libbpf is static because its BPF-side header and the library must be of one version.
-# user/trace/kernel_btf.c explains the wrap.
-USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf -l:libbpf.a \
+# user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
+USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
 	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
 
 $(BUILD)/user/%.o: user/%.c

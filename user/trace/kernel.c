@@ -73,7 +73,7 @@ static void choose_programs(struct kernel *kernel, const struct kernel_config *c
 				   sizeof(explaining));
 	bpf_object__for_each_program (program, kernel->object) {
 		bpf_program__set_autoload(program, is_needed(program, config));
-		if (kernel->multi && !strcmp(bpf_program__section_name(program), "uprobe"))
+		if (kernel->multi && bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
 			uprobe_prepare_for_multi(program);
 	}
 }

@@ -13,7 +13,7 @@ struct collected {
 static _Thread_local const struct collected *collecting;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__((weak)) __typeof__(bpf_program__attach_uprobe_opts) __real_bpf_program__attach_uprobe_opts;
+__typeof__(bpf_program__attach_uprobe_opts) __real_bpf_program__attach_uprobe_opts;
 __typeof__(bpf_program__attach_uprobe_opts) __wrap_bpf_program__attach_uprobe_opts;
 
 struct bpf_link *__wrap_bpf_program__attach_uprobe_opts(const struct bpf_program *program,
