@@ -39,6 +39,8 @@ enum family_id {
 	DETACHED,
 	TARGETS,
 	UNTRACED,
+	MISSED,
+	PROCESS_EVENTS_LOST,
 	LOG_LOST,
 	LOG_FAILING,
 	FAMILY_COUNT
@@ -81,6 +83,10 @@ static const struct family {
 	[TARGETS] = { "targets", .help = "Runtimes being traced." },
 	[UNTRACED] = { "untraced_processes",
 		       .help = "Processes that should be traced and cannot be." },
+	[MISSED] = { "missed_processes_total", .help = "Processes that came and went untraced.",
+		     "kind" },
+	[PROCESS_EVENTS_LOST] = { "lost_process_events_total",
+				  .help = "Forks, execs and exits that were not read." },
 	[LOG_LOST] = { "log_lost_records_total", .help = "Records that the log could not take." },
 	[LOG_FAILING] = { "log_failing", .help = "1 while the log cannot be written." },
 };
@@ -257,6 +263,9 @@ struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_s
 
 	add_value(scrape, TARGETS, labels, NULL, g_hash_table_size(metrics->targets));
 	add_value(scrape, UNTRACED, labels, NULL, state->untraced);
+	add_value(scrape, MISSED, labels, "with_runtime", state->missed.with_runtime);
+	add_value(scrape, MISSED, labels, "unexamined", state->missed.unexamined);
+	add_value(scrape, PROCESS_EVENTS_LOST, labels, NULL, state->missed.lost_events);
 	add_value(scrape, LOG_LOST, labels, NULL, state->log_lost);
 	add_value(scrape, LOG_FAILING, labels, NULL, state->log_failing);
 	return scrape;

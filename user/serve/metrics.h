@@ -7,12 +7,14 @@
 #define GCTRACE_SERVE_METRICS_H
 
 #include "model/record.h"
+#include "session/discovery.h"
 
 struct metrics;
 struct scrape;
 
 struct exporter_state {
 	unsigned int untraced;
+	struct missed missed;
 	uint64_t log_lost;
 	bool log_failing;
 };

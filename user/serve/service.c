@@ -54,6 +54,7 @@ static void collect(void *out)
 
 	struct exporter_state state = {
 		.untraced = discovery_each_untraced(service.discovery, NULL, NULL),
+		.missed = discovery_missed(service.discovery),
 		.log_lost = service.earlier_logs_lost + log.lost,
 		.log_failing = *log.failure.text,
 	};
