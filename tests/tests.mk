@@ -12,8 +12,8 @@ TEST_WORKERS ?= 3
 PYTEST_DEBS  := $(JDK_DEBS) binutils python3-pytest python3-pytest-xdist util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
-RUNTIME_DEBS := g++ golang-go guile-3.0 libpython3.11 musl python3 ruby \
-	$(if $(shell command -v node),,nodejs)
+RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libpython3.11 musl python3 ruby \
+	$(if $(shell command -v node),,nodejs) $(if $(shell command -v npm),,npm)
 TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian logrotate man-db mount strace \
 	systemd
 BENCH_DEBS   := $(JDK_DEBS) binutils bpftrace libbpf-tools python3 time
