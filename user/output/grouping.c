@@ -83,10 +83,17 @@ static struct command *command_named(const struct grouping *grouping, const char
 	return NULL;
 }
 
+static char *name_of(const struct description *about)
+{
+	if (!about->command || g_strcmp0(about->command, about->runtime) == 0)
+		return g_strdup(about->runtime);
+	return g_strdup_printf("%s on %s", about->command, about->runtime);
+}
+
 static struct command *command_for(struct grouping *grouping, const struct record *attach)
 {
 	const struct description *about = &attach->description;
-	g_autofree char *own = g_strdup_printf("%s on %s", about->command ?: "?", about->runtime);
+	g_autofree char *own = name_of(about);
 	const char *name = grouping->commands->len < MAX_COMMANDS ? own : OTHER_COMMANDS;
 	struct command *command = command_named(grouping, own) ?: command_named(grouping, name);
 
