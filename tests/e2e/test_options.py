@@ -88,6 +88,8 @@ def test_completion_offers_each_command_and_its_options():
         ("report g", {"gc.jsonl"}),
         ("report a --html g", {"gc.jsonl"}),
         ("-p 1 --log g", {"gc.jsonl"}),
+        ("--cgroup g", {"gc.jsonl"}),
+        ("-p 1 --chi", {"--children"}),
         ("-d ", set()),
         ("translate event ", set()),
         ("ctl --format ", {"json", "text"}),
