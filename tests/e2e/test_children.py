@@ -7,7 +7,7 @@ import shlex
 import signal
 
 import pytest
-from harness import jdks, logs, runtimes, safepoints, wait_until
+from harness import bpf, jdks, logs, runtimes, safepoints, wait_until
 from harness.cgroups import UNIFIED, Cgroup
 from harness.environment import program
 from harness.jvm import java_command
@@ -151,7 +151,8 @@ def test_a_runtime_that_is_loaded_later_is_traced(lab):
 
     lab.run(*accounts.options, "--", *FAMILY, "load", library, env=accounts.env)
 
-    (go,) = (each["target"] for each in logs.read(accounts.log, "attach") if each["runtime"] == "go")
+    attached = logs.read(accounts.log, "attach")
+    (go,) = (each["target"] for each in attached if each["runtime"] == "go")
     collections = [each for each in logs.read(accounts.log, "collection") if each["target"] == go]
     assert [len(collections)] == list(accounts.read().values()) == [7]
 
@@ -274,6 +275,15 @@ def test_every_child_that_lives_100_ms_is_seen(lab, choice):
     assert accounts.read().keys() <= {each["pid"] for each in logs.read(accounts.log, "summary")}
 
 
+def test_usdt_sites_take_the_same_kind_of_link_as_other_probes(lab):
+    """The removal of perf events, where there is a choice, would keep new processes waiting."""
+    targets = [runtimes.start(lab, command) for command in (runtimes.python(), runtimes.go())]
+    tracers = [lab.trace(target.popen.pid, "--no-why") for target in targets]
+
+    by_usdt, by_symbol = (bpf.link_types(tracer.pid) for tracer in tracers)
+    assert by_usdt == by_symbol and by_usdt & {"uprobe_multi", "perf"}
+
+
 def test_a_trace_counts_those_that_came_and_went_untraced(lab):
     accounts, group = Accounts(lab, wait=False), Cgroup(lab, UNIFIED)
     run = shell_words(*FAMILY, "live", 0)
@@ -321,6 +331,8 @@ def test_serve_counts_the_missed_and_its_lost_events_and_recovers(lab):
     counts = server.state()["missed"]
     assert counts["with_runtime"] > 1000 and counts["lost_events"] > 1000
     assert counts["with_runtime"] + counts["lost_events"] // 2 == pytest.approx(4000, abs=10)
+    assert server.total("missed_processes_total", kind="with_runtime") == counts["with_runtime"]
+    assert server.total("lost_process_events_total") == counts["lost_events"]
     assert f"untraced: {counts['with_runtime']} with a runtime" in server.ctl("status").stdout
     server.process.stop()
     accounts.assert_match(1, 2)
