@@ -52,7 +52,7 @@ def many_jvms(lab: Lab) -> None:
 
 
 def many_pythons(lab: Lab) -> None:
-    """Their probes are USDT's, which the kernel removes one at a time."""
+    """Their probes are USDT's, which an older kernel removes one at a time."""
     group = Cgroup(lab, UNIFIED)
     pythons = [runtimes.start(lab, [*group.prefix, *runtimes.python()]) for _ in range(PYTHONS)]
     server = Server(lab, "--cgroup", group.path)
