@@ -1,6 +1,20 @@
 groups:
   - name: gctrace
     rules:
+      # No counter moves while a pause has not ended.
+      - alert: GcPauseHasNotEnded
+        expr: gctrace_current_pause_seconds > 5
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.command }} has been in one pause for {{ $value }} s"
+
+      - alert: GcStalledOften
+        expr: rate(gctrace_stalled_seconds_total[5m]) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The threads of {{ $labels.command }} wait for the collector"
+
       - alert: GcStoppedOften
         expr: rate(gctrace_stopped_seconds_total[5m]) > 0.1
         for: 5m

@@ -17,6 +17,14 @@ DEPLOY = ROOT / "docs/deploy"
 LONG = 'pause_seconds_bucket{le="1.073741824",command="App",operation="Full"}'
 # For each alert: series that raise it at minute 15, series that do not, and its summary.
 ALERTS = {
+    "GcPauseHasNotEnded": (
+        {'current_pause_seconds{command="App"}': ("0x14 40x6", "0x10 40 0x9")},
+        "App has been in one pause for 40 s",
+    ),
+    "GcStalledOften": (
+        {'stalled_seconds_total{command="App"}': ("0+12x20", "0+3x20")},
+        "The threads of App wait for the collector",
+    ),
     "GcStoppedOften": (
         {'stopped_seconds_total{command="App"}': ("0+12x20", "0+3x20")},
         "App is stopped 20% of the time",
