@@ -85,6 +85,7 @@ static json_object *describe_log(void)
 	return JSON_OBJECT({ "on", json_object_new_boolean(true) }, { "file", json_text(log.path) },
 			   { "format", json_text(log.format->name) },
 			   { "files", json_count(log.files) }, { "cycles", json_count(log.cycles) },
+			   { "size_bytes", log.files ? json_count(log.size_bytes) : NULL },
 			   { "written", json_count(log.written) }, { "lost", json_count(log.lost) },
 			   { "failure", *log.failure.text ? json_text(log.failure.text) : NULL });
 }

@@ -1,5 +1,6 @@
 #include "output/text/service.h"
 
+#include "model/words.h"
 #include "output/text/writer.h"
 
 static const char *text_at(const json_object *object, const char *key)
@@ -34,6 +35,8 @@ static void put_log(const struct writer *writer, const json_object *log)
 	if (number_at(log, "files"))
 		put(writer, ", %lld files of %lld pauses", number_at(log, "files"),
 		    number_at(log, "cycles"));
+	if (number_at(log, "size_bytes"))
+		put(writer, " or %s", SIZE(known((uint64_t)number_at(log, "size_bytes"))));
 	put(writer, ", %lld records written, %lld lost", number_at(log, "written"),
 	    number_at(log, "lost"));
 	if (*text_at(log, "failure"))
