@@ -1,5 +1,6 @@
 #include "model/histogram.h"
 #include "model/merge.h"
+#include "model/unseen.h"
 #include "output/group.h"
 #include "support.h"
 
@@ -79,11 +80,36 @@ static void keeps_the_worst_and_stays_bounded(void **state G_GNUC_UNUSED)
 	assert_int_equal(record->summary.rankings.count, 10);
 }
 
+static void counts_stalls_and_keeps_what_one_worker_could_not_see(void **state G_GNUC_UNUSED)
+{
+	struct group group = { 0 };
+
+	add_worker(&group, 1, "young", 5000);
+	for (uint64_t pid = 2; pid <= 3; pid++) {
+		g_autoptr(record_t) stalled = summary_with(pid, "young", 100);
+
+		stalled->summary.stalled_ns = known(pid * 2000);
+		stalled->summary.current_pause_ns = known(100 - pid);
+		unseen_add(stalled, "stalls.pacing", "no symbols");
+		group_add(&group, stalled, (struct maybe){ 0 });
+	}
+
+	g_autoptr(record_t) record = group.summary;
+
+	assert_int_equal(record->summary.stalled_ns.value, 10000);
+	assert_int_equal(record->summary.current_pause_ns.value, 98);
+	assert_int_equal(record->summary.unavailable.count, 1);
+	assert_string_equal(record->summary.unavailable.items[0].reason, "no symbols");
+	assert_int_equal(group.worst[0].pid, 3);
+	assert_int_equal(group.worst[1].pid, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(adds_up_workers_that_have_been_freed),
 		cmocka_unit_test(keeps_the_worst_and_stays_bounded),
+		cmocka_unit_test(counts_stalls_and_keeps_what_one_worker_could_not_see),
 	};
 
 	return cmocka_run_group_tests_name("merge", tests, NULL, NULL);

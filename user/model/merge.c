@@ -9,7 +9,7 @@
 
 uint64_t summary_cost_ns(const struct summary *summary)
 {
-	return summary->stopped_ns.value;
+	return summary->stopped_ns.value + summary->stalled_ns.value;
 }
 
 static void add(struct maybe *sum, struct maybe more)
@@ -22,6 +22,10 @@ static void add_numbers(struct summary *sum, const struct summary *more)
 {
 	add(&sum->traced_ns, more->traced_ns);
 	add(&sum->stopped_ns, more->stopped_ns);
+	add(&sum->stalled_ns, more->stalled_ns);
+	sum->stalled_is_lower_bound |= more->stalled_is_lower_bound;
+	if (more->current_pause_ns.value > sum->current_pause_ns.value)
+		sum->current_pause_ns = more->current_pause_ns;
 	add(&sum->lost, more->lost);
 	for (unsigned int i = 0; i < LOSS_COUNT; i++)
 		add(&sum->lost_by[i], more->lost_by[i]);
@@ -44,27 +48,6 @@ static void add_histograms(struct tallies *tallies, const struct summary *more)
 	}
 }
 
-static struct long_wait copy_of_wait(struct record *owner, const struct long_wait *wait)
-{
-	struct long_wait copy = {
-		.cause = record_text(owner, wait->cause),
-		.thread = record_text(owner, wait->thread),
-		.duration_ns = wait->duration_ns,
-		.cgroup = record_text(owner, wait->cgroup),
-		.quota_us = wait->quota_us,
-		.period_us = wait->period_us,
-		.cpu_holder = record_text(owner, wait->cpu_holder),
-		.cpu_holder_is_own = wait->cpu_holder_is_own,
-		.syscall = record_text(owner, wait->syscall),
-		.file = record_text(owner, wait->file),
-	};
-
-	for (size_t i = 0; i < wait->kernel_stack.count; i++)
-		*RECORD_APPEND(owner, copy.kernel_stack) =
-			record_text(owner, wait->kernel_stack.items[i]);
-	return copy;
-}
-
 /* Either may be NULL. */
 static const struct long_wait *longer(const struct long_wait *a, const struct long_wait *b)
 {
@@ -79,10 +62,30 @@ static void keep_longest_waits(struct record *sum, const struct why *a, const st
 		const struct long_wait *wait = longer(why_wait(a, cause), why_wait(b, cause));
 
 		if (wait)
-			*RECORD_APPEND(sum, why->waits) = copy_of_wait(sum, wait);
+			*RECORD_APPEND(sum, why->waits) = why_copy_wait(sum, wait);
 	}
-	why->wait_after_end = copy_of_wait(sum, longer(&a->wait_after_end, &b->wait_after_end));
+	why->wait_after_end = why_copy_wait(sum, longer(&a->wait_after_end, &b->wait_after_end));
+	why_add_holders(sum, why, a);
+	why_add_holders(sum, why, b);
+	why_rank_holders(why);
 	why_set_verdict(sum, why);
+}
+
+/* What could not be seen in one cannot be seen in the whole. */
+static void add_unseen(struct record *sum, const struct summary *more)
+{
+	for (size_t i = 0; i < more->unavailable.count; i++) {
+		const struct unavailable *unseen = &more->unavailable.items[i];
+		size_t at = 0, count = sum->summary.unavailable.count;
+
+		while (at < count &&
+		       g_strcmp0(sum->summary.unavailable.items[at].feature, unseen->feature) != 0)
+			at++;
+		if (at == count)
+			*RECORD_APPEND(sum, sum->summary.unavailable) =
+				(struct unavailable){ record_text(sum, unseen->feature),
+						      record_text(sum, unseen->reason) };
+	}
 }
 
 static void add_rows(GArray *rows, const struct summary *more)
@@ -138,9 +141,12 @@ struct record *summaries_merge(const struct record *first, const struct record *
 	add_histograms(tallies, a);
 	add_histograms(tallies, b);
 	tallies_store(tallies, sum);
-	sum->summary.stopped_ns = (struct maybe){ 0 }; /* each summary has its own */
+	/* Each summary has its own totals, which include what is in no histogram yet. */
+	sum->summary.stopped_ns = sum->summary.stalled_ns = (struct maybe){ 0 };
 	add_numbers(&sum->summary, a);
 	add_numbers(&sum->summary, b);
+	add_unseen(sum, a);
+	add_unseen(sum, b);
 	keep_longest_waits(sum, &a->why, &b->why);
 	merge_rankings(sum, a, b);
 	sum->summary.final = b->final;

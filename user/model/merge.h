@@ -10,7 +10,7 @@
  */
 struct record *summaries_merge(const struct record *first, const struct record *second);
 
-/* What the program lost. The larger, the worse. */
+/* What the program lost: the time stopped and stalled. The larger, the worse. */
 uint64_t summary_cost_ns(const struct summary *summary);
 
 #endif

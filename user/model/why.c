@@ -51,6 +51,22 @@ const struct long_wait *why_wait(const struct why *why, enum gctrace_delay cause
 	return NULL;
 }
 
+struct long_wait why_copy_wait(struct record *record, const struct long_wait *wait)
+{
+	struct long_wait copy = *wait;
+	const char **texts[] = { &copy.cause,	   &copy.thread,  &copy.cgroup,
+				 &copy.cpu_holder, &copy.syscall, &copy.file };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		*texts[i] = record_text(record, *texts[i]);
+	copy.kernel_stack.items = NULL;
+	copy.kernel_stack.count = 0;
+	for (size_t i = 0; i < wait->kernel_stack.count; i++)
+		*RECORD_APPEND(record, copy.kernel_stack) =
+			record_text(record, wait->kernel_stack.items[i]);
+	return copy;
+}
+
 const char *why_awaited_thread(const struct why *why)
 {
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
@@ -82,6 +98,12 @@ void why_add_holder(struct record *record, struct why *why, const struct cpu_hol
 		g_ptr_array_remove_fast(record->owned, (char *)place->name);
 	*place = (struct cpu_holder){ record_text(record, holder->name), holder->is_own,
 				      known(holder->held_ns.value) };
+}
+
+void why_add_holders(struct record *record, struct why *why, const struct why *more)
+{
+	for (size_t i = 0; i < more->cpu_holders.count; i++)
+		why_add_holder(record, why, &more->cpu_holders.items[i]);
 }
 
 static int holder_order(const void *first, const void *second)

@@ -14,11 +14,15 @@ size_t why_rank(const struct why *why, enum gctrace_delay ranked[GCTRACE_DELAY_C
 void why_set_verdict(struct record *record, struct why *why);
 /* The longest wait of one cause, or NULL. */
 const struct long_wait *why_wait(const struct why *why, enum gctrace_delay cause);
+/* A copy whose strings `record` keeps. */
+struct long_wait why_copy_wait(struct record *record, const struct long_wait *wait);
 /* The thread that the pause mostly waited for, or NULL if that was the collector's own work. */
 const char *why_awaited_thread(const struct why *why);
 
 /* Adds to the total of one holder of the CPU. `record` keeps its name. */
 void why_add_holder(struct record *record, struct why *why, const struct cpu_holder *holder);
+/* The same for all the holders in `more`. */
+void why_add_holders(struct record *record, struct why *why, const struct why *more);
 /* Sorts the holders, keeps the first few, and names the first in the wait for a CPU. */
 void why_rank_holders(struct why *why);
 

@@ -13,11 +13,12 @@ static void rank(struct group *group, const struct record *record)
 		.cost_ns = summary_cost_ns(summary),
 		.traced_ns = summary->traced_ns.value,
 		.stopped_ns = summary->stopped_ns.value,
+		.stalled_ns = summary->stalled_ns,
 		.pauses = tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE),
 	};
 	uint64_t at = MIN(group->workers, WORST_WORKERS);
 
-	worker.longest_ns = pauses.max_ns;
+	worker.longest_ns = MAX(pauses.max_ns, summary->current_pause_ns.value);
 	for (; at && group->worst[at - 1].cost_ns < worker.cost_ns; at--)
 		if (at < WORST_WORKERS)
 			group->worst[at] = group->worst[at - 1];

@@ -11,6 +11,7 @@ struct worker {
 	uint64_t cost_ns;
 	uint64_t traced_ns;
 	uint64_t stopped_ns;
+	struct maybe stalled_ns;
 	uint64_t pauses;
 	uint64_t longest_ns;
 };

@@ -165,6 +165,12 @@ static void add_summary(struct grouping *grouping, struct member *member,
 	group_add(&command->so_far, record, command->gc_threads);
 }
 
+static bool is_uneventful_end(const struct record *record)
+{
+	return record->type == RECORD_DETACH && !record->detach.signal.known &&
+	       !record->detach.exit_code.value;
+}
+
 void grouping_add(struct grouping *grouping, const struct record *record, const char *runtime)
 {
 	struct member *member =
@@ -175,7 +181,7 @@ void grouping_add(struct grouping *grouping, const struct record *record, const 
 		add_member(grouping, record);
 	} else if (member && record->type == RECORD_SUMMARY) {
 		add_summary(grouping, member, record);
-	} else if (member && !(record->type == RECORD_DETACH && member->unsaid_header)) {
+	} else if (member && !(member->unsaid_header && is_uneventful_end(record))) {
 		struct record shown = *record;
 
 		say_header(grouping, member);

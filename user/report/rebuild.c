@@ -68,8 +68,7 @@ static void add_holders(struct record *totals, const struct why *why)
 	const struct long_wait *wait =
 		why->waits.count ? why_wait(why, GCTRACE_DELAY_RUNQUEUE) : NULL;
 
-	for (size_t i = 0; i < why->cpu_holders.count; i++)
-		why_add_holder(totals, &totals->summary.why, &why->cpu_holders.items[i]);
+	why_add_holders(totals, &totals->summary.why, why);
 	/* A log from before they were listed names one in each pause. */
 	if (!why->cpu_holders.count && wait && wait->cpu_holder)
 		why_add_holder(totals, &totals->summary.why,
@@ -192,22 +191,6 @@ size_t rebuild_histogram_count(const struct rebuild *rebuild)
 	return tallies_count(rebuild->tallies);
 }
 
-static struct long_wait copy_wait(struct record *record, const struct long_wait *wait)
-{
-	struct long_wait copy = *wait;
-	const char **texts[] = { &copy.cause,	   &copy.thread,  &copy.cgroup,
-				 &copy.cpu_holder, &copy.syscall, &copy.file };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-		*texts[i] = record_text(record, *texts[i]);
-	copy.kernel_stack.items = NULL;
-	copy.kernel_stack.count = 0;
-	for (size_t i = 0; i < wait->kernel_stack.count; i++)
-		*RECORD_APPEND(record, copy.kernel_stack) =
-			record_text(record, wait->kernel_stack.items[i]);
-	return copy;
-}
-
 struct record *rebuild_summary(const struct rebuild *rebuild, const struct record *attach)
 {
 	const struct description *target =
@@ -222,13 +205,11 @@ struct record *rebuild_summary(const struct rebuild *rebuild, const struct recor
 		const struct long_wait *wait = wait_in(rebuild->waited[cause], cause);
 
 		if (wait && cause == AFTER_END)
-			summary->why.wait_after_end = copy_wait(record, wait);
+			summary->why.wait_after_end = why_copy_wait(record, wait);
 		else if (wait)
-			*RECORD_APPEND(record, summary->why.waits) = copy_wait(record, wait);
+			*RECORD_APPEND(record, summary->why.waits) = why_copy_wait(record, wait);
 	}
-	for (size_t i = 0; i < rebuild->holders->summary.why.cpu_holders.count; i++)
-		why_add_holder(record, &summary->why,
-			       &rebuild->holders->summary.why.cpu_holders.items[i]);
+	why_add_holders(record, &summary->why, &rebuild->holders->summary.why);
 	why_rank_holders(&summary->why);
 	why_set_verdict(record, &summary->why);
 	summary->stalled_is_lower_bound = rebuild->has_lower_bounds;

@@ -11,16 +11,17 @@ void text_workers(const struct writer *writer, const struct group *group)
 
 		if (!shown)
 			put_head(writer, "PID (worst first)",
-				 "  PAUSES      MAX  STOPPED   TRACED    SHARE");
-		put(writer, "%-*" PRIu64 "  %8" PRIu64 " %8s %8s %8s %7.1f%%", LABEL_WIDTH,
+				 "  PAUSES      MAX  STOPPED   TRACED    SHARE  STALLED");
+		put(writer, "%-*" PRIu64 "  %8" PRIu64 " %8s %8s %8s %7.1f%% %8s", LABEL_WIDTH,
 		    worker->pid, worker->pauses, DURATION(known(worker->longest_ns)),
 		    DURATION(known(worker->stopped_ns)), DURATION(known(worker->traced_ns)),
-		    100.0 * (double)worker->stopped_ns / (double)MAX(worker->traced_ns, 1));
+		    100.0 * (double)worker->stopped_ns / (double)MAX(worker->traced_ns, 1),
+		    DURATION(worker->stalled_ns));
 		end_line(writer);
 	}
 	if (!shown || shown == group->workers)
 		return;
 	put(writer, "(and %" PRIu64 " more%s)", group->workers - shown,
-	    shown < WORST_WORKERS ? ", never stopped" : "; --json has a summary of each");
+	    shown < WORST_WORKERS ? ", never held up" : "; --json has a summary of each");
 	end_line(writer);
 }
