@@ -3,10 +3,12 @@
 import os
 import select
 import socket
+import sys
 import urllib.error
 
 import pytest
 from harness import wait_until
+from harness.environment import program
 from harness.namespaces import as_user
 from harness.serve import Server, assert_exact, fetch
 
@@ -105,3 +107,23 @@ def test_idle_connections_that_take_every_descriptor_make_way_for_a_scrape(lab, 
     assert server.total("targets") == 1
 
     assert not all(map(is_closed, idle[:35])), "the scrape waited for them to time out"
+
+
+@pytest.mark.parametrize("v6_only", [0, 1], ids="bindv6only={}".format)
+def test_every_interface_means_both_protocols(lab, jvm, v6_only):
+    """In a network namespace that has only a loopback interface."""
+    script = f'"$0" link set lo up; echo {v6_only} >/proc/sys/net/ipv6/bindv6only; exec "$@"'
+    prefix = ["unshare", "--net", "sh", "-ec", script, program("ip")]
+    options = ["--listen", ":9747", "--control", lab.directory / "control"]
+    serve = lab.gctrace("serve", "-p", jvm.pid, *options, prefix=prefix)
+    serve.wait_for(lambda: "serving" in serve.stderr, "the server")
+
+    get = (
+        "import http.client, sys; client = http.client.HTTPConnection(sys.argv[1], 9747);"
+        "client.request('GET', '/metrics'); print(client.getresponse().read().decode())"
+    )
+    inside = ["nsenter", "--target", serve.pid, "--net"]
+    for host in ("127.0.0.1", "127.0.0.2", "::1"):
+        client = lab.start(*inside, sys.executable, "-c", get, host)
+        client.wait()
+        assert "gctrace_targets" in client.stdout

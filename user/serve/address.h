@@ -9,6 +9,7 @@
 struct http_address {
 	struct sockaddr_storage socket;
 	socklen_t size;
+	bool every_interface; /* by IPv4 and IPv6 */
 };
 
 /* "HOST:PORT", "[V6]:PORT", ":PORT" for every interface, or "PORT" on loopback. */
