@@ -1,6 +1,6 @@
 """Programs in Go, Python, Ruby and JavaScript that take commands and give their own account.
 
-GCTRACE_RUNTIMES    a directory with go/, a newer Go, and python/, a CPython without USDT probes
+GCTRACE_RUNTIMES    a directory of runtimes that Debian lacks; .ci/run installs them
 """
 
 import json
@@ -30,6 +30,8 @@ def python(build: str = "debian") -> list[Word]:
         "debian": Path("/usr/bin/python3"),
         "libpython": BUILDS / "embedded",
         "no-probes": FURTHER / "python/bin/python3",
+        "incremental": FURTHER / "python-incremental/bin/python3",
+        "free-threaded": FURTHER / "python-free-threaded/bin/python3",
     }
     return [_existing(interpreters[build], f"the {build} Python"), "-I", SOURCES / "driven.py"]
 
@@ -38,9 +40,10 @@ def ruby() -> list[Word]:
     return [_existing(Path("/usr/bin/ruby"), "Debian's Ruby"), SOURCES / "driven.rb"]
 
 
-def node() -> list[Word]:
+def node(*options: str, newest: bool = False) -> list[Word]:
     flags = ["--trace-gc", "--expose-gc", "--no-memory-reducer", "--max-semi-space-size=2"]
-    return ["stdbuf", "-oL", program("node"), *flags, SOURCES / "driven.js"]
+    path = _existing(FURTHER / "node/bin/node", "a newer Node.js") if newest else program("node")
+    return ["stdbuf", "-oL", path, *flags, *options, SOURCES / "driven.js"]
 
 
 class Driven(Process):
