@@ -55,6 +55,23 @@ def test_collections_match_the_log(lab):
     assert_adds_up(pauses)
 
 
+def test_the_reasons_of_a_newer_v8_match_the_log(lab):
+    options = "--minor-ms", "--concurrent-minor-ms-marking", "--max-semi-space-size=32"
+    program = runtimes.start(lab, runtimes.node(*options, newest=True))
+    tracer = lab.trace(program.popen.pid)
+    for _ in range(50):
+        program.send("keep 200000", "churn 2000")
+        if "finalize concurrent MinorMS" in program.stdout:
+            break
+    program.exit()
+    tracer.wait()
+
+    causes = [collection.get("cause") for collection in tracer.records("collection")]
+    logged = re.findall(r" ms.*\) ([^;)]+);", program.stdout)
+    assert causes == logged[-len(causes):]
+    assert "finalize concurrent MinorMS" in causes
+
+
 def test_workers_are_kept_apart(lab):
     program = runtimes.start(lab, runtimes.node())
     program.send("collect 1")

@@ -3,6 +3,9 @@
 #include "runtime/hosted.h"
 
 #define MAX_VERSION_SIZE 64
+/* The one reason that V8 has respelt, and the last Node.js with the old spelling. */
+#define FINALIZE_MINOR 26
+#define LAST_WITH_MINOR_MC 20
 
 static const struct image_search search = { "*node*", image_exports, "_ZN4node5StartEiPPc" };
 
@@ -52,6 +55,11 @@ static const char *const reasons[] = {
 	[23] = "global allocation limit",
 	[24] = "measure memory",
 	[25] = "background allocation failure",
+	[FINALIZE_MINOR] = "finalize concurrent MinorMS",
+	[27] = "CppHeap allocation failure",
+	[28] = "frozen",
+	[29] = "idle context disposal",
+	[30] = "finalize MinorMS for major GC",
 };
 
 /* node::per_process::metadata begins with the version, as a std::string. */
@@ -111,12 +119,21 @@ static bool node_plan(struct instance *instance, const struct trace_options *opt
 	return true;
 }
 
-static char *node_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
+static char *reason_name(const struct instance *instance, unsigned int reason)
+{
+	if (reason == FINALIZE_MINOR && instance->version &&
+	    g_ascii_strtoull(instance->version, NULL, 10) <= LAST_WITH_MINOR_MC)
+		return g_strdup("finalize MinorMC");
+	return reason < G_N_ELEMENTS(reasons) ? g_strdup(reasons[reason])
+					      : g_strdup_printf("reason %u", reason);
+}
+
+static char *node_name_of(struct instance *instance, uint64_t name)
 {
 	uint64_t number = name & NODE_NUMBER_MASK;
 
 	if (name - number == NODE_REASONS)
-		return HOSTED_NAME(reasons, number);
+		return reason_name(instance, (unsigned int)number);
 	if (name - number == NODE_WORKER_PAUSES && number < NODE_COLLECTOR_COUNT)
 		return g_strconcat(collectors[number], " (worker)", NULL);
 	return HOSTED_NAME(collectors, number);
