@@ -73,4 +73,5 @@ def test_a_build_without_probes_says_so(lab):
         subprocess.run(["objcopy", "--remove-section=.note.stapsdt", library, copy], check=True)
 
     program = start_with_changed_library(lab, remove_notes)
-    assert "--enable-dtrace" in lab.run("-p", program.popen.pid, status=1).stderr
+    message = lab.run("-p", program.popen.pid, status=1).stderr
+    assert "--enable-dtrace" in message and "Debian 13's" in message

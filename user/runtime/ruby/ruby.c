@@ -40,10 +40,12 @@ static bool ruby_plan(struct instance *instance, const struct trace_options *opt
 	struct image *image = hosted_image(instance);
 
 	if (!plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL, probes))
-		return fail(err,
-			    "%s has no USDT probes for its collector; use a Ruby that was "
-			    "configured with --enable-dtrace, as Debian's is",
-			    image_name(image));
+		return fail(
+			err,
+			"%s has no USDT probes for its collector, and no function marks the end "
+			"of a pause; use a Ruby that was configured with --enable-dtrace "
+			"(Debian 12's is; Debian 13's and conda-forge's are not)",
+			image_name(image));
 	plan_unavailable(plan, "incremental_marking",
 			 "Ruby has a probe only for the first step of a major collection's mark");
 	state->collections = !options->pauses_only;
