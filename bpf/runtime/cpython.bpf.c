@@ -1,4 +1,7 @@
-/* CPython's cycle collector. A collection is one pause, on the thread that set it off. */
+/*
+ * CPython's cycle collector. With the GIL, a collection is one pause, on the thread that set it
+ * off. Without, it stops the world twice, and other threads run while it finalizes and frees.
+ */
 #include "abi/cpython.h"
 #include "core/core.h"
 
@@ -13,14 +16,9 @@ static __always_inline __u64 domain_of(const struct cpython_state *state, __u32 
 	return state->first_thread == thread ? 0 : thread;
 }
 
-static __always_inline int on_start(struct target_slot *target, __u64 generation)
+static __always_inline __u64 name_of(__u64 generation)
 {
-	struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
-	__u32 thread = bpf_get_current_pid_tgid();
-
-	__sync_val_compare_and_swap(&state->first_thread, 0, thread);
-	return pause_begin(target, domain_of(state, thread), bpf_ktime_get_ns(),
-			   generation < CPYTHON_GENERATIONS ? CPYTHON_NAME(generation) : 0, true);
+	return generation < CPYTHON_GENERATIONS ? CPYTHON_NAME(generation) : 0;
 }
 
 static __always_inline enum gctrace_kind kind_of(__u64 name)
@@ -42,6 +40,17 @@ static __always_inline int count_collection(struct target_slot *target, enum gct
 	return histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, kind), duration_ns);
 }
 
+static __always_inline void describe(struct open_collection *collection, __u64 name,
+				     __u64 unreachable)
+{
+	collection->event.kind = kind_of(name);
+	collection->event.cause = name;
+	if (name)
+		collection_set(collection, FIGURE_GENERATION, name - CPYTHON_NAME(0));
+	if (unreachable != UNKNOWN_COUNT)
+		collection_set(collection, FIGURE_OBJECTS_COLLECTED, unreachable);
+}
+
 static __always_inline int add_collection(struct target_slot *target, __u64 domain, __u64 now_ns,
 					  __u64 unreachable)
 {
@@ -61,14 +70,47 @@ static __always_inline int add_collection(struct target_slot *target, __u64 doma
 	collection = collection_find(target, domain, gc_id);
 	if (!collection)
 		return 0;
-	collection->event.kind = kind_of(name);
-	collection->event.cause = name;
-	if (name)
-		collection_set(collection, FIGURE_GENERATION, name - CPYTHON_NAME(0));
-	if (unreachable != UNKNOWN_COUNT)
-		collection_set(collection, FIGURE_OBJECTS_COLLECTED, unreachable);
+	describe(collection, name, unreachable);
 	pause_works_for(target, domain, gc_id);
 	return collection_end(target, collection, now_ns);
+}
+
+static __always_inline int begin_concurrent(struct target_slot *target, __u64 domain, __u64 name)
+{
+	struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
+
+	/* All interpreters' pauses are in domain 0, so one collection is followed at a time. */
+	if (domain)
+		return lose(target, LOSS_TOO_MANY);
+	state->collecting = name;
+	if (!state->collections)
+		return 0;
+	return collection_begin(target, 0, ++state->last_gc_id, bpf_ktime_get_ns());
+}
+
+static __always_inline int end_concurrent(struct target_slot *target, __u64 now_ns,
+					  __u64 unreachable)
+{
+	const struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
+	struct open_collection *collection = collection_find(target, 0, state->last_gc_id);
+
+	if (!collection)
+		return 0;
+	describe(collection, state->collecting, unreachable);
+	collection->event.concurrent = true;
+	return collection_end(target, collection, now_ns);
+}
+
+static __always_inline int on_start(struct target_slot *target, __u64 generation)
+{
+	struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
+	__u32 thread = bpf_get_current_pid_tgid();
+
+	__sync_val_compare_and_swap(&state->first_thread, 0, thread);
+	if (state->stops_world)
+		return begin_concurrent(target, domain_of(state, thread), name_of(generation));
+	return pause_begin(target, domain_of(state, thread), bpf_ktime_get_ns(),
+			   name_of(generation), true);
 }
 
 static __always_inline int on_done(struct target_slot *target, __u64 unreachable)
@@ -77,11 +119,57 @@ static __always_inline int on_done(struct target_slot *target, __u64 unreachable
 	__u64 now_ns = bpf_ktime_get_ns();
 	__u64 domain = domain_of(state, bpf_get_current_pid_tgid());
 
-	if (state->collections)
-		add_collection(target, domain, now_ns, unreachable);
-	pause_end(target, domain, now_ns);
+	if (!state->stops_world) {
+		if (state->collections)
+			add_collection(target, domain, now_ns, unreachable);
+		pause_end(target, domain, now_ns);
+	} else if (!domain) {
+		end_concurrent(target, now_ns, unreachable);
+	}
 	if (!domain)
 		state->first_thread = 0;
+	return 0;
+}
+
+/* Which thread has its turn is certain only when that thread starts the world again. */
+static __always_inline void name_stop(struct target_slot *target, struct open_pause *pause)
+{
+	const struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
+
+	if (!pause)
+		return;
+	pause->event.gc = !domain_of(state, bpf_get_current_pid_tgid());
+	pause->event.operation = pause->event.gc ? state->collecting : CPYTHON_OTHER_STOP;
+}
+
+/* The entries of stop_the_world(), which may have to wait for its turn, and start_the_world(). */
+SEC("uprobe")
+int cpython_world(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct cpython_state *state;
+	struct open_pause *pause;
+
+	if (!target)
+		return 0;
+	state = ADAPTER_STATE(target, struct cpython_state);
+	if (uprobe_argument(ctx) == CPYTHON_START) {
+		if (__sync_fetch_and_add(&state->stoppers, 1))
+			return 0;
+		pause_begin(target, 0, now_ns, CPYTHON_OTHER_STOP, false);
+		name_stop(target, pause_find(target, 0));
+		return 0;
+	}
+	pause = pause_find(target, 0);
+	if (!pause) /* it began before the attach */
+		return 0;
+	name_stop(target, pause);
+	if (pause->event.gc && state->collections)
+		pause_works_for(target, 0, state->last_gc_id);
+	pause_end(target, 0, now_ns);
+	if (__sync_fetch_and_add(&state->stoppers, -1) > 1)
+		pause_begin(target, 0, now_ns, CPYTHON_OTHER_STOP, false);
 	return 0;
 }
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from harness import runtimes
-from harness.tracer import histograms, pause_count, sources, unavailable
+from harness.tracer import histograms, pause_count, sources, time_ns, unavailable
 from harness.why import assert_adds_up
 
 BUILDS = {"debian": "usdt", "libpython": "usdt", "no-probes": "symbols"}
@@ -31,6 +31,78 @@ def test_generations_and_objects_match_get_stats(lab, build):
         assert {each["kind"] for each in ours} <= {"full" if generation == 2 else "young"}
     assert not any("domain" in pause for pause in tracer.pauses())
     assert_adds_up(tracer.pauses())
+
+
+def assert_collections_match_callbacks(tracer, program):
+    ours = [(c["generation"], c["objects_collected"]) for c in tracer.records("collection")]
+    own = [(info["generation"], info["collected"]) for info in program.account["called_back"]]
+    assert ours == own and len(own) > 20
+
+
+def test_incremental_collections_match_the_callbacks(lab):
+    program = runtimes.start(lab, runtimes.python("incremental"))
+    program.send("count_callbacks 0")
+    tracer = runtimes.trace_through(lab, program, "keep 50000", "churn 300", "collect 3")
+
+    assert_collections_match_callbacks(tracer, program)
+    assert len(tracer.pauses()) == len(program.account["called_back"])
+
+
+def test_incremental_collections_are_seen_without_callbacks(lab):
+    interpreter, *_ = runtimes.python("incremental")
+    script = "for _ in range(100000): cycle = []; cycle.append(cycle)"
+    tracer = lab.run("--json", "--", interpreter, "-I", "-S", "-c", script)
+    assert tracer.summary()["objects_collected"] > 90000
+
+
+def test_a_free_threaded_collection_stops_the_world_twice(lab):
+    program = runtimes.start(lab, runtimes.python("free-threaded"))
+    program.send("threads 1", "count_callbacks 0")
+    tracer = runtimes.trace_through(lab, program, "churn 300", "collect 20", "finalize 50")
+
+    assert tracer.attach()["collector"] == "free-threaded"
+    assert_collections_match_callbacks(tracer, program)
+    for collection in tracer.records("collection"):
+        pauses = [p for p in tracer.pauses() if p.get("gc_ids") == [collection["gc_id"]]]
+        assert [(p["gc"], p["operation"]) for p in pauses] == [(True, collection["cause"])] * 2
+        assert collection["concurrent"]
+    # The last collection's finalizer ran between its pauses. Records have the time of their start.
+    began_ns, ended_ns = program.account["result"]
+    assert time_ns(pauses[0]) + pauses[0]["duration_ns"] < began_ns + 2_000_000
+    assert ended_ns - 2_000_000 < time_ns(pauses[1])
+    assert collection["duration_ns"] > ended_ns - began_ns
+    assert_adds_up(tracer.pauses())
+
+
+@pytest.mark.parametrize("options", [[], ["--pauses-only"]], ids=str)
+def test_other_stops_of_a_free_threaded_world_are_pauses_that_never_overlap(lab, options):
+    program = runtimes.start(lab, runtimes.python("free-threaded"))
+    program.send("sample 1")  # the first threads cause stops of their own
+    tracer = runtimes.trace_through(lab, program, "sample 100", "collect 1", options=options)
+
+    pauses = tracer.pauses()
+    expected = [(False, "stop the world")] * 400 + [(True, "generation 2")] * 2
+    assert [(pause["gc"], pause["operation"]) for pause in pauses] == expected
+    for first, second in zip(pauses, pauses[1:]):
+        assert time_ns(first) + first["duration_ns"] <= time_ns(second)
+
+
+def start_altered(lab, build, *command):
+    """`command` alters a copy of the interpreter, whose path it is given."""
+    interpreter, *arguments = runtimes.python(build)
+    (lab.directory / "bin").mkdir()
+    (lab.directory / "lib").symlink_to(interpreter.parents[1] / "lib")
+    altered = shutil.copy(interpreter, lab.directory / "bin")
+    subprocess.run([*command, altered], check=True)
+    return runtimes.start(lab, [altered, *arguments])
+
+
+def test_a_free_threaded_build_whose_stops_cannot_be_seen_says_so(lab):
+    program = start_altered(lab, "free-threaded", "objcopy", "-w", "-N", "stop_the_world*")
+    tracer = runtimes.trace_through(lab, program, "collect 3")
+
+    assert "other threads run during part of it" in unavailable(tracer.attach())["world_stops"]
+    assert [pause["operation"] for pause in tracer.pauses()] == ["generation 2"] * 3
 
 
 @pytest.mark.parametrize("build", ["debian", "no-probes"])
@@ -79,12 +151,7 @@ def test_objects_are_summed_whether_or_not_their_collection_is_shown(lab, option
 
 
 def test_a_build_with_neither_probes_nor_symbols_says_so(lab):
-    interpreter, *arguments = runtimes.python("no-probes")
-    (lab.directory / "bin").mkdir()
-    (lab.directory / "lib").symlink_to(interpreter.parents[1] / "lib")
-    stripped = shutil.copy(interpreter, lab.directory / "bin")
-    subprocess.run(["strip", stripped], check=True)
-    program = runtimes.start(lab, [stripped, *arguments])
+    program = start_altered(lab, "no-probes", "strip")
 
     assert "no USDT probes and no symbols" in lab.run("-p", program.popen.pid, status=1).stderr
 

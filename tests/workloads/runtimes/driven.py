@@ -11,6 +11,7 @@ import threading
 import time
 
 kept: list = []
+called_back: list = []
 go = ctypes.CDLL(sys.argv[1]) if sys.argv[1:] else None
 
 
@@ -50,6 +51,42 @@ def threads(count: int) -> None:
         thread.start()
     for thread in running:
         thread.join()
+
+
+def finalize(milliseconds: int) -> list:
+    """Collects an object whose finalizer takes that long. Gives the finalizer's start and end."""
+    times_ns = []
+
+    class Slow:
+        def __del__(self) -> None:
+            times_ns.append(time.time_ns())
+            time.sleep(milliseconds / 1000)
+            times_ns.append(time.time_ns())
+
+    gc.disable()
+    cycle: list = [Slow()]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    return times_ns
+
+
+def sample(count: int) -> None:
+    """Four threads each look at all stacks that often. Without the GIL, that stops the world."""
+    gc.disable()
+    running = [
+        threading.Thread(target=lambda: [len(sys._current_frames()) for _ in range(count)])
+        for _ in range(4)
+    ]
+    for thread in running:
+        thread.start()
+    for thread in running:
+        thread.join()
+
+
+def count_callbacks(_: int) -> None:
+    """gc.get_stats() leaves out the increments that only mark."""
+    gc.callbacks.append(lambda phase, info: phase == "stop" and called_back.append(info))
 
 
 def fork(count: int) -> list:
@@ -94,7 +131,7 @@ def report(result: object) -> None:
     stats = gc.get_stats()
     count = sum(generation["collections"] for generation in stats)
     account = {"count": count, "version": platform.python_version(), "generations": stats}
-    print(json.dumps({**account, "result": result}), flush=True)
+    print(json.dumps({**account, "result": result, "called_back": called_back}), flush=True)
 
 
 report(None)

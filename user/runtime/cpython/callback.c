@@ -1,19 +1,13 @@
 #include "runtime/cpython/callback.h"
 
 #include "abi/cpython.h"
+#include "runtime/cpython/static_function.h"
 #include "runtime/hosted.h"
 
 #define MAX_CONSTANT_BYTES (32 << 20)
 
-/* It is static, so compilers rename it. Each of these is still entered on every call. */
-static const char *const functions[] = {
-	"invoke_gc_callback",
-	"invoke_gc_callback.isra.0",
-	"invoke_gc_callback.constprop.0",
-	"invoke_gc_callback.constprop.0.isra.0",
-	"invoke_gc_callback.lto_priv.0",
-	"invoke_gc_callback.llvm.*",
-};
+/* In 3.14.0 to 3.14.4 the first only calls the second, with the same arguments, and is inlined. */
+static const char *const functions[] = { "invoke_gc_callback", "do_gc_callback" };
 
 static const char *const words[] = { [CPYTHON_START] = "start", [CPYTHON_DONE] = "stop" };
 
@@ -56,32 +50,31 @@ static bool find_words(const struct image *image, struct cpython_state *state)
 	return true;
 }
 
-static bool plan_function(const struct instance *instance, struct plan *plan, struct error *err)
+static bool plan_function(const struct instance *instance, const struct symbols *symbols,
+			  struct plan *plan, struct error *err)
 {
 	struct image *image = hosted_image(instance);
-	g_autoptr(symbols_t) symbols = symbols_load_mapped(image, instance->process, err);
-	struct probe_spec specs[G_N_ELEMENTS(functions) + 1] = { 0 }, *spec = specs;
 
-	if (!symbols)
-		return false;
 	if (!symbols_complete(symbols))
 		return fail(err,
 			    "%s has no USDT probes and no symbols; install its debug package, or "
 			    "use a Python that was configured --with-dtrace",
 			    image_name(image));
-	for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-		if (symbols_address(symbols, functions[i]))
-			*spec++ = (struct probe_spec){ "cpython_callback", SYMBOL(functions[i]) };
-	/* Where it is split, its callers may hold the first part, and skip the rest. */
-	return (spec > specs && !symbols_address(symbols, "invoke_gc_callback.part.*") &&
-		plan_try(plan, "pauses", PROBES_REQUIRED, image, symbols, specs)) ||
-	       fail(err,
+	for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+		g_autoptr(GArray) specs = static_function_specs();
+
+		if (static_function_add(specs, symbols, functions[i], "cpython_callback", 0) &&
+		    plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL, (void *)specs->data))
+			return true;
+	}
+	return fail(err,
 		    "%s has no USDT probes, and its invoke_gc_callback is inlined; use a Python "
 		    "that was configured --with-dtrace",
 		    image_name(image));
 }
 
-bool callback_plan(const struct instance *instance, struct plan *plan, struct error *err)
+bool callback_plan(const struct instance *instance, const struct symbols *symbols,
+		   struct plan *plan, struct error *err)
 {
 	struct cpython_state *state = PLAN_ADAPTER_STATE(plan, struct cpython_state);
 
@@ -89,7 +82,7 @@ bool callback_plan(const struct instance *instance, struct plan *plan, struct er
 	for (size_t i = 0; instance->version && i < G_N_ELEMENTS(layouts); i++)
 		if (g_str_has_prefix(instance->version, layouts[i].version))
 			state->collected_offset = layouts[i].collected_offset;
-	return plan_function(instance, plan, err) &&
+	return plan_function(instance, symbols, plan, err) &&
 	       (find_words(hosted_image(instance), state) ||
 		fail(err,
 		     "%s has no USDT probes, and the phases of its collector cannot be told "

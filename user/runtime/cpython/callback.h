@@ -4,6 +4,7 @@
 
 #include "runtime/runtime.h"
 
-bool callback_plan(const struct instance *instance, struct plan *plan, struct error *err);
+bool callback_plan(const struct instance *instance, const struct symbols *symbols,
+		   struct plan *plan, struct error *err);
 
 #endif

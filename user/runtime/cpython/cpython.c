@@ -1,6 +1,7 @@
 /* The module for CPython, in an executable or in libpython. */
 #include "abi/cpython.h"
 #include "runtime/cpython/callback.h"
+#include "runtime/cpython/static_function.h"
 #include "runtime/hosted.h"
 
 #include <stdio.h>
@@ -30,6 +31,12 @@ static char *version_of(const struct instance *instance)
 	return NULL;
 }
 
+/* Only a build without the GIL counts references for each thread. */
+static bool is_free_threaded(const struct instance *instance)
+{
+	return hosted_export(instance, "_Py_MergeZeroLocalRefcount");
+}
+
 static enum presence cpython_recognise(struct instance *instance, const GPtrArray *mappings,
 				       struct error *err)
 {
@@ -37,9 +44,27 @@ static enum presence cpython_recognise(struct instance *instance, const GPtrArra
 
 	if (presence == RUNTIME_READY) {
 		instance->version = version_of(instance);
-		instance->collector = g_strdup("cyclic");
+		instance->collector =
+			g_strdup(is_free_threaded(instance) ? "free-threaded" : "cyclic");
 	}
 	return presence;
+}
+
+/* `symbols` may be NULL. */
+static bool plan_stops(struct image *image, const struct symbols *symbols, struct plan *plan)
+{
+	g_autoptr(GArray) specs = static_function_specs();
+
+	if (symbols &&
+	    static_function_add(specs, symbols, "stop_the_world", "cpython_world", CPYTHON_START) &&
+	    static_function_add(specs, symbols, "start_the_world", "cpython_world", CPYTHON_DONE) &&
+	    plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL, (void *)specs->data))
+		return true;
+	plan_unavailable(plan, "world_stops",
+			 "needs the symbols of %s; each collection counts as one pause, although "
+			 "other threads run during part of it, and other stops are not seen",
+			 image_name(image));
+	return false;
 }
 
 static bool cpython_plan(struct instance *instance, const struct trace_options *options,
@@ -48,9 +73,13 @@ static bool cpython_plan(struct instance *instance, const struct trace_options *
 	struct cpython_state *state = PLAN_ADAPTER_STATE(plan, struct cpython_state);
 	struct image *image = hosted_image(instance);
 	bool usdt = plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL, by_usdt);
+	bool free_threaded = is_free_threaded(instance);
+	g_autoptr(symbols_t) symbols =
+		usdt && !free_threaded ? NULL : symbols_load_mapped(image, instance->process, err);
 
-	if (!usdt && !callback_plan(instance, plan, err))
+	if (!usdt && !(symbols && callback_plan(instance, symbols, plan, err)))
 		return false;
+	state->stops_world = free_threaded && plan_stops(image, symbols, plan);
 	state->collections = !options->pauses_only;
 	if (!options->pauses_only)
 		plan_provides(plan, "collections", usdt ? "usdt" : "symbols");
@@ -60,6 +89,8 @@ static bool cpython_plan(struct instance *instance, const struct trace_options *
 
 static char *cpython_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
 {
+	if (name == CPYTHON_OTHER_STOP)
+		return g_strdup("stop the world");
 	return g_strdup_printf("generation %u", (unsigned int)(name - CPYTHON_NAME(0)));
 }
 
