@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define HEAD_BYTES 4096
+
 struct image {
 	struct elf_file *file;
 	Elf_Data *usdt_notes;
@@ -15,6 +17,7 @@ struct image {
 	char *raw_path;
 	char *path;
 	char held_path[32];
+	char head[HEAD_BYTES]; /* as it was when the file was opened */
 };
 
 static bool check_segments(const struct elf_file *file, struct error *err)
@@ -52,6 +55,7 @@ struct image *image_from_fd(int fd, const char *path, struct error *err)
 		fail_in(err, "%s", image->path);
 		return NULL;
 	}
+	file_read(fd, 0, image->head, MIN(image->file->size, HEAD_BYTES));
 	image->usdt_notes = elf_notes_usdt(image->file);
 	return g_steal_pointer(&image);
 }
@@ -79,6 +83,11 @@ void image_unref(struct image *image)
 const struct elf_file *image_file(const struct image *image)
 {
 	return image->file;
+}
+
+Elf_Data *image_usdt_notes(const struct image *image)
+{
+	return image->usdt_notes;
 }
 
 const char *image_raw_path(const struct image *image)
@@ -137,13 +146,39 @@ bool image_code_offset(const struct image *image, uint64_t address, uint64_t *fi
 	return true;
 }
 
+uint64_t image_code_address(const struct image *image, uint64_t file_offset)
+{
+	for (size_t i = 0; i < image->file->segment_count; i++) {
+		const GElf_Phdr *segment = &image->file->segments[i];
+		uint64_t into = file_offset - segment->p_offset;
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    into < segment->p_filesz)
+			return image->bias + segment->p_vaddr + into;
+	}
+	return 0;
+}
+
+/*
+ * On overlayfs a mapped file can be overwritten with another build, unnoticed by the process. The
+ * descriptor then reads the new one. A file's head has its layout and its build id.
+ */
+static bool is_same_build(const struct image *image)
+{
+	char head[HEAD_BYTES];
+	size_t size = MIN(image->file->size, HEAD_BYTES);
+
+	return file_read(image->file->fd, 0, head, size) && !memcmp(head, image->head, size);
+}
+
 bool image_read(const struct image *image, uint64_t address, void *out, size_t size)
 {
 	uint64_t into;
 	const GElf_Phdr *segment = segment_at(image, address, &into);
 
 	return segment && range_fits(into, size, segment->p_filesz) &&
-	       file_read(image->file->fd, segment->p_offset + into, out, size);
+	       file_read(image->file->fd, segment->p_offset + into, out, size) &&
+	       is_same_build(image);
 }
 
 char *image_read_text(const struct image *image, uint64_t address, size_t limit)
@@ -151,7 +186,7 @@ char *image_read_text(const struct image *image, uint64_t address, size_t limit)
 	uint64_t into;
 	const GElf_Phdr *segment = segment_at(image, address, &into);
 
-	if (!segment || into >= segment->p_filesz)
+	if (!segment || into >= segment->p_filesz || !is_same_build(image))
 		return NULL;
 	return file_read_text(image->file->fd, segment->p_offset + into,
 			      MIN(limit, segment->p_filesz - into));

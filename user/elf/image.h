@@ -10,6 +10,7 @@
 #include "base/error.h"
 
 #include <glib.h>
+#include <libelf.h>
 #include <stdint.h>
 
 typedef struct image image_t;
@@ -32,7 +33,12 @@ uint64_t image_bias(const struct image *image);
 
 /* Where a uprobe on `address` goes. False unless it lies in the file's code. */
 bool image_code_offset(const struct image *image, uint64_t address, uint64_t *file_offset);
-/* Bytes from the file itself, before any relocation; false unless it holds them all. */
+/* The reverse, or 0. */
+uint64_t image_code_address(const struct image *image, uint64_t file_offset);
+/*
+ * Bytes from the file itself, before any relocation; false unless it holds them all. This and the
+ * next fail once the file has been overwritten with another build.
+ */
 bool image_read(const struct image *image, uint64_t address, void *out, size_t size);
 /* A NUL-terminated string shorter than `limit`, as valid UTF-8, or NULL. Free with g_free(). */
 char *image_read_text(const struct image *image, uint64_t address, size_t limit);
@@ -44,6 +50,7 @@ size_t image_usdt_sites(struct image *image, const char *provider, const char *n
 
 /* For the code that reads its ELF headers. A runtime's module has no need of these. */
 const struct elf_file *image_file(const struct image *image);
+Elf_Data *image_usdt_notes(const struct image *image);
 void image_set_bias(struct image *image, uint64_t bias);
 /* Unlike image_path(), the bytes as they are. */
 const char *image_raw_path(const struct image *image);

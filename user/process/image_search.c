@@ -99,9 +99,15 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 		if (key && is_known_without(key))
 			continue;
 
-		g_autoptr(image_t) image = image_open(process, mapping, NULL);
+		bool is_copy;
+		struct error why;
+		g_autoptr(image_t) image = image_open_or_copy(process, mapping, &is_copy, &why);
 		bool has = image && search->has(image, search->mark);
 
+		if (has && is_copy) {
+			fail(err, "%s", why.text);
+			return NULL;
+		}
 		if (has && !is_listed_before(mappings, i))
 			g_ptr_array_add(images, g_steal_pointer(&image));
 		else if (!has && image && key)

@@ -18,7 +18,7 @@ struct image_search {
 bool image_exports(struct image *image, const char *symbol);
 bool image_has_section(struct image *image, const char *name);
 
-/* An array of images, or NULL without access to the files. */
+/* An array of images, or NULL if one that may hold the runtime is out of reach. */
 GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 			 const struct image_search *search, struct error *err);
 /* The files in `mappings` that have the provider, as an array of images, or NULL without access. */

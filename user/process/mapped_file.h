@@ -1,4 +1,4 @@
-/* The very file behind a mapping, whatever has become of its path. */
+/* The file behind a mapping, whatever has become of its path. overlay.h has the one exception. */
 #ifndef GCTRACE_PROCESS_MAPPED_FILE_H
 #define GCTRACE_PROCESS_MAPPED_FILE_H
 

@@ -5,6 +5,7 @@
 #include "elf/elf_file.h"
 #include "elf/image.h"
 #include "process/mapped_file.h"
+#include "process/overlay.h"
 
 #include <unistd.h>
 
@@ -57,24 +58,53 @@ static bool find_bias(struct image *image, const struct process *process,
 	return false;
 }
 
-struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err)
+/* Takes the descriptor over. */
+static struct image *image_at(struct process *process, const struct mapping *mapping, int fd,
+			      struct error *err)
 {
-	int fd = mapped_file_open(process, mapping, err);
-	g_autoptr(image_t) image = NULL;
+	g_autoptr(image_t) image = image_from_fd(fd, mapping->path, err);
 
-	if (fd < 0) {
-		g_autofree char *path = valid_text(mapping->path, strlen(mapping->path));
-
-		fail_in(err, "%s", path);
-		return NULL;
-	}
-	image = image_from_fd(fd, mapping->path, err);
 	if (image && !find_bias(image, process, mapping)) {
 		fail(err, "%s: corrupt ELF file (no code segment fits its mapping)" ELF_WAY_OUT,
 		     image_path(image));
 		return NULL;
 	}
 	return g_steal_pointer(&image);
+}
+
+struct image *image_open_or_copy(struct process *process, const struct mapping *mapping,
+				 bool *is_copy, struct error *err)
+{
+	g_autofree char *path = valid_text(mapping->path, strlen(mapping->path));
+	scoped_fd fd = mapped_file_open(process, mapping, err);
+
+	*is_copy = false;
+	if (fd < 0) {
+		fail_in(err, "%s", path);
+		return NULL;
+	}
+	if (!overlay_is_copy(process, mapping, fd))
+		return image_at(process, mapping, g_steal_fd(&fd), err);
+
+	int original = overlay_open_original(process, mapping, fd);
+
+	if (original >= 0)
+		return image_at(process, mapping, original, err);
+	*is_copy = true;
+	fail(err,
+	     "%s was copied up on overlayfs after the process loaded it, as by a chown or an "
+	     "upgrade, and the original's layer is out of sight; run gctrace on the container's "
+	     "host, or restart the process",
+	     path);
+	return image_at(process, mapping, g_steal_fd(&fd), NULL);
+}
+
+struct image *image_open(struct process *process, const struct mapping *mapping, struct error *err)
+{
+	bool is_copy;
+	g_autoptr(image_t) image = image_open_or_copy(process, mapping, &is_copy, err);
+
+	return is_copy ? NULL : g_steal_pointer(&image);
 }
 
 struct symbols *symbols_load_mapped(struct image *image, const struct process *process,

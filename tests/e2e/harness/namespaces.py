@@ -19,6 +19,11 @@ def as_user(uid: int = UNPRIVILEGED_ID) -> list[Word]:
     return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
 
 
+def without_capabilities(*names: str) -> list[Word]:
+    """Still root."""
+    return ["setpriv", "--bounding-set", ",".join(f"-{name}" for name in names)]
+
+
 def after_mounts(*commands: Words, unshare_options: Words = ()) -> list[Word]:
     """Runs the commands, then the rest of the command line, in a new mount namespace."""
     script = "".join(f"{shlex.join(map(str, command))}\n" for command in commands) + 'exec "$@"'
@@ -58,6 +63,30 @@ class PidNamespace:
         holder.wait_for_line("ready")
         init = holder.find_pid(lambda pid: pid != holder.popen.pid)
         self.prefix: list[Word] = ["nsenter", "--target", init, "--pid", "--mount"]
+
+
+class Overlay:
+    """A directory as an overlay's bottom layer, mounted at `merged` as a container's engine would.
+
+    Only commands that start with `prefix` see it. Their pid 1 does too.
+    """
+
+    def __init__(self, lab: Lab, bottom: Path) -> None:
+        self.directory = Path(tempfile.mkdtemp(prefix="overlay-", dir=lab.directory))
+        self.directory.chmod(0o755)
+        self.merged = self.directory / "merged"
+        for name in ("merged", "upper", "work", "layer: 1", "layer: 2"):
+            (self.directory / name).mkdir()
+        self._lab = lab
+        self.prefix = PidNamespace(lab).prefix
+        # The bottom layer is in sight only by way of this directory.
+        self.run("mount", "--bind", "--read-only", bottom, self.directory / "layer: 2")
+        options = r"lowerdir={0}/layer\: 1:{0}/layer\: 2,upperdir={0}/upper,workdir={0}/work"
+        options = options.format(self.directory) + ",metacopy=off"
+        self.run("mount", "-t", "overlay", "-o", options, "overlay", self.merged)
+
+    def run(self, *command: Word) -> None:
+        self._lab.start(*self.prefix, *command).wait()
 
 
 def innermost_pid(pid: int) -> int:
