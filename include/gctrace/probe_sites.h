@@ -84,7 +84,8 @@ static inline void gctrace_touch_(uintptr_t address)
 		last = last < longest ? last : longest;
 		/* In assembly where possible, since a sanitizer would object to the second read. */
 #ifdef __x86_64__
-		__asm__ __volatile__("testb $0, (%0); testb $0, (%1)"
+		__asm__ __volatile__("{testb $0, (%0)|test byte ptr [%0], 0}\n"
+				     "{testb $0, (%1)|test byte ptr [%1], 0}"
 				     :
 				     : "r"(address), "r"(address + last)
 				     : "cc");
@@ -102,6 +103,14 @@ static inline void gctrace_touch_(uintptr_t address)
 #undef STAP_SDT_ARG_CONSTRAINT
 #define _SDT_SEMAPHORE(provider, probe) ".8byte " #provider "_" #probe "_semaphore\n"
 #define STAP_SDT_ARG_CONSTRAINT r
+/* Tracers expect a % before a register's name, which -masm=intel leaves out. */
+#pragma push_macro("_SDT_ARGTMPL")
+#ifdef __x86_64__
+#undef _SDT_ARGTMPL
+/* clang-format off */
+#define _SDT_ARGTMPL(id) {|%%}%[id]
+/* clang-format on */
+#endif
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wattributes" /* inline, so that an unused one is left out */
 #ifdef __clang__
@@ -197,6 +206,7 @@ GCTRACE_SITE_ void gctrace_jvmti_event_(uint64_t event, uint64_t phase, uint64_t
 #pragma GCC diagnostic pop
 #endif
 #ifdef GCTRACE_HAS_PROBES_
+#pragma pop_macro("_SDT_ARGTMPL")
 #pragma pop_macro("STAP_SDT_ARG_CONSTRAINT")
 #pragma pop_macro("_SDT_SEMAPHORE")
 #endif

@@ -184,6 +184,8 @@ def test_a_command_is_traced_from_its_first_pause_in_every_file(lab, driver_path
     [
         "gcc -std=c99 -O0 -no-pie",
         "gcc -O2 -flto -static",
+        "gcc -O2 -masm=intel",
+        "clang -O2 -masm=intel",
         "g++ -x c++ -std=c++11 -O2",
         "clang++ -x c++ -O2 -fuse-ld=lld -ffunction-sections -Wl,--icf=all,--gc-sections -s",
     ],
@@ -210,6 +212,21 @@ def test_a_site_that_is_no_nop_is_refused(lab):
     damaged.chmod(0o755)
     run = lab.run("-p", start(lab, damaged).popen.pid, status=1)
     assert "gctrace:pause_end is malformed" in run.stderr
+
+
+def test_an_argument_that_libbpf_cannot_read_is_named(lab):
+    source = lab.directory / "by_hand.c"
+    source.write_text(
+        "#include <stdio.h>\n#include <sys/sdt.h>\nlong domain;\n"
+        "int main(void) { puts(\"ready\"); fflush(stdout); domain = getchar();\n"
+        'STAP_PROBE3(gctrace, pause_begin, 0, 0, 0); __asm__ volatile(STAP_PROBE_ASM('
+        "gctrace, pause_end, 8@domain(%%rip)) ::); }\n"
+    )
+    compile_with("gcc -O2", source, "-o", lab.directory / "by_hand")
+    pid = start(lab, lab.directory / "by_hand").popen.pid
+    for command in ([], ["info"]):
+        message = lab.run(*command, "-p", pid, status=1).stderr
+        assert "pause_end has an argument that libbpf cannot read, 8@domain(%rip)" in message
 
 
 def test_a_jvm_with_the_provider_is_two_targets(lab):

@@ -44,12 +44,17 @@ struct java_frame_layout {
 struct cpu {
 	const char *name;
 	uint16_t elf_machine;
-	struct code nop; /* the instruction at a USDT probe's site */
+	struct code nop;	/* the instruction at a USDT probe's site */
+	struct code breakpoint; /* what the kernel writes at any probe's site */
+	/* A regular expression for the operands that libbpf can read as a USDT argument. */
+	const char *usdt_operand;
 
 	/* The rest are optional. Without one, gctrace does without what the comment names. */
 
 	const struct java_frame_layout *java_frames; /* --stacks */
 
+	/* Whether the kernel has put a call in a breakpoint's place. Only some CPUs have that. */
+	bool (*is_optimised_probe)(const struct code *in_file, const uint8_t *in_memory);
 	/* What a function returns that only returns a small constant, or -1. Names of operations.
 	 */
 	int64_t (*returned_constant)(const struct code *function);

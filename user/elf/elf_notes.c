@@ -85,7 +85,9 @@ bool elf_notes_next_usdt(Elf_Data *notes, const char *provider, const char *name
 		    (name && !skip_text(&note, &offset, name)))
 			continue;
 		memcpy(addresses, note.bytes, sizeof(addresses));
-		*site = (struct usdt_note){ addresses[0], addresses[1], note.next_offset };
+		*site = (struct usdt_note){ addresses[0], addresses[1], NULL, note.next_offset };
+		if (name && memchr(note.bytes + offset, '\0', note.size - offset))
+			site->arguments = note.bytes + offset;
 		return true;
 	}
 	return false;

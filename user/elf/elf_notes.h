@@ -16,6 +16,7 @@ size_t elf_notes_count_usdt(Elf_Data *notes, const char *provider, const char *n
 struct usdt_note {
 	uint64_t address;
 	uint64_t base;
+	const char *arguments; /* in the notes; NULL if it is cut off, or no probe was named */
 	size_t next_offset;
 };
 

@@ -25,14 +25,29 @@ static const char *const probes[PROVIDER_PROBE_COUNT] = {
 	[PROVIDER_JVMTI_EVENT] = "jvmti_event",
 };
 
-/* The probes of one program. */
+/* The probes that are attached, or withdrawn, together. */
 enum group {
 	GROUP_PAUSE,
-	GROUP_ACTIVITY,
+	GROUP_COLLECTION,
+	GROUP_STATUS,
+	GROUP_STALL,
+	GROUP_JVMTI,
 	GROUP_COMPILE,
 	GROUP_COUNT
 };
-static const char *const programs[] = { "provider_pause", "provider_activity", "provider_compile" };
+
+static const char *program_of(enum group group)
+{
+	if (group == GROUP_PAUSE)
+		return "provider_pause";
+	return group == GROUP_COMPILE ? "provider_compile" : "provider_activity";
+}
+
+static bool is_wanted(enum group group, const struct trace_options *options)
+{
+	return group == GROUP_PAUSE ||
+	       (group == GROUP_COMPILE ? options->jit : !options->pauses_only);
+}
 
 static const struct feature {
 	const char *name;
@@ -42,12 +57,12 @@ static const struct feature {
 } features[] = {
 	{ "pauses", GROUP_PAUSE, PAUSES, true },
 	{ "ttsp", GROUP_PAUSE, PAUSES | BIT(PAUSE_REACHED), true },
-	{ "collections", GROUP_ACTIVITY, COLLECTIONS, true },
-	{ "phases", GROUP_ACTIVITY, COLLECTIONS | PHASES, true },
-	{ "evacuation", GROUP_ACTIVITY, COLLECTIONS | BIT(EVACUATION), true },
-	{ "status", GROUP_ACTIVITY, BIT(STATUS_CHANGE), false },
-	{ "stalls", GROUP_ACTIVITY, BIT(STALL), false },
-	{ "jvmti_events", GROUP_ACTIVITY, BIT(JVMTI_EVENT), false },
+	{ "collections", GROUP_COLLECTION, COLLECTIONS, true },
+	{ "phases", GROUP_COLLECTION, COLLECTIONS | PHASES, true },
+	{ "evacuation", GROUP_COLLECTION, COLLECTIONS | BIT(EVACUATION), true },
+	{ "status", GROUP_STATUS, BIT(STATUS_CHANGE), false },
+	{ "stalls", GROUP_STALL, BIT(STALL), false },
+	{ "jvmti_events", GROUP_JVMTI, BIT(JVMTI_EVENT), false },
 	{ "jit", GROUP_COMPILE, BIT(COMPILE), true },
 };
 
@@ -58,7 +73,7 @@ static bool plan_image(struct image *image, const struct feature *first, unsigne
 	g_autoptr(GArray) specs = g_array_new(TRUE, FALSE, sizeof(struct probe_spec));
 
 	for (unsigned int probe = 0; probe < PROVIDER_PROBE_COUNT; probe++) {
-		struct probe_spec spec = { programs[first->group],
+		struct probe_spec spec = { program_of(first->group),
 					   USDT(PROVIDER_NAME, probes[probe]), .argument = probe };
 
 		if (chosen >> probe & 1 && image_usdt_sites(image, PROVIDER_NAME, probes[probe]))
@@ -100,6 +115,22 @@ static bool plan_group(unsigned int present, const GPtrArray *images, enum group
 	return true;
 }
 
+static bool check_probe(const struct image *image, const char *probe, struct error *err)
+{
+	if (usdt_is_sound(image, PROVIDER_NAME, probe))
+		return true;
+
+	g_autofree char *argument = usdt_unreadable_argument(image, PROVIDER_NAME, probe);
+
+	if (argument)
+		return fail(err,
+			    "%s: the probe gctrace:%s has an argument that libbpf cannot read, %s; "
+			    "build it with gctrace/probes.h, which keeps arguments in registers",
+			    image_path(image), probe, argument);
+	return fail(err, "%s: the probe gctrace:%s is malformed; build it with gctrace/probes.h",
+		    image_path(image), probe);
+}
+
 /* Sets a bit in `*present` for each probe that some file has. */
 static bool survey(const GPtrArray *images, unsigned int *present, struct error *err)
 {
@@ -116,11 +147,8 @@ static bool survey(const GPtrArray *images, unsigned int *present, struct error 
 			if (total > MAX_SITES)
 				return fail(err, "too many gctrace probes; the limit is %d sites",
 					    MAX_SITES);
-			if (!usdt_is_sound(image, PROVIDER_NAME, probes[probe]))
-				return fail(err,
-					    "%s: the probe gctrace:%s is malformed; build it with "
-					    "gctrace/probes.h",
-					    image_path(image), probes[probe]);
+			if (!check_probe(image, probes[probe], err))
+				return false;
 		}
 	}
 	return true;
@@ -129,13 +157,12 @@ static bool survey(const GPtrArray *images, unsigned int *present, struct error 
 bool sites_plan(const GPtrArray *images, const struct trace_options *options, struct plan *plan,
 		struct error *err)
 {
-	const bool wanted[GROUP_COUNT] = { true, !options->pauses_only, options->jit };
 	unsigned int present = 0;
 
 	if (!survey(images, &present, err))
 		return false;
 	for (enum group group = 0; group < GROUP_COUNT; group++)
-		if (wanted[group] && !plan_group(present, images, group, plan, err))
+		if (is_wanted(group, options) && !plan_group(present, images, group, plan, err))
 			return false;
 	return plan->sets->len ||
 	       fail(err, "its gctrace probes give nothing to trace with these options; pauses need "
