@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/job.h"
 #include "base/printable.h"
+#include "runtime/plan_withdraw.h"
+#include "trace/breakpoints.h"
 #include "trace/links.h"
 #include "trace/scheduler.h"
 
@@ -15,6 +17,9 @@
 
 /* Far more than the kernel maps can label; only a target that sends junk gets there. */
 #define MAX_CACHED_NAMES 16384
+
+#define EXITED "the process exited during the attach"
+#define EXECED "the process called exec during the attach; try again"
 
 uint64_t kernel_clock_ns(void)
 {
@@ -75,39 +80,96 @@ static bool bind_to_program(struct target *target, struct error *err)
 	int cause = errno;
 
 	if (process_exited(target->instance->process))
-		return fail(err, "the process exited during the attach");
+		return fail(err, EXITED);
 	if (!known)
 		return fail(err, "cannot inspect the process through BPF: %s", g_strerror(cause));
-	return !instance_has_execed(target->instance) ||
-	       fail(err, "the process called exec during the attach; try again");
+	return !instance_has_execed(target->instance) || fail(err, EXECED);
+}
+
+/* That is no property of the target, and may be different at the next try. */
+static bool is_out_of_descriptors(void)
+{
+	return errno == EMFILE || errno == ENFILE;
+}
+
+/* Like links_attach(), but its breakpoints must be there. `unchecked` is set if that is unknown. */
+static struct links *attach_set(const struct target *target, const struct probe_set *set,
+				struct error *unchecked, struct error *err)
+{
+	const struct process *process = target->instance->process;
+	struct links *links =
+		links_attach(target->kernel, set, process_pid(process), target->slot->id, err);
+
+	if (!links)
+		return NULL;
+
+	enum breakpoints found = breakpoints_check(process, set, err);
+	int cause = errno;
+
+	if (found == BREAKPOINTS_PRESENT)
+		return links;
+	/* A security module may keep even root from reading memory. Most runtimes do without. */
+	if (found == BREAKPOINTS_UNREADABLE && !is_out_of_descriptors()) {
+		*unchecked = *err;
+		return links;
+	}
+	links_close(links);
+	errno = cause;
+	return NULL;
+}
+
+/* The first of the plan's sets that is not among the keys of `attached`, or NULL. */
+static struct probe_set *next_set(const struct plan *plan, GHashTable *attached)
+{
+	for (guint i = 0; i < plan->sets->len; i++)
+		if (!g_hash_table_contains(attached, plan->sets->pdata[i]))
+			return plan->sets->pdata[i];
+	return NULL;
+}
+
+/* Adds the links of each set to `attached`. Some sets may be withdrawn after that. */
+static bool attach_each_set(const struct target *target, GHashTable *attached, struct error *err)
+{
+	struct plan *plan = target->instance->plan;
+	struct error why, unchecked = { "" };
+
+	for (struct probe_set *set; (set = next_set(plan, attached));) {
+		struct links *links = attach_set(target, set, &unchecked, &why);
+		bool fatal = set->need == PROBES_REQUIRED || is_out_of_descriptors();
+
+		if (links)
+			g_hash_table_insert(attached, set, links);
+		/* If it is still there, the pid was its own throughout. */
+		if (process_exited(target->instance->process))
+			return fail(err, EXITED);
+		if (links)
+			continue;
+		if (instance_has_execed(target->instance))
+			return fail(err, EXECED);
+		if (fatal)
+			return fail(err, "%s", why.text);
+		plan_withdraw(plan, set->feature, why.text);
+	}
+	if (*unchecked.text)
+		plan_unavailable(plan, "probe_check", "%s", unchecked.text);
+	return true;
 }
 
 static bool attach_sets(struct target *target, struct error *err)
 {
-	struct process *process = target->instance->process;
-	struct plan *plan = target->instance->plan;
+	const GPtrArray *sets = target->instance->plan->sets;
+	g_autoptr(GHashTable) attached =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)links_close);
 
-	for (guint i = 0; i < plan->sets->len;) {
-		const struct probe_set *set = plan->sets->pdata[i];
-		bool required = set->need == PROBES_REQUIRED;
-		struct error why;
-		struct links *links = links_attach(target->kernel, set, process_pid(process),
-						   target->slot->id, &why);
-		/* That is no property of the target, and may be different at the next try. */
-		bool out_of_descriptors = !links && (errno == EMFILE || errno == ENFILE);
+	if (!attach_each_set(target, attached, err))
+		return false;
+	for (guint i = 0; i < sets->len; i++) {
+		const struct probe_set *set = sets->pdata[i];
 
-		if (links)
-			g_ptr_array_add(required ? target->required_links : target->optional_links,
-					links);
-		/* If it is still there, the pid was its own throughout. */
-		if (process_exited(process))
-			return fail(err, "the process exited during the attach");
-		if (links)
-			i++;
-		else if (required || out_of_descriptors)
-			return fail(err, "%s", why.text);
-		else
-			plan_give_up(plan, i, why.text);
+		g_ptr_array_add(set->need == PROBES_REQUIRED ? target->required_links
+							     : target->optional_links,
+				g_hash_table_lookup(attached, set));
+		g_hash_table_steal(attached, set);
 	}
 	return true;
 }

@@ -21,6 +21,7 @@ struct target {
 
 /*
  * Takes the planned instance over, also when it fails. It may block, and any thread may call it.
+ * An optional feature whose probes do not reach the process's memory is withdrawn from the plan.
  * `alarm` rings when a lookup has been answered.
  */
 struct target *target_attach(struct kernel *kernel, struct instance *instance, GSource *alarm,
