@@ -2,15 +2,18 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from harness import GCTRACE, jdks
 from harness.cgroups import UNIFIED, Cgroup
 from harness.environment import missing, program
+from harness.namespaces import after_mounts, hiding, without_capabilities
 from harness.process import status_field
 from harness.tracer import sources, unavailable
 
 M = 1 << 20
+BTF = Path("/sys/kernel/btf/vmlinux")
 ODD_SIZES = [
     *("-Xms41m", "-Xmx101m", "-XX:NewSize=9m", "-XX:MaxNewSize=21m", "-Xss704k"),
     *("-XX:MaxMetaspaceSize=91m", "-XX:ReservedCodeCacheSize=50m", "-XX:MaxDirectMemorySize=7m"),
@@ -105,10 +108,42 @@ def test_it_lists_features_and_attaches_nothing(lab, jvm):
     assert {"pauses", "jit", "stacks"} <= set(sources(record))
     assert not set(sources(record)) & set(unavailable(record))
     assert f'execve("{GCTRACE}"' in made and '"mem", O_RDONLY' in made
-    touching = r" (bpf|perf_event_open|ptrace|\w*kill|process_vm_writev|connect)\(|O_RDWR|O_WRONLY"
+    touching = r" (perf_event_open|ptrace|\w*kill|process_vm_writev|connect)\(|O_RDWR|O_WRONLY"
     assert not re.search(touching, made)
+    assert not re.search(r"bpf\(BPF_(LINK_CREATE|RAW_TRACEPOINT_OPEN|PROG_ATTACH).* = \d", made)
     assert jvm.libjvm_code() == code and len(jvm.safepoints()) == safepoints
     assert status_field(jvm.pid, "TracerPid") == ["0"]
+
+
+@pytest.mark.parametrize(
+    "prefix, cause",
+    [
+        (hiding(BTF.parent), "no BTF"),
+        (without_capabilities("bpf", "perfmon", "sys_admin"), "CAP_BPF"),
+    ],
+    ids=["no-btf", "no-capabilities"],
+)
+def test_nothing_is_listed_where_nothing_loads(lab, jvm, prefix, cause):
+    usual, refused = info(lab, jvm), info(lab, jvm, prefix)
+
+    assert cause in lab.run("-p", jvm.pid, prefix=prefix, status=1).stderr
+    assert not refused.get("sources")
+    assert all(cause in unavailable(refused)[feature] for feature in sources(usual))
+    assert refused["sizes"] == usual["sizes"] and refused.get("limits") == usual.get("limits")
+
+
+def test_only_the_feature_that_does_not_load_is_left_out(lab, jvm):
+    types = lab.directory / "btf"
+    types.write_bytes(BTF.read_bytes().replace(b"trace_sched_switch\0", b"trace_sched_swatch\0"))
+    prefix = after_mounts(["mount", "--bind", types, BTF])
+    usual, refused = info(lab, jvm), info(lab, jvm, prefix)
+
+    assert set(sources(usual)) - set(sources(refused)) == {"why", "last_thread"}
+    assert "--no-why" in unavailable(refused)["why"]
+    lab.run("-p", jvm.pid, prefix=prefix, status=1)
+    tracer = lab.trace(jvm, "--no-why", prefix=prefix)
+    jvm.send("gc")
+    tracer.wait_for_records("pause")
 
 
 def test_the_tightest_cpu_limit_is_shown_with_its_cgroup(lab):

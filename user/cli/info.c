@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/values.h"
 #include "session/find.h"
+#include "trace/trial.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,11 @@ int info_command(int argc, char **argv)
 		say("%s", err.text);
 		return EXIT_FAILURE;
 	}
-	for (guint i = 0; i < found->len; i++)
-		g_ptr_array_add(records, instance_describe(found->pdata[i], RECORD_INFO));
+	for (guint i = 0; i < found->len; i++) {
+		struct instance *instance = found->pdata[i];
+
+		trial_load(instance->plan);
+		g_ptr_array_add(records, instance_describe(instance, RECORD_INFO));
+	}
 	return print_records(given->output_format, NULL, records);
 }

@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "gctrace.skel.h"
 #include "trace/quotas.h"
+#include "trace/refusal.h"
 #include "trace/uprobe.h"
 
 #include <bpf/bpf.h>
@@ -78,16 +79,6 @@ static void choose_programs(struct kernel *kernel, const struct kernel_config *c
 	}
 }
 
-static bool fail_to_load(int error, struct error *err)
-{
-	if (error == EPERM)
-		return fail(err, "not permitted to load BPF programs; run as root, with sudo");
-	return fail(err,
-		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
-		    "(--no-why asks less of it; GCTRACE_DEBUG=1 shows the details)",
-		    g_strerror(error));
-}
-
 static bool attach_hooks(struct kernel *kernel, struct error *err)
 {
 	struct bpf_program *program;
@@ -159,11 +150,11 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 	kernel->multi = uprobe_multi_works();
 	kernel->object = bpf_object__open_mem(bytes, size, &options);
 	if (!kernel->object)
-		return fail_to_load(errno, err);
+		return refusal_explain(errno, err);
 	quotas_size_maps(kernel->object, config, &kernel->quotas);
 	choose_programs(kernel, config);
 	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))
-		return fail_to_load(errno, err);
+		return refusal_explain(errno, err);
 	if (!kernel->multi && !uprobe_perf_works(err))
 		return false;
 
@@ -171,12 +162,12 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 			   kernel_map_fd(kernel, "targets"), 0);
 
 	if (slots == MAP_FAILED)
-		return fail_to_load(errno, err);
+		return refusal_explain(errno, err);
 	kernel->slots = slots;
-	return attach_hooks(kernel, err);
+	return true;
 }
 
-struct kernel *kernel_load(const struct kernel_config *config, struct error *err)
+static struct kernel *kernel_new(const struct kernel_config *config)
 {
 	struct kernel *kernel = g_new0(struct kernel, 1);
 
@@ -185,10 +176,26 @@ struct kernel *kernel_load(const struct kernel_config *config, struct error *err
 	kernel->hooks = g_ptr_array_new_with_free_func(detach_hook);
 	/* So that ids differ between runs too, whose logs may be read together. */
 	kernel->generation = g_random_int();
-	if (load(kernel, config, err))
+	return kernel;
+}
+
+struct kernel *kernel_load(const struct kernel_config *config, struct error *err)
+{
+	struct kernel *kernel = kernel_new(config);
+
+	if (load(kernel, config, err) && attach_hooks(kernel, err))
 		return kernel;
 	kernel_unload(kernel);
 	return NULL;
+}
+
+bool kernel_can_load(const struct kernel_config *config, struct error *err)
+{
+	struct kernel *kernel = kernel_new(config);
+	bool loaded = load(kernel, config, err);
+
+	kernel_unload(kernel);
+	return loaded;
 }
 
 void kernel_detach_hooks(struct kernel *kernel)

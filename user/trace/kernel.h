@@ -13,6 +13,8 @@
 struct kernel;
 
 struct kernel *kernel_load(const struct kernel_config *config, struct error *err);
+/* Loads the same programs and unloads them, with nothing attached. */
+bool kernel_can_load(const struct kernel_config *config, struct error *err);
 void kernel_detach_hooks(struct kernel *kernel);
 void kernel_unload(struct kernel *kernel);
 

@@ -1,0 +1,53 @@
+#include "trace/refusal.h"
+
+#include "base/file.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <unistd.h>
+
+/* Whether a program loads that calls the helper to read no bytes into its stack. */
+static bool may_call(enum bpf_func_id helper)
+{
+	const struct bpf_insn program[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
+		  .dst_reg = BPF_REG_1,
+		  .src_reg = BPF_REG_10 },
+		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ .code = BPF_ST | BPF_MEM | BPF_DW, .dst_reg = BPF_REG_10, .off = -8 },
+		{ .code = BPF_JMP | BPF_CALL, .imm = (int32_t)helper },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	scoped_fd fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "Dual BSD/GPL", program,
+				     G_N_ELEMENTS(program), NULL);
+
+	return fd >= 0;
+}
+
+/* These two helpers came together. Lockdown hides the second, as if the kernel were too old. */
+static bool is_locked_down(void)
+{
+	return may_call(BPF_FUNC_probe_read_user) && !may_call(BPF_FUNC_probe_read_kernel);
+}
+
+bool refusal_explain(int error, struct error *err)
+{
+	if (is_locked_down())
+		return fail(err,
+			    "kernel lockdown forbids BPF programs to read the kernel's memory, "
+			    "even for root; boot with lockdown=integrity in place of "
+			    "confidentiality");
+	if (error == EPERM && geteuid() != 0)
+		return fail(err, "not permitted to load BPF programs; run as root, with sudo");
+	if (error == EPERM)
+		return fail(err,
+			    "not permitted to load BPF programs, although run as root; a "
+			    "container or a service needs CAP_BPF and CAP_PERFMON, and a seccomp "
+			    "profile that allows bpf()");
+	return fail(err,
+		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
+		    "(--no-why asks less of it; GCTRACE_DEBUG=1 shows the details)",
+		    g_strerror(error));
+}

@@ -1,0 +1,10 @@
+/* Why the kernel refused to load BPF programs. Its errno alone does not tell. */
+#ifndef GCTRACE_TRACE_REFUSAL_H
+#define GCTRACE_TRACE_REFUSAL_H
+
+#include "base/error.h"
+
+/* Sets `err` to the cause and the way out, and returns false. */
+bool refusal_explain(int error, struct error *err);
+
+#endif

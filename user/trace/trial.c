@@ -1,0 +1,54 @@
+#include "trace/trial.h"
+
+#include "runtime/plan_withdraw.h"
+#include "trace/kernel.h"
+
+static bool loads(struct plan *plan, bool why, struct error *err)
+{
+	g_autoptr(GPtrArray) instances = g_ptr_array_new();
+	struct instance instance = { .plan = plan };
+
+	g_ptr_array_add(instances, &instance);
+	return kernel_can_load(
+		&(struct kernel_config){ .max_targets = 1, .only_for = instances, .why = why },
+		err);
+}
+
+/* Tries the programs of the required sets and, unless it is NULL, those of one more. */
+static bool part_loads(const struct plan *plan, const struct probe_set *optional, bool why,
+		       struct error *err)
+{
+	g_autoptr(GPtrArray) sets = g_ptr_array_new();
+
+	for (guint i = 0; i < plan->sets->len; i++) {
+		struct probe_set *set = plan->sets->pdata[i];
+
+		if (set->need == PROBES_REQUIRED || set == optional)
+			g_ptr_array_add(sets, set);
+	}
+	return loads(&(struct plan){ .sets = sets }, why, err);
+}
+
+void trial_load(struct plan *plan)
+{
+	struct error err;
+
+	if (loads(plan, true, &err))
+		return;
+	if (!part_loads(plan, NULL, false, &err)) {
+		plan_withdraw(plan, NULL, err.text);
+		return;
+	}
+	if (!part_loads(plan, NULL, true, &err))
+		plan_withdraw(plan, "why", err.text);
+	for (guint i = 0; i < plan->sets->len;) {
+		const struct probe_set *set = plan->sets->pdata[i];
+
+		if (set->need == PROBES_REQUIRED || part_loads(plan, set, false, &err)) {
+			i++;
+		} else {
+			plan_withdraw(plan, set->feature, err.text);
+			i = 0; /* earlier sets may have gone too */
+		}
+	}
+}
