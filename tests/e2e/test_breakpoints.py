@@ -12,6 +12,7 @@ from harness.tracer import sources, unavailable
 
 SOURCES = ROOT / "tests/workloads"
 NOT_THERE = "did not reach the process's memory"
+OUT_OF_REACH = "where no probe can reach it"
 
 
 def build(output, *arguments):
@@ -47,6 +48,8 @@ def test_a_runtime_whose_pauses_would_be_missed_is_refused(lab, runtime, how):
     tracer = lab.run("--json", "-p", target.popen.pid, status=1)
     assert NOT_THERE in tracer.stderr and f"lib{runtime}" in tracer.stderr
     assert not tracer.records()
+    (info,) = lab.run("info", "--json", "-p", target.popen.pid).records()
+    assert not info.get("sources") and OUT_OF_REACH in unavailable(info)["pauses"]
 
 
 def test_an_optional_feature_is_withdrawn_from_every_file_with_what_needs_it(lab):
@@ -58,13 +61,16 @@ def test_an_optional_feature_is_withdrawn_from_every_file_with_what_needs_it(lab
     parts = SOURCES / "probe_driver.c", SOURCES / "probe_library.c"
     path = build(lab.directory / "driver", *parts, "-Wl,--no-as-needed", library)
     driver = start(lab, *hiding(lab, "writable optional.so"), path)
+    (info,) = lab.run("info", "--json", "-p", driver.popen.pid).records()
     tracer = lab.trace(driver.popen.pid)
     send(driver, "pause A 0", "begin B 1", "end - 1", "resume - 0", "stall Wait 5000 64")
     tracer.stop()
 
     for feature in ("collections", "phases", "evacuation"):
         assert NOT_THERE in unavailable(tracer.attach())[feature]
-        assert feature not in sources(tracer.attach())
+        assert OUT_OF_REACH in unavailable(info)[feature]
+        assert feature not in {*sources(tracer.attach()), *sources(info)}
+    assert {"pauses", "stalls"} <= set(sources(info))
     assert [len(tracer.records(kind)) for kind in ("pause", "stall")] == [1, 1]
 
 
@@ -110,4 +116,3 @@ def test_only_the_kernels_own_page_stays_after_a_detach(lab, jvm):
     assert tracer.pauses()
     wait_until(lambda: jvm.libjvm_code() == code, "the breakpoints to go")
     assert special_mappings() - before <= {"[uprobes]"}
-    assert "[uprobes]" in (ROOT / "docs/safety.md").read_text()

@@ -38,7 +38,7 @@ int info_command(int argc, char **argv)
 	for (guint i = 0; i < found->len; i++) {
 		struct instance *instance = found->pdata[i];
 
-		trial_load(instance->plan);
+		trial_run(instance);
 		g_ptr_array_add(records, instance_describe(instance, RECORD_INFO));
 	}
 	return print_records(given->output_format, NULL, records);

@@ -26,7 +26,7 @@ static void copy_path(char *out, const char *path)
 	*out = '\0';
 }
 
-/* NULL unless the line maps, as code, a file that is not yet in `seen`. */
+/* NULL unless the line maps, as code, a file that is not yet in `seen`, which may be NULL. */
 static struct mapping *parse_line(const char *line, GHashTable *seen)
 {
 	const char *access = strchr(line, ' ');
@@ -43,7 +43,7 @@ static struct mapping *parse_line(const char *line, GHashTable *seen)
 	if (start >= end || line[path_at] != '/')
 		return NULL;
 	/* The path counts too: btrfs subvolumes repeat inode numbers on one device. */
-	if (!g_hash_table_add(seen, g_strdup(line + identity_at)))
+	if (seen && !g_hash_table_add(seen, g_strdup(line + identity_at)))
 		return NULL;
 
 	mapping = g_malloc(sizeof(*mapping) + strlen(line + path_at) + 1);
@@ -51,14 +51,14 @@ static struct mapping *parse_line(const char *line, GHashTable *seen)
 	mapping->end = end;
 	mapping->file_offset = offset;
 	mapping->inode = inode;
+	mapping->writable = access[2] == 'w';
 	copy_path(mapping->path, line + path_at);
 	mapping->name = strrchr(mapping->path, '/') + 1;
 	return mapping;
 }
 
-GPtrArray *mappings_parse(const char *text, size_t size)
+static GPtrArray *parse_lines(const char *text, size_t size, GHashTable *seen)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GString) line = g_string_new(NULL);
 	GPtrArray *mappings = g_ptr_array_new_with_free_func(g_free);
 
@@ -76,7 +76,14 @@ GPtrArray *mappings_parse(const char *text, size_t size)
 	return mappings;
 }
 
-GPtrArray *mappings_read(const struct process *process, struct error *err)
+GPtrArray *mappings_parse(const char *text, size_t size)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	return parse_lines(text, size, seen);
+}
+
+static GPtrArray *read_maps(const struct process *process, bool all, struct error *err)
 {
 	size_t size = 0;
 	g_autofree char *text = process_read_file(process, "maps", &size);
@@ -85,7 +92,7 @@ GPtrArray *mappings_read(const struct process *process, struct error *err)
 	if (process_exited(process))
 		fail(err, "the process has exited");
 	else if (text)
-		return mappings_parse(text, size);
+		return all ? parse_lines(text, size, NULL) : mappings_parse(text, size);
 	else if (cause == EACCES || cause == EPERM)
 		fail(err, "no permission to read its memory map; run gctrace with sudo");
 	else if (cause == EFBIG)
@@ -93,6 +100,16 @@ GPtrArray *mappings_read(const struct process *process, struct error *err)
 	else
 		fail(err, "cannot read its memory map: %s", g_strerror(cause));
 	return NULL;
+}
+
+GPtrArray *mappings_read(const struct process *process, struct error *err)
+{
+	return read_maps(process, false, err);
+}
+
+GPtrArray *mappings_read_all(const struct process *process, struct error *err)
+{
+	return read_maps(process, true, err);
 }
 
 const struct mapping *mappings_find(const GPtrArray *mappings, const char *pattern)

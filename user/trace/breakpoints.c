@@ -68,3 +68,34 @@ enum breakpoints breakpoints_check(const struct process *process, const struct p
 	errno = cause;
 	return found;
 }
+
+static bool is_read_only_code(const GPtrArray *mappings, const struct image *image,
+			      uint64_t address)
+{
+	for (guint i = 0; i < mappings->len; i++) {
+		const struct mapping *mapping = mappings->pdata[i];
+
+		if (mapping->start <= address && address < mapping->end)
+			return !mapping->writable && !strcmp(mapping->path, image_raw_path(image));
+	}
+	return false;
+}
+
+bool breakpoints_can_reach(const GPtrArray *mappings, const struct probe_set *set,
+			   struct error *err)
+{
+	for (guint i = 0; i < set->probes->len; i++) {
+		g_autoptr(GArray) sites =
+			addresses_of(set->image, &g_array_index(set->probes, struct probe, i));
+
+		for (guint j = 0; j < sites->len; j++)
+			if (!is_read_only_code(mappings, set->image,
+					       g_array_index(sites, uint64_t, j)))
+				return fail(err,
+					    "the process has made the code of %s writable or moved "
+					    "it, as to huge pages, where no probe can reach it; "
+					    "restart it without that",
+					    image_name(set->image));
+	}
+	return true;
+}

@@ -16,5 +16,11 @@ enum breakpoints {
 /* For a set that is attached. It may block. `err` is set unless all are present. */
 enum breakpoints breakpoints_check(const struct process *process, const struct probe_set *set,
 				   struct error *err);
+/*
+ * For a set that is not attached: whether each site lies in a read-only mapping of its file, as the
+ * kernel requires. `mappings` is from mappings_read_all().
+ */
+bool breakpoints_can_reach(const GPtrArray *mappings, const struct probe_set *set,
+			   struct error *err);
 
 #endif

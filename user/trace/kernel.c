@@ -150,11 +150,11 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 	kernel->multi = uprobe_multi_works();
 	kernel->object = bpf_object__open_mem(bytes, size, &options);
 	if (!kernel->object)
-		return refusal_explain(errno, err);
+		return refusal_explain(errno, config->why, err);
 	quotas_size_maps(kernel->object, config, &kernel->quotas);
 	choose_programs(kernel, config);
 	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))
-		return refusal_explain(errno, err);
+		return refusal_explain(errno, config->why, err);
 	if (!kernel->multi && !uprobe_perf_works(err))
 		return false;
 
@@ -162,7 +162,7 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 			   kernel_map_fd(kernel, "targets"), 0);
 
 	if (slots == MAP_FAILED)
-		return refusal_explain(errno, err);
+		return refusal_explain(errno, config->why, err);
 	kernel->slots = slots;
 	return true;
 }

@@ -32,7 +32,7 @@ static bool is_locked_down(void)
 	return may_call(BPF_FUNC_probe_read_user) && !may_call(BPF_FUNC_probe_read_kernel);
 }
 
-bool refusal_explain(int error, struct error *err)
+bool refusal_explain(int error, bool why, struct error *err)
 {
 	if (is_locked_down())
 		return fail(err,
@@ -48,6 +48,6 @@ bool refusal_explain(int error, struct error *err)
 			    "profile that allows bpf()");
 	return fail(err,
 		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
-		    "(--no-why asks less of it; GCTRACE_DEBUG=1 shows the details)",
-		    g_strerror(error));
+		    "(%sGCTRACE_DEBUG=1 shows the details)",
+		    g_strerror(error), why ? "--no-why asks less of it; " : "");
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Sets `err` to the cause and the way out, and returns false. */
-bool refusal_explain(int error, struct error *err);
+/* Sets `err` to the cause and the way out, and returns false. `why` is as in the failed load. */
+bool refusal_explain(int error, bool why, struct error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "trace/trial.h"
 
 #include "runtime/plan_withdraw.h"
+#include "trace/breakpoints.h"
 #include "trace/kernel.h"
 
 static bool loads(struct plan *plan, bool why, struct error *err)
@@ -29,7 +30,7 @@ static bool part_loads(const struct plan *plan, const struct probe_set *optional
 	return loads(&(struct plan){ .sets = sets }, why, err);
 }
 
-void trial_load(struct plan *plan)
+static void withdraw_refused(struct plan *plan)
 {
 	struct error err;
 
@@ -51,4 +52,28 @@ void trial_load(struct plan *plan)
 			i = 0; /* earlier sets may have gone too */
 		}
 	}
+}
+
+static void withdraw_unreachable(struct plan *plan, const struct process *process)
+{
+	g_autoptr(GPtrArray) mappings = mappings_read_all(process, NULL);
+	struct error err;
+
+	for (guint i = 0; mappings && i < plan->sets->len;) {
+		const struct probe_set *set = plan->sets->pdata[i];
+
+		if (breakpoints_can_reach(mappings, set, &err)) {
+			i++;
+		} else {
+			plan_withdraw(plan, set->need == PROBES_REQUIRED ? NULL : set->feature,
+				      err.text);
+			i = 0;
+		}
+	}
+}
+
+void trial_run(const struct instance *instance)
+{
+	withdraw_unreachable(instance->plan, instance->process);
+	withdraw_refused(instance->plan);
 }

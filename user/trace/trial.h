@@ -1,10 +1,13 @@
-/* Finds out which of a plan's features this kernel can have, by loading their programs. */
+/* Finds out which of a plan's features would work, without attaching to the process. */
 #ifndef GCTRACE_TRACE_TRIAL_H
 #define GCTRACE_TRACE_TRIAL_H
 
 #include "runtime/runtime.h"
 
-/* Withdraws the others from the plan, with the kernel's reason. Nothing is attached, or kept. */
-void trial_load(struct plan *plan);
+/*
+ * Withdraws, with the reason, each feature whose probes could not reach the process's code or whose
+ * programs this kernel does not load. They are unloaded again.
+ */
+void trial_run(const struct instance *instance);
 
 #endif
