@@ -1,6 +1,10 @@
 """A runtime's file is copied up on overlayfs, and the process goes on running the original."""
 
 import dataclasses
+import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from harness import assert_matches_log, jdks, runtimes
@@ -146,3 +150,19 @@ def test_usdt_probes_and_their_semaphores_reach_the_original(lab):
     program.send("churn 50")
     tracer.stop()
     assert len(tracer.pauses()) == program.account["count"] - before > 0
+
+
+def test_a_library_that_is_no_runtime_any_more_is_refused_with_the_cause(lab):
+    ruby = runtimes.ruby()
+    bottom = lab.directory / "bottom"
+    bottom.mkdir()
+    linked = subprocess.run(["ldd", ruby[0]], capture_output=True, text=True, check=True).stdout
+    library = Path(shutil.copy(re.search(r"=> (\S*libruby\S*)", linked)[1], bottom))
+    overlay = Overlay(lab, bottom)
+    path = f"LD_LIBRARY_PATH={overlay.merged}"
+    overlay.run("umount", overlay.directory / "layer: 2")
+    program = runtimes.start(lab, [*overlay.prefix, "env", path, *ruby])
+    pid = program.find_pid(lambda pid: status_field(pid, "Name") == ["ruby"])
+    overlay.run("truncate", "--size=0", overlay.merged / library.name)
+
+    assert "copied up on overlayfs" in lab.run("-p", pid, status=1).stderr

@@ -79,6 +79,7 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 {
 	g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func((GDestroyNotify)image_unref);
 	char program[PATH_MAX] = "";
+	struct error doubt = { "" };
 
 	if (readlinkat(process_dirfd(process), "exe", program, sizeof(program) - 1) < 0)
 		*program = '\0';
@@ -108,10 +109,18 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 			fail(err, "%s", why.text);
 			return NULL;
 		}
+		/* What was written over the runtime may be anything, so only the name is left. */
+		if (is_copy && strcmp(search->files, "*") != 0 &&
+		    fnmatch(search->files, mapping->name, 0) == 0)
+			doubt = why;
 		if (has && !is_listed_before(mappings, i))
 			g_ptr_array_add(images, g_steal_pointer(&image));
-		else if (!has && image && key)
+		else if (!has && !is_copy && image && key)
 			remember_without(g_steal_pointer(&key));
+	}
+	if (!images->len && *doubt.text) {
+		fail(err, "%s", doubt.text);
+		return NULL;
 	}
 	return g_steal_pointer(&images);
 }
