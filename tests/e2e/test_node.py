@@ -2,9 +2,10 @@
 
 import re
 import statistics
+import subprocess
 from collections import defaultdict
 
-from harness import runtimes
+from harness import environment, runtimes
 from harness.tracer import histograms
 from harness.why import assert_adds_up
 
@@ -70,6 +71,20 @@ def test_the_reasons_of_a_newer_v8_match_the_log(lab):
     logged = re.findall(r" ms.*\) ([^;)]+);", program.stdout)
     assert causes == logged[-len(causes):]
     assert "finalize concurrent MinorMS" in causes
+
+
+def test_no_probe_is_placed_while_it_may_still_move_its_code(lab):
+    """A breakpoint that --use-largepages copies would kill it, and that comes before any thread."""
+    source, library = lab.directory / "wait.c", lab.directory / "wait.so"
+    source.write_text(
+        "#include <unistd.h>\n"
+        'int pthread_create(void) { write(1, "waiting\\n", 8); return pause(); }\n'
+    )
+    subprocess.run([environment.program("gcc"), "-shared", "-w", source, "-o", library], check=True)
+    node = lab.start("env", f"LD_PRELOAD={library}", environment.program("node"), "-e", "0")
+    node.wait_for_line("waiting")
+
+    assert "has not begun to run" in lab.run("-p", node.popen.pid, "-d", "1", status=1).stderr
 
 
 def test_workers_are_kept_apart(lab):

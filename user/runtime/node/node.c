@@ -2,6 +2,8 @@
 #include "abi/node.h"
 #include "runtime/hosted.h"
 
+#include <sys/stat.h>
+
 #define MAX_VERSION_SIZE 64
 /* The one reason that V8 has respelt, and the last Node.js with the old spelling. */
 #define FINALIZE_MINOR 26
@@ -62,6 +64,14 @@ static const char *const reasons[] = {
 	[30] = "finalize MinorMS for major GC",
 };
 
+/* A process's `task` directory has two links, and one more for each thread. */
+static bool has_one_thread(const struct process *process)
+{
+	struct stat tasks;
+
+	return fstatat(process_dirfd(process), "task", &tasks, 0) == 0 && tasks.st_nlink == 3;
+}
+
 /* node::per_process::metadata begins with the version, as a std::string. */
 static enum presence read_version(struct instance *instance, struct error *err)
 {
@@ -69,7 +79,8 @@ static enum presence read_version(struct instance *instance, struct error *err)
 
 	if (!metadata || !process_read(instance->process, metadata, &text, sizeof(text)))
 		return RUNTIME_READY;
-	if (!text) {
+	/* Until it starts a thread it may copy its code to huge pages, with any breakpoints. */
+	if (!text || has_one_thread(instance->process)) {
 		fail(err, "Node.js has not begun to run");
 		return RUNTIME_STARTING;
 	}
