@@ -1,10 +1,12 @@
 #!/bin/bash
 # boot.sh GUEST COMMAND...
 # Runs the command in an emulated machine that sees this one's files, read-only, and has no network.
+# KERNEL_ARGS is added to its kernel's command line.
 set -euo pipefail
 
 guest=$(realpath "$1")
 shift
+arguments="console=ttyS0 quiet panic=-1 mitigations=off ${KERNEL_ARGS:-}"
 printf '%q ' cd "$PWD" >"$guest/command"
 printf '\n' >>"$guest/command"
 printf '%q ' "$@" >>"$guest/command"
@@ -15,6 +17,6 @@ timeout 900 qemu-system-x86_64 -accel tcg,thread=single -smp 2 -m 2G -nic none -
 	-display none -monitor none -serial stdio \
 	-kernel "$guest/vmlinuz" -initrd "$guest/initramfs.cpio" \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
-	-append "console=ttyS0 quiet panic=-1 mitigations=off GUEST_COMMAND=\"$guest/command\"" \
+	-append "$arguments GUEST_COMMAND=\"$guest/command\"" \
 	</dev/null | tee "$guest/console"
 grep -q '^guest status: 0' "$guest/console"

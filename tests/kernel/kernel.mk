@@ -1,13 +1,15 @@
 # Other machines than this one: an older kernel, and another CPU.
 
 # `make test-kernel` boots Debian 12's Linux 6.1, the oldest that gctrace supports, under qemu and
-# runs tests/kernel there.
+# runs tests/kernel there. It boots a second time, locked down, for tests/kernel/lockdown.py.
 
 KERNEL_DEBS  := qemu-system-x86 busybox-static cpio
 GUEST        := $(BUILD)/guest
 # In the order in which they must be loaded.
 GUEST_MODULES := virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci netfs \
 	fscache 9pnet 9pnet_virtio 9p
+GUEST_PYTEST = tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= \
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -p no:cacheprovider --color=no
 
 .PHONY: test-kernel
 
@@ -31,9 +33,8 @@ $(GUEST)/initramfs.cpio: $(GUEST)/vmlinuz tests/kernel/init.sh
 test-kernel: need-root
 	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(KERNEL_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled $(GUEST)/initramfs.cpio
-	tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= \
-		PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -p no:cacheprovider --color=no \
-		tests/kernel $(PYTEST_ARGS)
+	$(GUEST_PYTEST) tests/kernel $(PYTEST_ARGS)
+	KERNEL_ARGS=lockdown=confidentiality $(GUEST_PYTEST) tests/kernel/lockdown.py
 
 # `make cross-arm64` compiles and links everything for arm64, in build/arm64. It runs none of it.
 
