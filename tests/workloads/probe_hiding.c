@@ -2,7 +2,7 @@
  * A library to preload, which keeps breakpoints out of some code as real programs can. $HIDE is
  * "writable FILE", or "moved FILE" for a copy in anonymous memory, as huge-page loaders make.
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>

@@ -42,7 +42,9 @@ def ruby() -> list[Word]:
 
 def node(*options: str, newest: bool = False) -> list[Word]:
     flags = ["--trace-gc", "--expose-gc", "--no-memory-reducer", "--max-semi-space-size=2"]
-    path = _existing(FURTHER / "node/bin/node", "a newer Node.js") if newest else program("node")
+    path: Word = program("node")
+    if newest:
+        path = _existing(FURTHER / "node/bin/node", "a newer Node.js")
     return ["stdbuf", "-oL", path, *flags, *options, SOURCES / "driven.js"]
 
 
