@@ -143,14 +143,6 @@ void plan_unavailable(struct plan *plan, const char *feature, const char *format
 	g_array_append_val(plan->unavailable, missing);
 }
 
-void plan_give_up(struct plan *plan, guint index, const char *reason)
-{
-	const struct probe_set *set = plan->sets->pdata[index];
-
-	plan_unavailable(plan, set->feature, "%s", reason);
-	g_ptr_array_remove_index(plan->sets, index);
-}
-
 bool plan_has_feature(const struct plan *plan, const char *feature)
 {
 	for (guint i = 0; i < plan->sets->len; i++)

@@ -70,8 +70,6 @@ bool plan_try(struct plan *plan, const char *feature, enum probe_need need, stru
 void plan_provides(struct plan *plan, const char *feature, const char *source);
 void plan_unavailable(struct plan *plan, const char *feature, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-/* Turns the set at `index` into an unavailable feature. */
-void plan_give_up(struct plan *plan, guint index, const char *reason);
 
 /* The struct that the adapter finds with ADAPTER_STATE(), zeroed at first. */
 #define PLAN_ADAPTER_STATE(plan, type) ((type *)(void *)(plan)->adapter_state)
