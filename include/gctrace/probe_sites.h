@@ -108,7 +108,7 @@ static inline void gctrace_touch_(uintptr_t address)
 #ifdef __x86_64__
 #undef _SDT_ARGTMPL
 /* clang-format off */
-#define _SDT_ARGTMPL(id) {|%%}%[id]
+#define _SDT_ARGTMPL(id) {|%%}%[id] /* NOLINT(bugprone-macro-parentheses): assembly */
 /* clang-format on */
 #endif
 #pragma GCC diagnostic push

@@ -8,6 +8,8 @@
 #include "support.h"
 
 #include <gctrace/translate.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define KEPT_LOG "tests/e2e/logs/schema-1.jsonl"
 #define PAUSE                                                                                      \
@@ -69,6 +71,15 @@ static void fill(struct record *record, const struct field *fields, char *base, 
 	}
 }
 
+static enum json_outcome read_line(const char *text, size_t size, struct record **out,
+				   struct error *err)
+{
+	struct error ignored;
+	size_t used;
+
+	return json_read(text, size, &used, out, err ? err : &ignored);
+}
+
 static void every_field_of_every_record_is_read_back(void **state G_GNUC_UNUSED)
 {
 	for (enum record_type type = 0; type < RECORD_TYPE_COUNT; type++) {
@@ -84,11 +95,11 @@ static void every_field_of_every_record_is_read_back(void **state G_GNUC_UNUSED)
 		if (type == RECORD_ATTACH)
 			record->description.schema = known(RECORD_SCHEMA);
 		json_line(NULL, record, written);
-		assert_int_equal(json_read(written->str, written->len, &copy, NULL), JSON_RECORD);
+		assert_int_equal(read_line(written->str, written->len, &copy, NULL), JSON_RECORD);
 		json_line(NULL, copy, again);
 		assert_string_equal(again->str, written->str);
 		for (size_t size = 1; size < MIN(written->len - 1, 1500); size++)
-			assert_int_equal(json_read(written->str, size, NULL, NULL), JSON_CUT);
+			assert_int_equal(read_line(written->str, size, NULL, NULL), JSON_MALFORMED);
 	}
 }
 
@@ -100,7 +111,7 @@ static void other_spellings_give_the_same_values(void **state G_GNUC_UNUSED)
 		"\"time\":\"1970-01-01T01:00:02.5+01:00\",\"type\":\"pause\"}";
 	g_autoptr(record_t) record = NULL;
 
-	assert_int_equal(json_read(line, strlen(line), &record, NULL), JSON_RECORD);
+	assert_int_equal(read_line(line, strlen(line), &record, NULL), JSON_RECORD);
 	assert_int_equal(record->time_ns.value, 2500000000);
 	assert_int_equal(record->pause.duration_ns.value, 1500);
 	assert_int_equal(record->pause.why.ns[GCTRACE_DELAY_IO].value, 7);
@@ -116,7 +127,6 @@ static void a_wrong_value_is_refused_by_name(void **state G_GNUC_UNUSED)
 		{ PAUSE ",\"gc\":1}", "\"gc\" must be true or false" },
 		{ PAUSE ",\"gc_ids\":[[1]]}", "\"gc_ids\" must be a list of whole numbers" },
 		{ PAUSE ",\"why_ns\":{\"io\":\"1\"}}", "\"why_ns\" must be an object of whole" },
-		{ PAUSE "}{}", "not JSON" },
 		{ "{\"type\":\"pause\",\"time\":\"2026-02-30T00:00:00Z\"}",
 		  "\"time\" must be a time" },
 		{ "{\"type\":\"pause\",\"time\":\"2026-02-03T00:00:00\"}",
@@ -132,15 +142,16 @@ static void a_wrong_value_is_refused_by_name(void **state G_GNUC_UNUSED)
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		struct error err;
 
-		assert_int_equal(json_read(cases[i][0], strlen(cases[i][0]), NULL, &err),
-				 JSON_REFUSED);
+		assert_in_range(read_line(cases[i][0], strlen(cases[i][0]), NULL, &err),
+				JSON_MALFORMED, JSON_NEWER_SCHEMA);
 		assert_contains(err.text, cases[i][1]);
 	}
 }
 
-/* Through to every output. Returns whether the log was accepted. */
-static bool report_on(const char *bytes, size_t size)
+/* Through to every output. Returns the number of lines that were skipped. */
+static uint64_t report_on(const char *bytes, size_t size)
 {
+	int fd = memfd_create("log", MFD_CLOEXEC);
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
 	FILE *sink = fopen("/dev/null", "we");
@@ -149,24 +160,20 @@ static bool report_on(const char *bytes, size_t size)
 	struct error err;
 
 	report_add_output(report, trace_events_new(sink));
-
-	bool accepted = log_read_bytes(&reader, bytes, size, &err);
-
-	if (accepted)
-		page_html(report_close(report), warnings, out);
-	else
-		assert_true(g_str_has_prefix(err.text, "log:"));
+	assert_int_equal(pwrite(fd, bytes, size, 0), size);
+	assert_true(log_read_fd(&reader, fd, &err));
+	page_html(report_close(report), warnings, out);
 	report_free(report);
 	fclose(sink);
-	return accepted;
+	return reader.skipped_lines;
 }
 
-static void a_damaged_log_is_reported_or_refused_and_never_crashes(void **state G_GNUC_UNUSED)
+static void damage_to_a_log_costs_only_the_lines_that_it_is_in(void **state G_GNUC_UNUSED)
 {
 	static const char *const inserts[] = { "9999999999", "\\u0000", "\xff", "x", "\n", "[" };
 	g_autofree char *log = contents_of(KEPT_LOG);
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	unsigned int accepted = 0;
+	uint64_t all_skipped = 0;
 
 	for (unsigned int round = 0; round < 150; round++) {
 		g_autoptr(GString) copy = g_string_new(log);
@@ -174,9 +181,14 @@ static void a_damaged_log_is_reported_or_refused_and_never_crashes(void **state 
 		for (unsigned int change = 0; change <= round % 3; change++)
 			g_string_insert(copy, g_rand_int_range(random, 0, (gint32)copy->len),
 					inserts[round % G_N_ELEMENTS(inserts)]);
-		accepted += report_on(copy->str, copy->len - round);
+
+		uint64_t skipped = report_on(copy->str, copy->len - round);
+
+		/* A newline makes two bad lines of one, and the last is cut. */
+		assert_in_range(skipped, 0, 2 * (round % 3 + 1) + 1);
+		all_skipped += skipped;
 	}
-	assert_in_range(accepted, 10, 140);
+	assert_true(all_skipped > 150);
 }
 
 static GStrv first_groups(const char *pattern, const char *text)
@@ -286,7 +298,7 @@ int main(void)
 		cmocka_unit_test(every_field_of_every_record_is_read_back),
 		cmocka_unit_test(other_spellings_give_the_same_values),
 		cmocka_unit_test(a_wrong_value_is_refused_by_name),
-		cmocka_unit_test(a_damaged_log_is_reported_or_refused_and_never_crashes),
+		cmocka_unit_test(damage_to_a_log_costs_only_the_lines_that_it_is_in),
 		cmocka_unit_test(the_manual_has_every_field_and_no_other),
 	};
 

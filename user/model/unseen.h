@@ -9,7 +9,7 @@
 #define PAUSE_AT_ATTACH_FEATURE "pause_at_attach"
 
 /* Adds a feature that its target lacks to a summary, if that leaves its totals in doubt. */
-void unseen_add(struct record *summary, const char *feature, const char *reason);
+void unseen_add(struct record *record, const char *feature, const char *reason);
 bool unseen_has_stalls(const struct summary *summary);
 
 #endif

@@ -11,9 +11,11 @@
 
 #define MAX_PATH_DEPTH 8
 
+/* `array` may be NULL. NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
 #define FOR_EACH_ITEM(type, item, array)                                                           \
 	for (const type *item = (array) && (array)->len ? &g_array_index(array, type, 0) : NULL;   \
 	     item && item < &g_array_index(array, type, (array)->len); item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct summing {
 	struct map_reader maps; /* first, so that it leads back here */

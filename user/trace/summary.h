@@ -18,7 +18,7 @@ struct unfinished {
 void summary_look_up_labels(struct target *target, const struct unfinished *unfinished);
 struct record *summary_read(struct target *target, const struct unfinished *unfinished);
 /* Adds a pause that is open, or was at the end, to `current_pause_ns` and the time traced. */
-void summary_note_open_pause(struct record *summary, const struct target *target,
+void summary_note_open_pause(struct record *record, const struct target *target,
 			     const struct pause_event *pause);
 
 #endif
