@@ -96,11 +96,12 @@ def test_the_holder_of_the_cpu_is_who_held_it_longest_in_all(lab):
     tracer.stop()
 
     summary = tracer.summary()
-    rebuilt = json.loads(report("--json", "--rebuild", "-", stdin=tracer.stdout.encode())[0])
-    for why in (summary, rebuilt):
+    rebuilt, _ = report("--json", "--rebuild", "-", stdin=tracer.stdout.encode())
+    for why in (summary, json.loads(rebuilt.splitlines()[-1])):
         (wait,) = (wait for wait in why["waits"] if wait["cause"] == "runqueue")
+        assert wait["cpu_holder"] == "sha1sum"
         held = {holder["name"]: holder["held_ns"] for holder in why["cpu_holders"]}
-        assert wait["cpu_holder"] == next(iter(held)) == "sha1sum"
+        assert next(iter(held)) == "sha1sum"
         assert list(held.values()) == sorted(held.values(), reverse=True)
         assert sum(held.values()) <= why["why_ns"]["runqueue"]
         assert '"sha1sum"' in why["advice"]

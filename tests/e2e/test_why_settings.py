@@ -1,12 +1,11 @@
 """Pauses are explained in containers, in summaries and on lesser kernels, unless switched off."""
 
-import os
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import jdks, namespaces
+from harness import bpf, jdks, namespaces
 from harness.blocked_log import BlockedLog
 from harness.cgroups import Cgroup
 from harness.tracer import sources, unavailable
@@ -81,10 +80,8 @@ def test_a_summary_alone_has_the_causes_and_the_advice(lab):
     assert str(log.path) in summary["advice"]
 
 
-def scheduler_hooks(pid):
-    descriptors = Path(f"/proc/{pid}/fdinfo")
-    return [name for name in os.listdir(descriptors) if "link_type:\traw_tracepoint" in
-            (descriptors / name).read_text()]
+def tracepoints(pid):
+    return {fields["tp_name"] for _, fields in bpf.descriptors(pid, "tp_name")}
 
 
 @pytest.mark.parametrize("option", ["--no-why", "--pauses-only"])
@@ -92,8 +89,9 @@ def test_switched_off_it_has_no_scheduler_hooks(lab, jvm, option):
     explaining, plain = lab.trace(jvm), lab.trace(jvm, option)
     jvm.send("gc")
 
-    assert scheduler_hooks(explaining.pid)
-    assert not scheduler_hooks(plain.pid)
+    assert {"sched_switch", "sched_waking"} <= tracepoints(explaining.pid)
+    # These two see how a target ends.
+    assert tracepoints(plain.pid) == {"signal_deliver", "sched_process_exit"}
     assert sources(explaining.attach())["why"] == "scheduler"
     assert "why" not in sources(plain.attach())
     assert "why_ns" in explaining.wait_for_records("pause")[0]
