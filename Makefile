@@ -86,8 +86,7 @@ $(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
 
 # ---- The command ----
 
-LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra zlib \
-	$(if $(filter x86_64,$(CPU)),capstone)
+LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra zlib
 USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c), \
 	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
@@ -96,10 +95,15 @@ USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \
 	-Iinclude -iquote user -iquote bpf -iquote probes -isystem $(BPF_BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
+# Capstone's shared library relocates its tables for a dozen CPUs as it loads, which takes 3 MiB.
+# With the entry points of the others defined here, the archive gives only the one that is used.
+OTHER_CPUS     := AArch64 ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore
+CAPSTONE_x86_64 := $(foreach entry,$(OTHER_CPUS:=_global_init) $(OTHER_CPUS:=_option), \
+	-Xlinker --defsym=$(entry)=0) -l:libcapstone.a
 # libbpf is static because its BPF-side header and the library must be of one version.
 # user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
 USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
-	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
+	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
 
 $(BUILD)/user/%.o: user/%.c
 	@mkdir -p $(@D)

@@ -36,7 +36,7 @@ $(FUZZ)/modules.a: $(FUZZ_SOURCES:%.c=$(FUZZ)/%.o)
 
 $(FUZZ_ALL:%=$(FUZZ)/fuzz_%): $(FUZZ)/fuzz_%: $(FUZZ)/tests/fuzz/fuzz_%.o $(FUZZ)/modules.a
 	$(CLANG) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(FUZZ_WRAPS_$*:%=-Wl,--wrap=%) \
-		$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -o $@
+		$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -o $@
 
 FUZZ_WRAPS_hotspot := image_open process_read process_read_text
 FUZZ_RUNS_hotspot  := 4000

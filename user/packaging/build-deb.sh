@@ -33,7 +33,8 @@ echo "libgctranslate 1 gctrace (>= $version)" > $root/DEBIAN/shlibs
 echo "activate-noawait ldconfig" > $root/DEBIAN/triggers
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum) > $root/DEBIAN/md5sums
 dpkg-shlibdeps --warnings=0 -xgctrace "${binaries[@]}"
-# libbpf is linked statically.
-libbpf=$(dpkg-query -W -f="\${source:Package} (= \${source:Version})" libbpf-dev)
-dpkg-gencontrol -P$root -Vlibbpf:Source="$libbpf"
+static=(libbpf-dev)
+[ "$(dpkg --print-architecture)" != amd64 ] || static+=(libcapstone-dev)
+sources=$(dpkg-query -W -f="\${source:Package} (= \${source:Version}), " "${static[@]}")
+dpkg-gencontrol -P$root -Vstatic:Sources="${sources%, }"
 dpkg-deb --root-owner-group --build $root "$out"
