@@ -7,6 +7,7 @@ import signal
 
 import pytest
 from harness import hangs, jdks, logs, runtimes, wait_until
+from harness.blocked_log import BlockedLog
 from harness.cgroups import UNIFIED, Cgroup
 from harness.disk import Disk
 from harness.environment import program
@@ -99,15 +100,33 @@ def test_a_library_that_hangs_does_not_delay_the_exit(lab):
     assert {summary["pid"] for summary in summaries if summary["final"]} == {stuck.pid, other.pid}
 
 
-def test_memory_that_hangs_costs_only_its_own_stacks(lab):
-    disk = Disk(lab)
+def jvm_whose_memory_can_be_locked(lab, disk):
     counters = "/tmp/hsperfdata_root"
     # It maps its counters' file from the disk. Probing a libjvm that it shared would wait for it.
-    stuck = lab.jvm(
+    return lab.jvm(
         jdks.newest().copy(lab.directory / "jdk"),
         flags=["-XX:-PerfDisableSharedMem"],
         prefix=after_mounts(["mkdir", "-p", counters], ["mount", "--bind", disk.path, counters]),
     )
+
+
+def test_a_target_whose_memory_hangs_hides_no_open_pause_of_another(lab):
+    disk, logs_of = Disk(lab), [BlockedLog(lab), BlockedLog(lab)]
+    stuck = jvm_whose_memory_can_be_locked(lab, disk)
+    first, last = (lab.jvm(flags=log.flags) for log in logs_of)
+    server = Server(lab, "-p", first.pid, stuck.pid, last.pid)
+    server.wait_until_tracing(first, stuck, last)
+
+    with hangs.memory_locked(stuck.pid, disk):
+        with logs_of[0].holding_a_pause(first), logs_of[1].holding_a_pause(last):
+            for jvm in (first, last):
+                server.wait_for_message(f"pid {jvm.pid}: a pause has been open")
+                assert server.total("current_pause_seconds", pid=jvm.pid) >= 1
+
+
+def test_memory_that_hangs_costs_only_its_own_stacks(lab):
+    disk = Disk(lab)
+    stuck = jvm_whose_memory_can_be_locked(lab, disk)
     other, log = lab.jvm(), lab.directory / "log"
     server = Server(lab, "-p", stuck.pid, other.pid, "--stacks", "--json", "--log", log)
     server.wait_until_tracing(stuck, other)

@@ -237,7 +237,8 @@ void open_pauses_watch(struct open_pauses *pauses)
 	if (is_due && !pauses->is_looking) {
 		sighting_ask(&pauses->sighting, pauses->target,
 			     is_first || pauses->awaits_long_one ? pauses->alarm : NULL);
-		pauses->next_look_ns = now_ns + LOOK_EVERY_NS;
+		/* At the same moments for all targets, so that one job serves them. */
+		pauses->next_look_ns = (now_ns / LOOK_EVERY_NS + 1) * LOOK_EVERY_NS;
 		pauses->is_looking = true;
 	}
 	/* The first call comes before the target's `attach` record. */

@@ -2,6 +2,7 @@
 
 #include "base/alarm.h"
 #include "trace/links.h"
+#include "trace/sighting.h"
 #include "trace/traced.h"
 
 #include <errno.h>
@@ -79,6 +80,7 @@ static void finish_stopped(struct tracer *tracer)
 
 	for (guint i = 0; i < tracer->all->len; i++)
 		traced_advance(tracer->all->pdata[i]);
+	sightings_start_batch();
 	traced_begin_grace_period(tracer->all);
 	for (guint i = 0; i < tracer->all->len; i++)
 		if (traced_grace_period_is_over(tracer->all->pdata[i]))
