@@ -187,3 +187,11 @@ def test_pauses_only_does_not_claim_that_nothing_stalled(lab, jvm):
 
     assert "stalled_ns" not in tracer.summary()
     assert "--pauses-only" in unavailable(tracer.summary())["stalls"]
+
+
+@pytest.mark.parametrize("command", [runtimes.node, runtimes.ruby])
+def test_unseen_steps_of_incremental_marking_are_named_and_not_zero(lab, command):
+    tracer = runtimes.trace_through(lab, runtimes.start(lab, command()), "collect 1")
+
+    assert "stalled_ns" not in tracer.summary()
+    assert set(unavailable(tracer.summary())) == {"incremental_marking"}

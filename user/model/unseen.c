@@ -1,8 +1,12 @@
 #include "model/unseen.h"
 
+#include <string.h>
+
+/* A step of incremental marking holds up the thread that takes it, outside any reported pause. */
 static bool is_of_stalls(const char *feature)
 {
-	return feature && g_str_has_prefix(feature, STALL_FEATURES);
+	return feature && (g_str_has_prefix(feature, STALL_FEATURES) ||
+			   !strcmp(feature, INCREMENTAL_MARKING_FEATURE));
 }
 
 void unseen_add(struct record *record, const char *feature, const char *reason)

@@ -6,6 +6,7 @@
 
 /* The name of a feature for stalls is this, or begins with it. */
 #define STALL_FEATURES "stalls"
+#define INCREMENTAL_MARKING_FEATURE "incremental_marking"
 #define PAUSE_AT_ATTACH_FEATURE "pause_at_attach"
 
 /* Adds a feature that its target lacks to a summary, if that leaves its totals in doubt. */

@@ -1,5 +1,6 @@
 /* The module for Node.js, in an executable or in libnode. */
 #include "abi/node.h"
+#include "model/unseen.h"
 #include "runtime/hosted.h"
 
 #include <sys/stat.h>
@@ -126,6 +127,8 @@ static bool node_plan(struct instance *instance, const struct trace_options *opt
 	state->collections = !options->pauses_only;
 	if (!options->pauses_only)
 		plan_provides(plan, "collections", "symbols");
+	plan_unavailable(plan, INCREMENTAL_MARKING_FEATURE,
+			 "its steps between pauses have no probe");
 	hosted_plan_limits(instance, options, plan);
 	return true;
 }

@@ -1,4 +1,5 @@
 /* The module for Ruby (CRuby), in an executable or in libruby. */
+#include "model/unseen.h"
 #include "runtime/hosted.h"
 #include "runtime/ruby/objspace.h"
 
@@ -46,7 +47,7 @@ static bool ruby_plan(struct instance *instance, const struct trace_options *opt
 			"of a pause; use a Ruby that was configured with --enable-dtrace "
 			"(Debian 12's is; Debian 13's and conda-forge's are not)",
 			image_name(image));
-	plan_unavailable(plan, "incremental_marking",
+	plan_unavailable(plan, INCREMENTAL_MARKING_FEATURE,
 			 "Ruby has a probe only for the first step of a major collection's mark");
 	state->collections = !options->pauses_only;
 	if (state->collections) {
