@@ -7,14 +7,8 @@
 #define GCTRACE_SESSION_DISCOVERY_H
 
 #include "inject/launcher.h"
+#include "session/missed.h"
 #include "session/selection.h"
-
-/* The processes that came and went untraced. */
-struct missed {
-	uint64_t with_runtime;
-	uint64_t unexamined;  /* they ended too soon to tell whether they had one */
-	uint64_t lost_events; /* forks, execs and exits, whose processes may be in neither count */
-};
 
 struct discovery;
 
