@@ -143,6 +143,8 @@ def lost_count(tracer):
 def test_a_full_disk_is_reported_once_and_counted(lab, jvm):
     disk = logs.small_disk(lab)
     tracer = lab.trace(jvm, "--log", disk / "gc")
+    # A header that fails is tried again, so its complaint would come with no loss.
+    wait_until(lambda: (disk / "gc").exists() and logs.read(disk / "gc"), "the header")
     filler = logs.fill(disk)
     jvm.send("dump 60")
     tracer.wait_for(lambda: "No space left" in tracer.stderr, "the complaint")
