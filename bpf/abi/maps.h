@@ -101,6 +101,12 @@ struct target_slot {
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];
 };
 
+/* Whether --summary and --slower-than let something of this length leave the kernel. */
+static inline int event_wanted(const struct target_slot *target, __u64 duration_ns)
+{
+	return target->send_events && duration_ns >= target->slower_than_ns;
+}
+
 /* A value of `traced_processes`: the ids of a process's targets, some of which may have gone. */
 #define MAX_TARGETS_IN_A_PROCESS 8
 

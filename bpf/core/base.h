@@ -13,6 +13,22 @@
 #define BPF_USDT_MAX_IP_CNT 1
 #include <bpf/usdt.bpf.h>
 
+/* Declares a map that holds just one value, which value_of() finds. */
+#define ONE_VALUE(name, value_type)                                                                \
+	struct {                                                                                   \
+		__uint(type, BPF_MAP_TYPE_ARRAY);                                                  \
+		__uint(max_entries, 1);                                                            \
+		__type(key, __u32);                                                                \
+		__type(value, value_type);                                                         \
+	} name SEC(".maps")
+
+static __always_inline void *value_of(void *map)
+{
+	__u32 zero = 0;
+
+	return bpf_map_lookup_elem(map, &zero);
+}
+
 /* Reads one value from the traced process. True if it could. */
 #define READ_USER(into, address)                                                                   \
 	(bpf_probe_read_user(into, sizeof(*(into)), (const void *)(address)) == 0)

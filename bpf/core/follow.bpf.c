@@ -15,12 +15,7 @@
 #define MAX_CGROUP_ANCESTORS 32
 #define MAX_PROCESS_ANCESTORS 64
 
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct follow_scope);
-} follow_scope SEC(".maps");
+ONE_VALUE(follow_scope, struct follow_scope);
 
 /* Marks each thread of a descendant, since any may call exec. A mark outlasts the parent. */
 struct {
@@ -35,23 +30,11 @@ struct {
 	__uint(max_entries, PROCESS_RING_BYTES);
 } process_events SEC(".maps");
 
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, __u64);
-} follow_lost SEC(".maps");
-
-static __always_inline void *only_value(void *array)
-{
-	__u32 zero = 0;
-
-	return bpf_map_lookup_elem(array, &zero);
-}
+ONE_VALUE(follow_lost, __u64);
 
 static __always_inline void count_lost(void)
 {
-	__u64 *lost = only_value(&follow_lost);
+	__u64 *lost = value_of(&follow_lost);
 
 	if (lost)
 		__sync_fetch_and_add(lost, 1);
@@ -154,7 +137,7 @@ static __always_inline int send(struct task_struct *task, const struct follow_sc
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
 {
-	const struct follow_scope *scope = only_value(&follow_scope);
+	const struct follow_scope *scope = value_of(&follow_scope);
 
 	if (!scope)
 		return 0;
@@ -173,7 +156,7 @@ int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(follow_exec, struct task_struct *task)
 {
-	const struct follow_scope *scope = only_value(&follow_scope);
+	const struct follow_scope *scope = value_of(&follow_scope);
 
 	return scope && is_chosen(task, scope) ? send(task, scope, PROCESS_EXEC, 0) : 0;
 }
@@ -182,7 +165,7 @@ int BPF_PROG(follow_exec, struct task_struct *task)
 SEC("tp_btf/sched_process_exit")
 int BPF_PROG(follow_exit, struct task_struct *task)
 {
-	const struct follow_scope *scope = only_value(&follow_scope);
+	const struct follow_scope *scope = value_of(&follow_scope);
 
 	if (!scope || task->signal->live.counter || !is_chosen(task, scope))
 		return 0;
@@ -205,7 +188,7 @@ static __always_inline bool has_marked_ancestor(struct task_struct *task)
 SEC("iter/task")
 int follow_list(struct bpf_iter__task *ctx)
 {
-	const struct follow_scope *scope = only_value(&follow_scope);
+	const struct follow_scope *scope = value_of(&follow_scope);
 	struct task_struct *task = ctx->task;
 	__s32 pid;
 

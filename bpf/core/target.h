@@ -91,12 +91,6 @@ static __always_inline void entry_remove(void *map, const void *key, __u32 *used
 		__sync_fetch_and_add(used, -1);
 }
 
-/* Whether --summary and --slower-than let something of this length leave the kernel. */
-static __always_inline bool event_wanted(const struct target_slot *target, __u64 duration_ns)
-{
-	return target->send_events && duration_ns >= target->slower_than_ns;
-}
-
 /*
  * Whether a target may have this much in the ring. Its own share is always there. It may borrow
  * more while the ring is so empty that every other target's share still fits.

@@ -9,25 +9,10 @@
 #include "sched/spent.h"
 #include "sched/waiting.h"
 
-#define ONE_VALUE(name, value_type)                                                                \
-	struct {                                                                                   \
-		__uint(type, BPF_MAP_TYPE_ARRAY);                                                  \
-		__uint(max_entries, 1);                                                            \
-		__type(key, __u32);                                                                \
-		__type(value, value_type);                                                         \
-	} name SEC(".maps")
-
 /* Only the main thread of gctrace runs the iterators, so one of each is enough. */
 ONE_VALUE(pause_query, struct open_pause_query);
 ONE_VALUE(copied_watch, struct watch);
 ONE_VALUE(copied_thread, struct thread);
-
-static __always_inline void *value_of(void *map)
-{
-	__u32 zero = 0;
-
-	return bpf_map_lookup_elem(map, &zero);
-}
 
 static __always_inline bool has_name(struct task_struct *task, const __u64 *name)
 {

@@ -7,12 +7,7 @@
 #pragma clang diagnostic ignored "-Wunused-parameter"
 
 /* The owner of the process whose threads why_seed is about to be shown. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, __u32);
-} seeding SEC(".maps");
+ONE_VALUE(seeding, __u32);
 
 static __always_inline void mark_throttling(struct task_struct *task, struct thread *thread)
 {
@@ -190,7 +185,7 @@ SEC("iter/task")
 int why_seed(struct bpf_iter__task *ctx)
 {
 	struct task_struct *task = ctx->task;
-	__u32 zero = 0, *owner = bpf_map_lookup_elem(&seeding, &zero), state;
+	__u32 *owner = value_of(&seeding), state;
 
 	if (!task || !owner)
 		return 0;

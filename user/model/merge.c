@@ -12,29 +12,23 @@ uint64_t summary_cost_ns(const struct summary *summary)
 	return summary->stopped_ns.value + summary->stalled_ns.value;
 }
 
-static void add(struct maybe *sum, struct maybe more)
-{
-	if (more.known)
-		*sum = known(sum->value + more.value);
-}
-
 static void add_numbers(struct summary *sum, const struct summary *more)
 {
-	add(&sum->traced_ns, more->traced_ns);
-	add(&sum->stopped_ns, more->stopped_ns);
-	add(&sum->stalled_ns, more->stalled_ns);
+	add_up(&sum->traced_ns, more->traced_ns);
+	add_up(&sum->stopped_ns, more->stopped_ns);
+	add_up(&sum->stalled_ns, more->stalled_ns);
 	sum->stalled_is_lower_bound |= more->stalled_is_lower_bound;
 	if (more->current_pause_ns.value > sum->current_pause_ns.value)
 		sum->current_pause_ns = more->current_pause_ns;
-	add(&sum->lost, more->lost);
+	add_up(&sum->lost, more->lost);
 	for (unsigned int i = 0; i < LOSS_COUNT; i++)
-		add(&sum->lost_by[i], more->lost_by[i]);
+		add_up(&sum->lost_by[i], more->lost_by[i]);
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
-		add(&sum->figures[i], more->figures[i]);
+		add_up(&sum->figures[i], more->figures[i]);
 	for (unsigned int i = 0; i < GCTRACE_DELAY_COUNT; i++)
-		add(&sum->why.ns[i], more->why.ns[i]);
-	add(&sum->why.minor_faults, more->why.minor_faults);
-	add(&sum->why.major_faults, more->why.major_faults);
+		add_up(&sum->why.ns[i], more->why.ns[i]);
+	add_up(&sum->why.minor_faults, more->why.minor_faults);
+	add_up(&sum->why.major_faults, more->why.major_faults);
 }
 
 static void add_histograms(struct tallies *tallies, const struct summary *more)
@@ -99,7 +93,7 @@ static void add_rows(GArray *rows, const struct summary *more)
 					  g_strcmp0(sums[at].label, row->label) != 0))
 			at++;
 		if (at < rows->len)
-			add(&sums[at].count, row->count);
+			add_up(&sums[at].count, row->count);
 		else
 			g_array_append_val(rows, *row);
 	}
@@ -133,8 +127,7 @@ static void merge_rankings(struct record *sum, const struct summary *a, const st
 
 struct record *summaries_merge(const struct record *first, const struct record *second)
 {
-	static const struct summary none;
-	const struct summary *a = first ? &first->summary : &none, *b = &second->summary;
+	const struct summary *a = &first->summary, *b = &second->summary;
 	struct record *sum = record_new(RECORD_SUMMARY);
 	g_autoptr(tallies_t) tallies = tallies_new();
 

@@ -6,7 +6,7 @@
 
 /*
  * A new summary record that shares no memory with either, and is bounded in size however often it
- * is merged again. `first` may be NULL. It has no target, pid or advice.
+ * is merged again. It has no target, pid or advice.
  */
 struct record *summaries_merge(const struct record *first, const struct record *second);
 

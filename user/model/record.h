@@ -31,6 +31,12 @@ static inline struct maybe unless_zero(uint64_t value)
 	return (struct maybe){ value != 0, value };
 }
 
+static inline void add_up(struct maybe *sum, struct maybe value)
+{
+	if (value.known)
+		*sum = known(sum->value + value.value);
+}
+
 #define LIST(type)                                                                                 \
 	struct {                                                                                   \
 		type *items;                                                                       \

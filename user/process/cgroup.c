@@ -1,5 +1,7 @@
 #include "process/cgroup.h"
 
+#include "process/mounts.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
@@ -52,11 +54,12 @@ static bool is_within(const char *name, const char *root)
 	return g_str_has_prefix(name, root) && strchr("/", name[strlen(root)]);
 }
 
-static char **lines_of(const char *path)
+/* Empty if it cannot be read. Free with g_free(). */
+static char *text_of(const char *path)
 {
-	g_autofree char *text = NULL;
+	char *text = NULL;
 
-	return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
 static bool find_cgroup(const struct process *process, const char *controller,
@@ -67,26 +70,25 @@ static bool find_cgroup(const struct process *process, const char *controller,
 	if (!cgroup->name || is_within(cgroup->name, "/.."))
 		return false;
 
-	g_auto(GStrv) lines = lines_of("/proc/self/mountinfo");
+	g_autofree char *mounts = text_of("/proc/self/mountinfo");
 
-	for (char **line = lines; *line; line++) {
-		g_auto(GStrv) words = g_strsplit(*line, " ", -1);
-		guint count = g_strv_length(words);
+	for (char *rest = mounts;;) {
+		g_auto(GStrv) mount = mounts_next(&rest, cgroup->v2 ? "cgroup2" : "cgroup");
 
-		if (count < 10 ||
-		    strcmp(words[count - 3], cgroup->v2 ? "cgroup2" : "cgroup") != 0 ||
-		    (!cgroup->v2 && !lists(words[count - 1], controller)))
+		if (!mount)
+			return false;
+		if (!cgroup->v2 && !lists(mount_options(mount), controller))
 			continue;
 
-		g_autofree char *root = g_strcompress(strcmp(words[3], "/") ? words[3] : "");
+		g_autofree char *root =
+			g_strcompress(strcmp(mount[MOUNT_ROOT], "/") ? mount[MOUNT_ROOT] : "");
 
 		if (!is_within(cgroup->name, root))
 			continue;
-		cgroup->mount_point = g_strcompress(words[4]);
+		cgroup->mount_point = g_strcompress(mount[MOUNT_POINT]);
 		cgroup->mount_root = g_steal_pointer(&root);
 		return true;
 	}
-	return false;
 }
 
 static bool go_up(struct cgroup *cgroup)
@@ -175,14 +177,15 @@ void cgroup_limits(const struct process *process, struct record *owner, struct l
 }
 
 /* A v1 mount's options name its controllers, or have its "name=". */
-static unsigned int hierarchy_with(const char *mount_options)
+static unsigned int hierarchy_with(const char *options)
 {
-	g_auto(GStrv) lines = lines_of("/proc/self/cgroup");
+	g_autofree char *text = text_of("/proc/self/cgroup");
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
 	for (char **line = lines; *line; line++) {
 		g_auto(GStrv) words = g_strsplit_set(*line, ":,", 3);
 
-		if (g_strv_length(words) == 3 && lists(mount_options, words[1]))
+		if (g_strv_length(words) == 3 && lists(options, words[1]))
 			return (unsigned int)strtoul(words[0], NULL, 10);
 	}
 	return 0;
@@ -191,14 +194,14 @@ static unsigned int hierarchy_with(const char *mount_options)
 unsigned int cgroup_hierarchy(dev_t device)
 {
 	g_autofree char *wanted = g_strdup_printf("%u:%u", major(device), minor(device));
-	g_auto(GStrv) lines = lines_of("/proc/self/mountinfo");
+	g_autofree char *mounts = text_of("/proc/self/mountinfo");
 
-	for (char **line = lines; *line; line++) {
-		g_auto(GStrv) words = g_strsplit(*line, " ", -1);
-		guint count = g_strv_length(words);
+	for (char *rest = mounts;;) {
+		g_auto(GStrv) mount = mounts_next(&rest, "cgroup");
 
-		if (count >= 10 && !strcmp(words[2], wanted) && !strcmp(words[count - 3], "cgroup"))
-			return hierarchy_with(words[count - 1]);
+		if (!mount)
+			return 0;
+		if (!strcmp(mount[MOUNT_DEVICE], wanted))
+			return hierarchy_with(mount_options(mount));
 	}
-	return 0;
 }

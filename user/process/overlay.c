@@ -1,6 +1,7 @@
 #include "process/overlay.h"
 
 #include "base/file.h"
+#include "process/mounts.h"
 #include "process/page_identity.h"
 
 #include <fcntl.h>
@@ -9,15 +10,6 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-/* The words of a line of mountinfo. The last three are the type, the source and the options. */
-enum {
-	MOUNT_ID,
-	MOUNT_DEVICE = 2,
-	MOUNT_ROOT,
-	MOUNT_POINT,
-	MOUNT_LEAST_WORDS = 10
-};
 
 bool overlay_is_copy(const struct process *process, const struct mapping *mapping, int fd)
 {
@@ -28,19 +20,14 @@ bool overlay_is_copy(const struct process *process, const struct mapping *mappin
 }
 
 /* The words of the first overlay among a process's mounts that has `text` as word `index`. */
-static GStrv find_overlay(const struct process *process, guint index, const char *text)
+static GStrv find_overlay(const struct process *process, enum mount_word index, const char *text)
 {
 	g_autofree char *mounts = process_read_file(process, "mountinfo", NULL);
 	char *rest = mounts;
 
-	for (const char *line; (line = strsep(&rest, "\n"));) {
-		g_auto(GStrv) words = g_strsplit(line, " ", -1);
-		guint count = g_strv_length(words);
-
-		if (count >= MOUNT_LEAST_WORDS && !strcmp(words[count - 3], "overlay") &&
-		    !strcmp(words[index], text))
-			return g_steal_pointer(&words);
-	}
+	for (GStrv mount; (mount = mounts_next(&rest, "overlay")); g_strfreev(mount))
+		if (!strcmp(mount[index], text))
+			return mount;
 	return NULL;
 }
 
@@ -89,7 +76,7 @@ static void add_layers(GPtrArray *layers, const char *list)
 /* The directories of an overlay's lower layers, from the top. */
 static GPtrArray *lower_layers(GStrv mount)
 {
-	g_auto(GStrv) options = g_strsplit(mount[g_strv_length(mount) - 1], ",", -1);
+	g_auto(GStrv) options = g_strsplit(mount_options(mount), ",", -1);
 	GPtrArray *layers = g_ptr_array_new_with_free_func(g_free);
 
 	for (char **escaped = options; *escaped; escaped++) {

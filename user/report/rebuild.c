@@ -48,12 +48,6 @@ static void count(struct rebuild *rebuild, enum histogram_kind kind, const char 
 		tallies_add(rebuild->tallies, &like, ns.value);
 }
 
-static void add_up(struct maybe *sum, struct maybe value)
-{
-	if (value.known)
-		*sum = known(sum->value + value.value);
-}
-
 static const struct long_wait *wait_in(const struct record *pause, unsigned int cause)
 {
 	if (!pause)

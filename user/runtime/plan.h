@@ -24,6 +24,10 @@ struct probe_spec {
 	} call;
 };
 
+/* clang-format off */
+/* A list for plan_try(). */
+#define PROBES(...) (const struct probe_spec[]){ __VA_ARGS__, { 0 } }
+/* clang-format on */
 #define SYMBOL(pattern) .symbol = (pattern)
 #define USDT(provider_name, probe_name) .provider = (provider_name), .usdt = (probe_name)
 

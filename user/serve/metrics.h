@@ -7,7 +7,7 @@
 #define GCTRACE_SERVE_METRICS_H
 
 #include "model/record.h"
-#include "session/discovery.h"
+#include "session/missed.h"
 
 struct metrics;
 struct scrape;

@@ -4,22 +4,12 @@
 #include "base/thread.h"
 #include "session/main_call.h"
 
-#include <time.h>
-
 /* One worker in each pool keeps one set of symbol tables in memory, unless it takes this long. */
 #define SLOW_AFTER_US (G_TIME_SPAN_SECOND / 2)
 #define HUNG_AFTER_US (5 * G_TIME_SPAN_SECOND)
 #define MAX_WORKERS 256
 /* A program whose attach takes this much CPU time would keep short-lived processes waiting. */
 #define SLOW_PROGRAM_NS (20 * NS_PER_MS)
-
-static uint64_t thread_cpu_ns(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
-}
 
 /* False if it need not be examined. */
 static bool begin(struct discovery *discovery, struct candidate *candidate,
@@ -89,13 +79,14 @@ static void work(gpointer data, gpointer context)
 	struct examination examination = { .pid = candidate->pid };
 
 	if (begin(discovery, candidate, &examination)) {
-		uint64_t before_ns = thread_cpu_ns();
+		uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		enum outcome outcome = examine(discovery->tracer, &examination);
 
 		/* An exec makes an attach fail, and is no fault to report. */
 		if (outcome == OUTCOME_FAILED && discovery->follower)
 			main_call(drain_events, discovery->follower);
-		conclude(discovery, candidate, outcome, &examination, thread_cpu_ns() - before_ns);
+		conclude(discovery, candidate, outcome, &examination,
+			 clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
 	}
 	end_turn(discovery, candidate);
 	candidate_unref(candidate);

@@ -51,7 +51,7 @@ static void report_growth(const void *entry_key, const void *value, void *contex
 	memcpy(event.thread, key->thread, sizeof(event.thread));
 	g_hash_table_insert(job->sums->reported, g_steal_pointer(&name),
 			    g_memdup2(sum, sizeof(*sum)));
-	if (slot->send_events && event.header.duration_ns >= slot->slower_than_ns)
+	if (event_wanted(slot, event.header.duration_ns))
 		backlog_add_own(job->backlog, &event.header, sizeof(event));
 }
 

@@ -177,7 +177,7 @@ static void report_unfinished(struct traced *traced)
 		const struct event_header *stall =
 			&g_array_index(stalls, struct stall_event, i).header;
 
-		if (target->slot->send_events && stall->duration_ns >= target->slot->slower_than_ns)
+		if (event_wanted(target->slot, stall->duration_ns))
 			backlog_add_own(&traced->backlog, stall, sizeof(struct stall_event));
 	}
 	if (!execed)

@@ -1,5 +1,7 @@
 #include "arch/branches.h"
 
+#include "base/thread.h"
+
 #include <capstone/capstone.h>
 
 static bool goes_to(const cs_insn *instruction, uint64_t address)
@@ -15,7 +17,7 @@ GArray *branches_to(const struct code *function, uint64_t callee)
 {
 	/* Capstone sets up its tables on first use, without a lock. */
 	static GMutex lock;
-	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+	HOLD(&lock);
 	GArray *sites = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	struct code rest = *function;
 	csh decoder;

@@ -169,8 +169,7 @@ static void plan_assists(const struct listing *listing, const struct go_state *s
 	if (state->marked_offset &&
 	    pclntab_find(&listing->table, "runtime.(*gcControllerState).resetLive", &entry) &&
 	    plan_try(plan, "stalls", PROBES_OPTIONAL, image, NULL,
-		     (const struct probe_spec[]){
-			     { "go_assists", .address = listing->text + entry }, { 0 } }))
+		     PROBES({ "go_assists", .address = listing->text + entry })))
 		return;
 	plan_unavailable(plan, "stalls",
 			 "where this Go keeps the time of its assists is not known");

@@ -91,10 +91,7 @@ bool agent_plan(const struct planning *planning, bool has_pauses, struct error *
 			return false;
 		}
 		plan_unavailable(plan, "other_pauses", "the agent sees only the GC's own work");
-		plan_unavailable(
-			plan, "ttsp",
-			"time to safepoint needs the symbols of %s; install its debug package",
-			library);
+		plan_unavailable(plan, "ttsp", "time to safepoint " NEEDS_SYMBOLS, library);
 	}
 	if (!planning->options->pauses_only &&
 	    !try_probes(plan, "jvmti_events", PROBES_OPTIONAL, agent, events))

@@ -185,7 +185,6 @@ void current_pause_plan(const struct planning *planning)
 	if (!has_account)
 		planning->jvm->safepoints.begin_ns_at = 0;
 	if (!has_account && !found->timer_at)
-		plan_unavailable(planning->plan, PAUSE_AT_ATTACH_FEATURE,
-				 "needs the symbols of %s; install its debug package",
+		plan_unavailable(planning->plan, PAUSE_AT_ATTACH_FEATURE, NEEDS_SYMBOLS,
 				 image_name(planning->jvm->image));
 }

@@ -130,8 +130,7 @@ static char *obstacle(const struct planning *planning)
 	const struct jvm *jvm = planning->jvm;
 
 	if (!symbols_complete(planning->symbols))
-		return g_strdup_printf("needs the symbols of %s; install its debug package",
-				       image_name(jvm->image));
+		return g_strdup_printf(NEEDS_SYMBOLS, image_name(jvm->image));
 	if (!gc_offsets_of(jvm->jdk))
 		return g_strdup_printf("gctrace does not know the layouts of JDK %u", jvm->jdk);
 	if (!gc_scheme_next(jvm, NULL))

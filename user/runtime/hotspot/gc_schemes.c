@@ -16,7 +16,6 @@ static const struct {
 	{ 25, { TRACER, .g1_mixed = 6, CSET(88, 96) } },
 };
 
-#define PROBES(...) (const struct probe_spec[]){ __VA_ARGS__, { 0 } }
 #define PROBE(program, pattern, value) { program, SYMBOL(pattern), .argument = (value) }
 
 #define PAUSE(class, kind) PROBE("hotspot_gc_cycle_pause", "_ZN" class "4doitEv", kind)

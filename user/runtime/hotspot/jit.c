@@ -59,8 +59,7 @@ void jit_plan(const struct planning *planning)
 	if (find_layout(planning->jvm, &planning->state->jit, &why)) {
 		if (try_probes(planning, by_symbols))
 			return;
-		fail(&why, "needs the symbols of %s; install its debug package",
-		     image_name(planning->jvm->image));
+		fail(&why, NEEDS_SYMBOLS, image_name(planning->jvm->image));
 	}
 	plan_unavailable(planning->plan, try_probes(planning, by_usdt) ? "jit_tiers" : "jit", "%s",
 			 why.text);

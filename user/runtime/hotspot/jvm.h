@@ -32,6 +32,9 @@ struct jvm {
 	uint64_t safepoint_state_at;
 };
 
+/* Why a feature is unavailable in a stripped JVM. It takes the library's name. */
+#define NEEDS_SYMBOLS "needs the symbols of %s; install its debug package"
+
 /* What each part of the module needs while it lists its probes. */
 struct planning {
 	struct jvm *jvm;

@@ -83,9 +83,7 @@ bool safepoint_plan(const struct planning *planning, struct error *err)
 	if (!try_pauses(planning, by_usdt))
 		return fail(err, "%s has no symbols or USDT probes; install its debug package",
 			    library);
-	plan_unavailable(planning->plan, "ttsp",
-			 "time to safepoint needs the symbols of %s; install its debug package",
-			 library);
+	plan_unavailable(planning->plan, "ttsp", "time to safepoint " NEEDS_SYMBOLS, library);
 	return true;
 }
 

@@ -37,8 +37,7 @@ static bool find_statics(const struct planning *planning, struct hotspot_stacks 
 	found->ids_ahead = planning->jvm->jdk > 8;
 	return (found->vm_thread_at && found->operation_at && found->next_gc_id_at &&
 		found->safepoint_counter_at) ||
-	       fail(err, "needs the symbols of %s; install its debug package",
-		    image_name(planning->jvm->image));
+	       fail(err, NEEDS_SYMBOLS, image_name(planning->jvm->image));
 }
 
 static bool find_thread_layout(const struct jvm *jvm, struct hotspot_stacks *found,

@@ -7,7 +7,6 @@
 #include <limits.h>
 
 /* clang-format off */
-#define PROBES(...) (const struct probe_spec[]){ __VA_ARGS__, { 0 } }
 #define ENTRY(function, site) { "hotspot_wait", SYMBOL(function), .argument = SITE_##site }
 #define NTH_CALL(function, callee, index, count, site) \
 	{ "hotspot_wait", SYMBOL(function), .argument = SITE_##site, .call = { callee, index, count } }
@@ -94,8 +93,7 @@ static void give_up(const struct planning *planning, const char *feature)
 				 "gctrace knows no cheap place for a probe in this build of %s",
 				 library);
 	else
-		plan_unavailable(planning->plan, feature,
-				 "needs the symbols of %s; install its debug package", library);
+		plan_unavailable(planning->plan, feature, NEEDS_SYMBOLS, library);
 }
 
 static void plan_shenandoah(const struct planning *planning)
