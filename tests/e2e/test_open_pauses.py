@@ -238,8 +238,8 @@ def test_a_go_program_that_cannot_stop_its_world(lab, toolchain):
     program = runtimes.start(lab, [*settings, *runtimes.go(toolchain)])
     tracer = lab.trace(program.popen.pid)
     before_ns = time.time_ns()
-    # The account that follows a command stops the world, and so would the collection.
-    program.write_line("spin 1000000000\ncollect 1000")
+    # The account that follows a command stops the world.
+    program.write_line("stick 1")
 
     (told,) = tracer.wait_for_records("open_pause")
     tracer.stop()

@@ -60,6 +60,19 @@ func spin(millions int) {
 	}
 }
 
+// Returns once a goroutine is in a loop that only asynchronous preemption could interrupt.
+func stick() {
+	var looping int32
+	go func() {
+		atomic.StoreInt32(&looping, 1)
+		for {
+		}
+	}()
+	for atomic.LoadInt32(&looping) == 0 {
+		runtime.Gosched()
+	}
+}
+
 func report() {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
@@ -94,6 +107,8 @@ func main() {
 			runtime.Stack(make([]byte, 1<<16), true)
 		case "spin":
 			go spin(count)
+		case "stick":
+			stick()
 		}
 	}
 }
