@@ -135,7 +135,7 @@ def test_a_layout_that_fails_its_check_leaves_the_pauses(lab, jvm):
 
 def test_a_stripped_jvm_says_why_it_has_none(lab, notes_only_jdk):
     traced = Traced(lab, jdk=notes_only_jdk)
-    traced.run("gc")
+    traced.run("gc", *["chain"] * 5)
     assert "debug package" in unavailable(traced.tracer.attach())["stacks"]
     assert_matches_log(traced.tracer, traced.jvm)
 

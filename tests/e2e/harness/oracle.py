@@ -10,6 +10,9 @@ from .tracer import Record, Tracer, histograms, time_ns
 CLOSE_SHARE = 0.8
 CLOSE_NS = 200_000
 CLOSE_FRACTION = 0.02
+# A length is off if the JVM's thread loses its CPU between its own clock reading and the probe,
+# as about one in a hundred does on a busy machine. With few pauses, that alone would decide.
+FEWEST_FOR_A_SHARE = 30
 
 
 def is_close(reported_ns: int, logged_ns: int) -> bool:
@@ -27,6 +30,8 @@ def difference(pauses: Sequence[Record], logged: Sequence[Safepoint], exact: boo
         wrong_name = not reported.operation or safepoint.operation not in (None, reported.operation)
         if wrong_name or (exact and reported != safepoint):
             return f"pause {index} is {reported}, but the log has {safepoint}"
+    if not exact and len(pairs) < FEWEST_FOR_A_SHARE:
+        return f"{len(pairs)} pauses are too few to judge a share; the test must provoke more"
     lengths = [(pause["duration_ns"], safepoint.duration_ns) for pause, safepoint in pairs]
     far = [pair for pair in lengths if not is_close(*pair)]
     if len(pairs) - len(far) < CLOSE_SHARE * len(pairs):
