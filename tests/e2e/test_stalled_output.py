@@ -2,7 +2,9 @@
 
 import json
 import os
+import shlex
 import signal
+import sys
 import time
 
 import pytest
@@ -144,8 +146,10 @@ def test_a_log_on_a_frozen_disk_counts_what_it_missed(lab):
 
 @pytest.mark.undisturbed
 def test_a_slow_reader_gets_the_summary_in_place_of_the_last_events(lab):
-    """The shell reads a line every 2 ms, and would need ten seconds for them all."""
-    pipeline = '"$@" | while IFS= read -r line; do echo "$line"; sleep 0.002; done'
+    """The reader takes a line every 2 ms, and would need ten seconds for them all."""
+    # A shell loop would start `sleep` for each line, and be far slower on a busy machine.
+    reader = "import sys, time\nfor line in sys.stdin: print(end=line); time.sleep(0.002)"
+    pipeline = f'"$@" | {shlex.join([sys.executable, "-uc", reader])}'
     jvm = lab.jvm(collector="Serial", flags=QUIET_FLAGS)
     tracer = lab.trace(jvm, "--pauses-only", prefix=["bash", "-c", pipeline, "bash"])
     jvm.send("dump 5000")
