@@ -150,7 +150,9 @@ def test_allocated_bytes_are_what_the_thread_counted(lab, case):
 
 @pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=17), ids=str)
 def test_shenandoah_degenerated_and_full_cycles(lab, case):
-    jvm = gc_run.start(lab, case.jdk, "Shenandoah", gc_run.NO_PACING)
+    # By default a full cycle takes four degenerated ones in a row, which a run may never have.
+    flags = [*gc_run.NO_PACING, "-XX:ShenandoahFullGCThreshold=0"]
+    jvm = gc_run.start(lab, case.jdk, "Shenandoah", flags)
 
     run = gc_run.trace(lab, jvm, "churn 100 16", "fill", "churn 50 4")
 
