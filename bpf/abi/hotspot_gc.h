@@ -19,6 +19,13 @@ enum hotspot_gc_name {
 	GC_NAME_OLD_PHASE,
 };
 
+/*
+ * The JVM's counter of GC ids has no lock, so a G1 cycle and a collection that begins at the same
+ * moment can take the same id. This bit keeps them apart: it is set in the id of a collection that
+ * runs inside one pause, and the module clears it.
+ */
+#define GC_ID_IN_PAUSE (1ULL << 32)
+
 /* The phases of a G1 young collection, which the JVM's timer does not record. */
 enum g1_step {
 	G1_STEP_NONE,

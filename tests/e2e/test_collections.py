@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import gc_run, jdks
+from harness import gc_log, gc_run, impostor, jdks, wait_until
 from harness.blocked_log import BlockedLog
 from harness.environment import FULL_MATRIX, ROOT
 from harness.gc_run import assert_matches_gc_log, assert_phases_are_close
@@ -93,6 +93,30 @@ def test_pause_of_a_g1_cycle_that_a_full_collection_has_aborted(lab, case):
         full = {record["gc_id"] for record in run.of_kind("full")}
         ids = [pause["gc_ids"][0] for pause in run.tracer.pauses() if "gc_ids" in pause]
         assert any(a in full and b < a for a, b in zip(ids, ids[1:]))
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["G1"], since=11), ids=str)
+def test_a_g1_cycle_and_a_full_collection_with_one_id_are_two_collections(lab, case):
+    """The JVM's counter of ids has no lock. Turning it back stands in for two threads' race."""
+    # To keep to this pause goal, a cycle waits for two seconds before its Remark.
+    slow_cycle = ["-XX:MaxGCPauseMillis=1", "-XX:GCPauseIntervalMillis=2000"]
+    eager = ["-XX:InitiatingHeapOccupancyPercent=0", "-XX:-G1UseAdaptiveIHOP"]
+    jvm = gc_run.start(lab, case.jdk, "G1", [*slow_cycle, *eager])
+    tracer = lab.trace(jvm)
+    jvm.send("large 1 2048")
+    cycle = wait_until(lambda: re.search(r"GC\((\d+)\) Concurrent.* Cycle", jvm.stderr), "a cycle")
+    gc_id = int(cycle[1])
+
+    impostor.overwrite_int(jvm, "_ZN4GCId8_next_idE", gc_id)
+    jvm.send("gc")
+    tracer.wait_for(lambda: any(r["concurrent"] for r in tracer.records("collection")), "its end")
+    jvm.exit()
+    tracer.wait()
+
+    run = gc_run.Run(jvm, tracer, gc_log.parse(jvm.stderr, "G1"), range(gc_id, gc_id + 1))
+    assert [record["kind"] for record in run.collections] == ["full", "concurrent"]
+    assert all(record.get("heap_before") and record["heap_after"] for record in run.collections)
+    assert_matches_gc_log(run)
 
 
 @pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]), ids=str)

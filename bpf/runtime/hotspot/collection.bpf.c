@@ -45,12 +45,14 @@ static __always_inline bool runs_in_pause(const struct hotspot_tracer *class)
 
 /* With `start_ns` 0, one that is not open yet began before the attach. */
 static __always_inline struct open_collection *open_gc(struct target_slot *target, __u32 id,
-						       __u64 start_ns)
+						       bool in_pause, __u64 start_ns)
 {
+	__u64 key = in_pause ? id | GC_ID_IN_PAUSE : id;
+
 	if (id == NO_GC_ID)
 		return NULL;
-	collection_begin(target, HOTSPOT_DOMAIN, id, start_ns);
-	return gc_find(target, id);
+	collection_begin(target, HOTSPOT_DOMAIN, key, start_ns);
+	return gc_find(target, key);
 }
 
 /*
@@ -60,12 +62,12 @@ static __always_inline struct open_collection *open_gc(struct target_slot *targe
 static __always_inline void add_abandoned_young(struct target_slot *target, __u32 id, __u64 tracer,
 						__u64 used_bytes, __u64 now_ns)
 {
-	struct open_collection *young = open_gc(target, id, now_ns);
+	struct open_collection *young = open_gc(target, id, true, now_ns);
 	__u32 cause;
 
 	if (!young)
 		return;
-	pause_works_for(target, HOTSPOT_DOMAIN, id);
+	pause_works_for(target, HOTSPOT_DOMAIN, young->event.gc_id);
 	young->event.kind = GCTRACE_KIND_YOUNG;
 	if (READ_USER(&cause, tracer + gc_of(target)->offsets.tracer_cause))
 		young->event.cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);
@@ -82,7 +84,7 @@ static __always_inline void begin_in_pause(struct target_slot *target,
 {
 	struct hotspot_gc *gc = gc_of(target);
 
-	gc->paused_id = collection->event.gc_id;
+	gc->paused_id = (__u32)collection->event.gc_id;
 	gc->paused_id_known = true;
 	gc->step = G1_STEP_NONE;
 	gc->old_top = gc->old_top_at ? read_user_u64(gc->old_top_at) : 0;
@@ -117,7 +119,7 @@ static __always_inline int heap_before(struct target_slot *target, struct hotspo
 	if (gc->logs_abandoned_young && class->kind == GCTRACE_KIND_FULL && gc->paused_id_known &&
 	    id == gc->paused_id + 2)
 		add_abandoned_young(target, id - 1, tracer, used_bytes, now_ns);
-	collection = open_gc(target, id, now_ns);
+	collection = open_gc(target, id, runs_in_pause(class), now_ns);
 	if (!collection)
 		return 0;
 	collection_set(collection, FIGURE_HEAP_BEFORE, used_bytes);
@@ -131,7 +133,7 @@ static __always_inline int heap_after(struct target_slot *target,
 				      const struct hotspot_tracer *class, __u32 id,
 				      __u64 used_bytes)
 {
-	struct open_collection *collection = open_gc(target, id, 0);
+	struct open_collection *collection = open_gc(target, id, runs_in_pause(class), 0);
 	struct hotspot_gc *gc = gc_of(target);
 	const struct event_header *header;
 
@@ -201,7 +203,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	if (!target || !class)
 		return 0;
 	gc = gc_of(target);
-	collection = open_gc(target, id_of(gc, class, tracer), 0);
+	collection = open_gc(target, id_of(gc, class, tracer), runs_in_pause(class), 0);
 	if (!collection)
 		return 0;
 	if (!READ_USER(&cause, tracer + gc->offsets.tracer_cause) ||
@@ -263,7 +265,7 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	/* On JDK 8 a full collection ends G1's cycle, but the cycle's queued pause still runs. */
 	if (id == NO_GC_ID && gc->offsets.tracer_id && gc->ended_cycle_id_known)
 		return pause_works_for(target, HOTSPOT_DOMAIN, gc->ended_cycle_id);
-	collection = open_gc(target, id, 0);
+	collection = open_gc(target, id, false, 0);
 	if (!collection)
 		return 0;
 	if (uprobe_argument(ctx))

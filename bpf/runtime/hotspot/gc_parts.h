@@ -37,7 +37,7 @@ static __always_inline __u32 read_gc_id(__u64 address)
 	return READ_USER(&id, address) ? id : NO_GC_ID;
 }
 
-static __always_inline struct open_collection *gc_find(struct target_slot *target, __u32 id)
+static __always_inline struct open_collection *gc_find(struct target_slot *target, __u64 id)
 {
 	return collection_find(target, HOTSPOT_DOMAIN, id);
 }
@@ -47,7 +47,7 @@ static __always_inline struct open_collection *gc_in_pause(struct target_slot *t
 {
 	const struct hotspot_gc *gc = gc_of(target);
 
-	return gc->paused_id_known ? gc_find(target, gc->paused_id) : NULL;
+	return gc->paused_id_known ? gc_find(target, gc->paused_id | GC_ID_IN_PAUSE) : NULL;
 }
 
 /* A collection that has ended, for gc_phases_read(). */

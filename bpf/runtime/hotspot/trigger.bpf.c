@@ -79,7 +79,7 @@ static long try_request(__u64 age, struct search *search)
 
 	if (search->operation - request->stack > MAX_FRAME_BYTES)
 		return 0;
-	if (event->gc_id - request->gc_id <= MAX_IDS_AFTER &&
+	if ((__u32)event->gc_id - request->gc_id <= MAX_IDS_AFTER &&
 	    holds_size(search->operation, request->bytes)) {
 		__builtin_memcpy(event->trigger_thread, request->thread, THREAD_NAME_SIZE);
 		collection_set(search->collection, FIGURE_TRIGGER_BYTES, request->bytes);

@@ -14,6 +14,7 @@ _TIMED = re.compile(r"(.*?):? (?:\d+M->\d+M\(\d+M\) )?(\d+\.\d+)ms")
 _ON_8 = re.compile(r"#(\d+): \[((?:GC pause|GC|Full GC)(?:--)? \([^#]*|GC remark|GC cleanup)")
 _SAFEPOINT_END = re.compile(r'Safepoint "|Total time for which application threads')
 _HEAP = re.compile(r"(\d+)([BKM])(?:\(\d+%\))?->(\d+)([BKM])")
+_OF_A_G1_CYCLE = re.compile(r"Concurrent |Pause Remark|Pause Cleanup")
 _OLD_GENERATION = re.compile(r"(?:Tenured|ParOldGen): (\d+)K.*?->(\d+)K")
 
 # The first that a collection's title matches.
@@ -66,6 +67,12 @@ class Logged:
 class GcLog:
     collections: dict[int, Logged] = dataclasses.field(default_factory=dict)
     pauses: list[list[int]] = dataclasses.field(default_factory=list)  # the ids of each
+    # G1's cycles whose id a young or full collection took too. That one is in `collections`.
+    cycles_sharing_an_id: dict[int, Logged] = dataclasses.field(default_factory=dict)
+
+    def of(self, gc_id: int, kind: str) -> Logged:
+        cycle = self.cycles_sharing_an_id.get(gc_id) if kind == "concurrent" else None
+        return cycle or self.collections[gc_id]
 
 
 def log_flags(major: int) -> list[str]:
@@ -100,13 +107,23 @@ def _untangled(text: str) -> str:
     )
 
 
+def _ids_shared_in_g1(text: str) -> set[int]:
+    def ids_of(title: str) -> set[int]:
+        return {int(number) for number in re.findall(rf"GC\((\d+)\) {title}", text)}
+
+    return ids_of(r"Concurrent (?:\w+ )?Cycle") & ids_of("Pause (?:Young|Full)")
+
+
 def parse(text: str, collector: str) -> GcLog:
     log = GcLog()
     ids: list[int] = []
+    shared = _ids_shared_in_g1(text) if collector == "G1" else set()
     for line in _untangled(text).split("\n")[:-1]:
         if match := _UNIFIED.search(line):
             gc_id = int(match[2])
-            _add_line(log.collections.setdefault(gc_id, Logged()), match[1], match[3], collector)
+            is_apart = gc_id in shared and _OF_A_G1_CYCLE.match(match[3])
+            by_id = log.cycles_sharing_an_id if is_apart else log.collections
+            _add_line(by_id.setdefault(gc_id, Logged()), match[1], match[3], collector)
             if re.match(r"([YyO]: )?Pause ", match[3]):
                 ids.append(gc_id)
         for number, title in _ON_8.findall(line):

@@ -42,7 +42,7 @@ class Run:
 
     @property
     def pairs(self) -> list[tuple[Record, Logged]]:
-        return [(record, self.log.collections[record["gc_id"]]) for record in self.collections]
+        return [(r, self.log.of(r["gc_id"], r["kind"])) for r in self.collections]
 
     def of_kind(self, *kinds: str) -> list[Record]:
         return [record for record in self.collections if record["kind"] in kinds]
@@ -84,7 +84,8 @@ def _assert_same_identity(run: Run) -> None:
         silent = {r["gc_id"] for r in run.of_kind("concurrent")} - set(logged_ids)
         run.log.collections.update({gc_id: Logged() for gc_id in silent})
         logged_ids = sorted({*logged_ids, *silent})
-    assert reported_ids == logged_ids
+    twice = [gc_id for gc_id in run.log.cycles_sharing_an_id if gc_id in run.ids]
+    assert reported_ids == sorted(logged_ids + twice)
     for record, logged in run.pairs:
         assert record["kind"] == logged.kind and not record.get("partial"), (record, logged)
         if logged.title and run.jvm.collector != "Shenandoah":
@@ -117,12 +118,13 @@ def _assert_same_heap(run: Run) -> None:
 def phase_lengths(run: Run) -> list[tuple[str, int, int]]:
     """Checks that each logged phase is reported, in order. Gives its name and both lengths."""
     lengths = []
-    for gc_id, records in itertools.groupby(run.collections, _id_of):
+    for _, group in itertools.groupby(run.pairs, lambda pair: id(pair[1])):
+        records, (logged, *_) = zip(*group)
         top = [phase for r in records for phase in r.get("phases", []) if phase["level"] == 0]
         remaining = iter(top)
-        for name, logged_ns in run.log.collections[gc_id].phases:
+        for name, logged_ns in logged.phases:
             phase = next((phase for phase in remaining if phase["name"] == name), None)
-            assert phase, f"GC({gc_id}) lacks {name!r} among {[p['name'] for p in top]}"
+            assert phase, f"{name!r} is missing from {records}"
             if "Concurrent" in name or "Pause" in name:
                 assert phase["concurrent"] == ("Pause" not in name), phase
             lengths.append((name, phase["duration_ns"], logged_ns))

@@ -52,13 +52,21 @@ static struct maybe flag(const struct jvm *jvm, const char *name)
 								   : (struct maybe){ 0 };
 }
 
+static void amend_pause(struct pause *pause)
+{
+	for (size_t i = 0; i < pause->gc_ids.count; i++)
+		pause->gc_ids.items[i] &= ~GC_ID_IN_PAUSE;
+	pause->gc = operation_is_gc(pause->operation, pause->gc_ids.count);
+}
+
 static void hotspot_amend(struct instance *instance, struct record *record)
 {
 	const struct jvm *jvm = instance->state;
 
 	if (record->type == RECORD_PAUSE || record->type == RECORD_OPEN_PAUSE)
-		record->pause.gc =
-			operation_is_gc(record->pause.operation, record->pause.gc_ids.count);
+		amend_pause(&record->pause);
+	if (record->type == RECORD_COLLECTION)
+		record->collection.gc_id.value &= ~GC_ID_IN_PAUSE;
 	if (record->type == RECORD_ATTACH || record->type == RECORD_INFO) {
 		record->description.heap_max_bytes = flag(jvm, "MaxHeapSize");
 		record->description.gc_threads = flag(jvm, "ParallelGCThreads");
