@@ -14,6 +14,7 @@ _TIMED = re.compile(r"(.*?):? (?:\d+M->\d+M\(\d+M\) )?(\d+\.\d+)ms")
 _ON_8 = re.compile(r"#(\d+): \[((?:GC pause|GC|Full GC)(?:--)? \([^#]*|GC remark|GC cleanup)")
 _SAFEPOINT_END = re.compile(r'Safepoint "|Total time for which application threads')
 _HEAP = re.compile(r"(\d+)([BKM])(?:\(\d+%\))?->(\d+)([BKM])")
+_G1_CYCLE = r"Concurrent (?:Mark |Undo )?Cycle"
 _OF_A_G1_CYCLE = re.compile(r"Concurrent |Pause Remark|Pause Cleanup")
 _OLD_GENERATION = re.compile(r"(?:Tenured|ParOldGen): (\d+)K.*?->(\d+)K")
 
@@ -107,11 +108,17 @@ def _untangled(text: str) -> str:
     )
 
 
-def _ids_shared_in_g1(text: str) -> set[int]:
-    def ids_of(title: str) -> set[int]:
-        return {int(number) for number in re.findall(rf"GC\((\d+)\) {title}", text)}
+def _ids_with(pattern: str, text: str) -> set[int]:
+    return {int(number) for number in re.findall(rf"GC\((\d+)\) {pattern}", text)}
 
-    return ids_of(r"Concurrent (?:\w+ )?Cycle") & ids_of("Pause (?:Young|Full)")
+
+def _ids_shared_in_g1(text: str) -> set[int]:
+    return _ids_with(_G1_CYCLE, text) & _ids_with("Pause (?:Young|Full)", text)
+
+
+def has_open_g1_cycle(text: str, ids: range) -> bool:
+    """A cycle's title is logged at its begin, and with its length at its end. Not on JDK 8."""
+    return any(i in ids for i in _ids_with(_G1_CYCLE, text) - _ids_with(rf"{_G1_CYCLE} \d", text))
 
 
 def parse(text: str, collector: str) -> GcLog:

@@ -8,7 +8,7 @@ from .gc_log import GcLog, Logged
 from .jdks import Jdk
 from .jvm import Jvm
 from .lab import Lab
-from .process import Words
+from .process import Words, wait_until
 from .tracer import Record, Tracer, histograms
 
 GENERATIONAL_SHENANDOAH = ["-XX:ShenandoahGCMode=generational"]
@@ -58,13 +58,15 @@ def _next_id(jvm: Jvm) -> int:
 
 
 def trace(lab: Lab, jvm: Jvm, *commands: str) -> Run:
-    """The commands stand between two System.gc()s, which wait for any cycle in progress."""
+    """The commands stand between two System.gc()s, which finish or abort any cycle in progress."""
     tracer = lab.trace(jvm)
     jvm.send("gc")
     first = _next_id(jvm)
     jvm.send(*commands)
     ids = range(first, _next_id(jvm))
     jvm.send("gc")
+    # An aborted cycle ends a little later. JFR would miss that, were the JVM exiting by then.
+    wait_until(lambda: not gc_log.has_open_g1_cycle(jvm.stderr, ids), "G1's cycle to end")
     jvm.exit()
     tracer.wait()
     assert ids, "the commands caused no collection"
