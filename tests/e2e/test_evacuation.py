@@ -125,6 +125,9 @@ def test_zgc_relocation_set_equals_the_log(lab, case, flags):
             r"Pages: +\d+ +(?P<selected>\d+) +\d+ +\d+M +(?P<empty>\d+)M +(?P<moved>\d+)M"
         ) or logged.find(r"Empty: (?P<empty>\d+)M, Relocated: (?P<moved>\d+)M")
         rows = [row.groupdict() for row in rows or logged.find(r"(?P<moved>\d+)M relocated")]
+        if not rows:  # a generation without a page to relocate has no table
+            assert cset == {"cset_regions": 0, "immediate_bytes": 0, "bytes_copied": 0}
+            continue
         sums = {column: sum(int(row[column]) for row in rows) for column in rows[0]}
         # Each row is rounded down to a megabyte.
         assert sums["moved"] <= cset["bytes_copied"] >> 20 < sums["moved"] + len(rows)
