@@ -102,7 +102,8 @@ def test_pacing_is_what_shenandoah_logs_and_is_summed_in_the_kernel(lab, major):
     tracer = lab.trace(jvm)
     logged_before = len(jvm.stderr)
 
-    jvm.send("allocate 3000")
+    # A cycle's pacing is logged at its end, and only for threads that are still alive then.
+    jvm.send("allocate 3000 gc")
     tracer.stop()
 
     lines = re.findall(r"(\d+) of +\d+ ms \(.*%\): allocator", jvm.stderr[logged_before:])

@@ -11,7 +11,7 @@ import java.util.zip.Deflater;
  * <pre>
  * retain MB      keep that much alive, in small objects
  * compress MB    thread "compressor" does that over and over, in a JNI critical region each time
- * allocate MS    make garbage for that long
+ * allocate MS    make garbage for that long; after a further "gc", the thread calls System.gc()
  * </pre>
  */
 public final class Stalled {
@@ -36,7 +36,14 @@ public final class Stalled {
             } else if (line.startsWith("compress")) {
                 start("compressor", () -> compress(amount << 20));
             } else {
-                start("allocator", () -> allocate(amount * 1_000_000L)).join();
+                boolean collects = line.endsWith(" gc");
+
+                start("allocator", () -> {
+                    allocate(amount * 1_000_000L);
+                    if (collects) {
+                        System.gc();
+                    }
+                }).join();
             }
             System.out.println("ok " + heldNs);
         }
