@@ -13,6 +13,8 @@
 #define GAUGE_FIGURES(ROW) \
 	ROW(HEAP_BEFORE, "heap_before") \
 	ROW(HEAP_AFTER, "heap_after") \
+	ROW(HEAP_MAX_BYTES, "heap_max_bytes") /* the limit in force */ \
+	ROW(LIVE_BYTES, "live_bytes") /* only if it covered the old generation */ \
 	ROW(GENERATION, "generation") \
 	ROW(TRIGGER_BYTES, "trigger_bytes") /* the allocation that asked for the collection */
 

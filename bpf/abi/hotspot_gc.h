@@ -6,6 +6,8 @@
 #define GCTRACE_BPF_ABI_HOTSPOT_GC_H
 
 #include "abi/events.h"
+#include "abi/hotspot_shenandoah.h"
+#include "abi/hotspot_z.h"
 
 /* Further kinds for HOTSPOT_NAME(). */
 enum hotspot_gc_name {
@@ -45,13 +47,6 @@ enum g1_step {
 enum evacuation_record {
 	RECORD_G1_INFO,
 	RECORD_G1_FAILURE,
-	RECORD_SHENANDOAH_INFO,
-	RECORD_SHENANDOAH_CHOOSES,
-	RECORD_SHENANDOAH_EVACUATES,
-	RECORD_Z_BYTES,
-	RECORD_Z_GROUPS,
-	RECORD_Z_COUNTED_GROUPS,
-	RECORD_Z_AGED_GROUPS,
 };
 
 enum hotspot_stall {
@@ -71,12 +66,6 @@ enum wait_site {
 	SITE_FAILURE_MAY_BEGIN, /* if the third argument says so */
 	SITE_FAILURE_UNTIMED,	/* its end has no probe */
 	SITE_WAIT_ENDS,
-};
-
-/* Which arguments of a ZGC stall are its start and end. */
-enum stall_record {
-	STALL_TIMES_FIRST,
-	STALL_TIMER_FIRST,
 };
 
 /* The parts that are switched off, each alone, when the JVM's values make no sense. */
@@ -123,9 +112,6 @@ struct gc_offsets {
 	__u16 tracer_g1_type;
 	__u16 g1_mixed; /* the value of that type */
 	__u16 phase_name;
-	__u16 cset_garbage;
-	__u16 cset_used;
-	__u16 cset_count;
 };
 
 /* For the sum of what each Java thread has allocated. */
@@ -149,8 +135,8 @@ struct hotspot_gc {
 	__u64 operation_at;
 	__u64 old_top_at; /* 0 if there is no contiguous old generation */
 	__u64 heap_max_bytes;
-	__u64 region_bytes; /* Shenandoah's */
 	struct thread_counters counters;
+	struct hotspot_shenandoah shenandoah;
 
 	/* Written by the adapter. */
 	__u8 broken[GC_PART_COUNT];
@@ -161,7 +147,6 @@ struct hotspot_gc {
 	__u64 old_top;
 	__u64 baseline_bytes; /* what allocation is counted from, */
 	__u64 baseline_ns;    /* and since when; 0 if there is no such figure */
-	__u64 cset;	      /* Shenandoah's, from its choice until it has been read */
 	__u32 step;	      /* enum g1_step */
 	__u64 step_since_ns;
 	__u64 step_start_ns[G1_STEP_COUNT];

@@ -47,7 +47,7 @@ struct name_text {
 };
 
 #define MAIN_PAUSE_SIZE 144
-#define ADAPTER_STATE_SIZE 1024
+#define ADAPTER_STATE_SIZE 2048
 
 /* A value of the `targets` array, which user space maps into its own memory. */
 struct target_slot {

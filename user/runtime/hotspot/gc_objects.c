@@ -180,11 +180,3 @@ bool gc_find_thread_counters(const struct planning *planning)
 	planning->state->gc.counters = found;
 	return true;
 }
-
-bool gc_find_region_size(const struct planning *planning)
-{
-	struct hotspot_gc *gc = &planning->state->gc;
-
-	gc->region_bytes = FOLLOW(planning->jvm, 0, "ShenandoahHeapRegion::RegionSizeBytes");
-	return gc->region_bytes && gc->region_bytes <= gc->heap_max_bytes;
-}

@@ -14,6 +14,5 @@ bool gc_find_common(const struct planning *planning);
 bool gc_find_tracers(const struct planning *planning, const struct gc_scheme *scheme);
 bool gc_find_old_generation(const struct planning *planning);
 bool gc_find_thread_counters(const struct planning *planning);
-bool gc_find_region_size(const struct planning *planning);
 
 #endif

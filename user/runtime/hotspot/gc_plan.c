@@ -110,7 +110,7 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 		jvm->collector == COLLECTOR_SERIAL && jvm->jdk >= 11 && jvm->jdk <= 21;
 	plan_provides(planning->plan, "phases", "symbols");
 	gc->has_g1_steps = add_probed(planning, "young_phases", scheme->young_phases);
-	if (jvm->collector != COLLECTOR_SHENANDOAH || gc_find_region_size(planning))
+	if (!scheme->find_evacuation || scheme->find_evacuation(planning))
 		add_probed(planning, "evacuation", scheme->evacuation);
 	else
 		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);

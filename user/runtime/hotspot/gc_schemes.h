@@ -29,6 +29,7 @@ struct gc_scheme {
 	const struct probe_spec *cycle_pauses;
 	const struct probe_spec *young_phases;
 	const struct probe_spec *evacuation;
+	bool (*find_evacuation)(const struct planning *planning); /* what those read; optional */
 	const struct probe_spec *stalls;
 	enum allocation_source allocation;
 	bool triggers;

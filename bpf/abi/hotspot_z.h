@@ -1,0 +1,19 @@
+/* Internal. The forms in which ZGC's functions pass what the BPF programs read. */
+#ifndef GCTRACE_BPF_ABI_HOTSPOT_Z_H
+#define GCTRACE_BPF_ABI_HOTSPOT_Z_H
+
+/* What a probe on the evacuation is given. */
+enum z_record {
+	RECORD_Z_BYTES,
+	RECORD_Z_GROUPS,
+	RECORD_Z_COUNTED_GROUPS,
+	RECORD_Z_AGED_GROUPS,
+};
+
+/* Which arguments of a ZGC stall are its start and end. */
+enum stall_record {
+	STALL_TIMES_FIRST,
+	STALL_TIMER_FIRST,
+};
+
+#endif

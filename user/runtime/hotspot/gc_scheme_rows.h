@@ -1,0 +1,18 @@
+/* The tables behind gc_schemes.h, one for each family of collectors, and their shorthands. */
+#ifndef GCTRACE_RUNTIME_HOTSPOT_GC_SCHEME_ROWS_H
+#define GCTRACE_RUNTIME_HOTSPOT_GC_SCHEME_ROWS_H
+
+#include "runtime/hotspot/gc_schemes.h"
+
+/* Each ends with an empty row. */
+extern const struct gc_scheme shenandoah_schemes[];
+extern const struct gc_scheme z_schemes[];
+
+/* clang-format off */
+#define PROBE(program, pattern, value) { program, SYMBOL(pattern), .argument = (value) }
+#define PAUSE(class, kind) PROBE("hotspot_gc_cycle_pause", "_ZN" class "4doitEv", kind)
+#define CYCLE(name, driver) { name, GCTRACE_KIND_CONCURRENT, TRACER_CYCLE, driver }
+#define VERSIONS(first, last) .since = (first), .until = (last)
+/* clang-format on */
+
+#endif
