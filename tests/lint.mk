@@ -4,7 +4,7 @@ LINT_DEBS := clang-format clang-tidy flake8 libcmocka-dev mypy shellcheck
 
 LINT_ROOTS  := bpf docs include probes tests user vmlinux
 LINT_C      := $(sort $(shell find $(LINT_ROOTS) -name '*.[ch]'))
-LINT_SHELL  := .ci/run $(shell find $(LINT_ROOTS) -name '*.sh')
+LINT_SHELL  := $(wildcard .ci/*) $(shell find $(LINT_ROOTS) -name '*.sh')
 LINT_TYPED  := tests/check_layout.py tests/bench tests/e2e/harness
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(LINT_C)))
 

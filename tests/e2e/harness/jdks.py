@@ -12,7 +12,7 @@ from pathlib import Path
 from . import elf
 from .environment import CHILD_ENV, FULL_MATRIX, JDK_DIRECTORIES, missing
 
-MAJORS = (8, 11, 17, 21, 25)
+MAJORS = (8, 11, 17, 21, 25, 26, 27)
 
 # By the names that gctrace prints. The last two began as experimental.
 COLLECTOR_FLAGS = {
@@ -23,6 +23,8 @@ COLLECTOR_FLAGS = {
     "ZGC": ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"],
 }
 COLLECTORS = tuple(COLLECTOR_FLAGS)
+# Those whose code changes the most from one release to the next.
+CHANGING_COLLECTORS = ("G1", "Shenandoah", "ZGC")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Jdk:
     @property
     def has_symbols(self) -> bool:
         return elf.has_section(self.libjvm, ".symtab")
+
+    @property
+    def from_sid(self) -> bool:
+        """Whether .ci/install-sid-jdks put it there. It then runs on a C library of its own."""
+        return (self.home / "libc").is_dir()
 
     def has_collector(self, collector: str) -> bool:
         return _java(self.home, *COLLECTOR_FLAGS[collector], "-Xmx64m").returncode == 0
@@ -95,7 +102,7 @@ def _inspect(name: str, home: Path) -> Jdk | None:
     if "Server VM" not in properties.get("java.vm.name", "") or not libjvm.exists():
         return None
     major = int(properties["java.specification.version"].removeprefix("1."))
-    name = f"jdk{name}" if name.isdigit() else name
+    name = f"jdk{name}" if name[0].isdigit() else name
     return Jdk(name, home, libjvm, major, properties["java.version"], properties["java.vm.version"])
 
 
@@ -116,7 +123,8 @@ def _age(jdk: Jdk) -> list[int]:
 
 
 def _last(candidates: Iterable[Jdk], description: str) -> Jdk:
-    found = list(candidates)
+    """The newest, but one from sid only for want of another: those change from day to day."""
+    found = sorted(candidates, key=lambda jdk: not jdk.from_sid)
     directories = " or ".join(map(str, JDK_DIRECTORIES))
     return found[-1] if found else missing(f"{description} under {directories}")
 
@@ -127,7 +135,7 @@ def by_major(major: int) -> Jdk:
 
 @functools.cache
 def newest() -> Jdk:
-    """The default for tests. Its pauses must equal its log's to the nanosecond."""
+    """The default for tests: not from sid. Its pauses must equal its log's to the nanosecond."""
     return _last(
         (jdk for jdk in installed() if jdk.major >= 17 and jdk.has_symbols),
         "a JDK 17 or later with symbols",
@@ -163,16 +171,23 @@ def matrix(
 ) -> list[Case]:
     """Cases for `pytest.mark.parametrize("case", matrix(), ids=str)`.
 
-    Each of the collectors on the newest JDK, and one of them (G1 if it is listed) on the others
-    from major version `since` on. The full matrix has each collector on each JDK that has it.
+    Each of the collectors on the default JDK and on the very latest, the changing ones on the rest
+    of sid's, and one of them (G1 if it is listed) on every JDK from major version `since` on. The
+    full matrix has each collector on each JDK that has it.
     """
     wanted = list(collectors)
     usual = "G1" if "G1" in wanted else wanted[0]
     present = [jdk for jdk in installed() if jdk.major >= since]
     absent = [m for m in MAJORS if m >= since and all(jdk.major != m for jdk in present)]
+    with_all = present[-1:] + [jdk for jdk in present if not jdk.from_sid][-1:]
+
+    def is_tested(jdk: Jdk, collector: str) -> bool:
+        changing = jdk.from_sid and collector in CHANGING_COLLECTORS
+        return full or jdk in with_all or collector == usual or changing
+
     return [Case(major, usual) for major in absent] + [
         Case(jdk.major, collector, jdk)
         for jdk in present
-        for collector in (wanted if full or jdk == present[-1] else [usual])
-        if jdk.has_collector(collector)
+        for collector in wanted
+        if is_tested(jdk, collector) and jdk.has_collector(collector)
     ]
