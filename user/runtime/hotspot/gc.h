@@ -11,6 +11,8 @@ bool gc_take(const struct jvm *jvm, const void *event, size_t size);
 
 /* Looks for the names of causes in the JVM's own code. Without them, a table serves. */
 void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols);
+/* The name of a GCCause::Cause, g_malloc()ed, or NULL. */
+char *gc_cause_name(const struct jvm *jvm, uint64_t cause);
 /* Whether a kind of name is an enum hotspot_gc_name. */
 bool gc_owns_name(unsigned int kind);
 /* As the JVM's log spells it, g_malloc()ed, or NULL. */

@@ -1,13 +1,10 @@
 /* The names of causes and phases, as the JVM's log spells them. */
-#include "arch/cpu.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/stalls.h"
 
 #include <string.h>
 
 #define MAX_NAME 256
-#define PROLOGUE_BYTES 40
-#define CASE_BYTES 8
 
 static const char *const steps[G1_STEP_COUNT] = {
 	[G1_STEP_PRE] = "Pre Evacuate Collection Set",
@@ -18,96 +15,6 @@ static const char *const steps[G1_STEP_COUNT] = {
 	[G1_STEP_POST] = "Post Evacuate Collection Set",
 	[G1_STEP_OTHER] = "Other",
 };
-
-static const unsigned int cause_versions[] = { 8, 11, 17, 21, 25 };
-
-/* For a build whose own code cannot be read: each cause's number in those versions, or -1. */
-static const struct {
-	const char *name;
-	int numbers[G_N_ELEMENTS(cause_versions)];
-} causes[] = {
-	{ "System.gc()", { 0, 0, 0, 0, 0 } },
-	{ "JvmtiEnv ForceGarbageCollection", { 4, 4, 4, 4, 4 } },
-	{ "GCLocker Initiated GC", { 5, 5, 5, 5, -1 } },
-	{ "Heap Inspection Initiated GC", { 6, 6, 6, 6, 5 } },
-	{ "Heap Dump Initiated GC", { 7, 7, 7, 7, 6 } },
-	{ "WhiteBox Initiated Young GC", { 8, 8, 8, 8, 7 } },
-	{ "WhiteBox Initiated Concurrent Mark", { 9, 9, 9, -1, -1 } },
-	{ "No GC", { 12, 11, 13, 11, 10 } },
-	{ "Allocation Failure", { 14, 13, 15, 13, 12 } },
-	{ "Tenured Generation Full", { 15, 14, 16, -1, -1 } },
-	{ "Metadata GC Threshold", { 16, 15, 17, 16, 15 } },
-	{ "Old Generation Expanded On Last Scavenge", { 21, 21, 19, -1, -1 } },
-	{ "Old Generation Too Full To Scavenge", { 22, 22, 20, -1, -1 } },
-	{ "Ergonomics", { 23, 23, 21, 18, -1 } },
-	{ "G1 Evacuation Pause", { 24, 24, 22, 19, 17 } },
-	{ "G1 Humongous Allocation", { 25, 25, 24, 21, 19 } },
-	{ "Last ditch collection", { 26, -1, -1, -1, -1 } },
-	{ "WhiteBox Initiated Full GC", { -1, 10, 10, 9, 8 } },
-	{ "Metadata GC Clear Soft References", { -1, 16, 18, 17, 16 } },
-	{ "Diagnostic Command", { -1, 26, 27, 23, 21 } },
-	{ "Timer", { -1, 27, 32, 28, 27 } },
-	{ "Warmup", { -1, 28, 33, 29, 28 } },
-	{ "Allocation Rate", { -1, 29, 34, 30, 29 } },
-	{ "Allocation Stall", { -1, 30, 35, 31, 30 } },
-	{ "Proactive", { -1, 31, 36, 32, 31 } },
-	{ "WhiteBox Initiated Run to Breakpoint", { -1, -1, 11, 10, 9 } },
-	{ "Full GC for -Xshare:dump", { -1, -1, 12, -1, -1 } },
-	{ "G1 Compaction Pause", { -1, -1, 23, 20, 18 } },
-	{ "G1 Periodic Collection", { -1, -1, 25, 22, 20 } },
-	{ "G1 Preventive Collection", { -1, -1, 26, -1, -1 } },
-	{ "Stopping VM", { -1, -1, 28, 24, 22 } },
-	{ "Allocation Failure During Evacuation", { -1, -1, 29, 25, 23 } },
-	{ "Concurrent GC", { -1, -1, 30, 26, 25 } },
-	{ "Upgrade To Full GC", { -1, -1, 31, 27, 26 } },
-	{ "High Usage", { -1, -1, 37, 33, 32 } },
-	{ "CodeCache GC Threshold", { -1, -1, -1, 14, 13 } },
-	{ "CodeCache GC Aggressive", { -1, -1, -1, 15, 14 } },
-};
-
-static char *cause_from_table(unsigned int jdk, uint64_t cause)
-{
-	for (size_t column = 0; column < G_N_ELEMENTS(cause_versions); column++)
-		for (size_t i = 0; cause_versions[column] == jdk && i < G_N_ELEMENTS(causes); i++)
-			if (causes[i].numbers[column] == (int64_t)cause)
-				return g_strdup(causes[i].name);
-	return NULL;
-}
-
-/*
- * GCCause::to_string compares its argument with the last cause, and then jumps through a table of
- * 32-bit offsets to an instruction that loads the name.
- */
-static char *cause_from_code(const struct image *image, uint64_t function, uint64_t cause)
-{
-	uint8_t bytes[PROLOGUE_BYTES];
-	uint64_t last_cause;
-	int32_t offset;
-
-	if (!cpu.jump_table || !image_read(image, function, bytes, sizeof(bytes)))
-		return NULL;
-
-	uint64_t table =
-		cpu.jump_table(&(struct code){ function, bytes, sizeof(bytes) }, &last_cause);
-
-	if (!table || cause > last_cause ||
-	    !image_read(image, table + cause * sizeof(offset), &offset, sizeof(offset)) ||
-	    !image_read(image, table + (uint64_t)offset, bytes, CASE_BYTES))
-		return NULL;
-
-	uint64_t name =
-		cpu.loaded_address(&(struct code){ table + (uint64_t)offset, bytes, CASE_BYTES });
-
-	return name ? image_read_text(image, name, MAX_NAME) : NULL;
-}
-
-void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols)
-{
-	uint64_t function = symbols_address(symbols, "_ZN7GCCause9to_stringENS_5CauseE");
-	g_autofree char *first = function ? cause_from_code(jvm->image, function, 0) : NULL;
-
-	jvm->cause_names_at = g_strcmp0(first, causes[0].name) == 0 ? function : 0;
-}
 
 /* Shenandoah indents its names. */
 static char *phase_name(const struct jvm *jvm, const char *generation, uint64_t address)
@@ -126,8 +33,7 @@ char *gc_name(const struct jvm *jvm, unsigned int kind, uint64_t value)
 {
 	switch (kind) {
 	case GC_NAME_CAUSE:
-		return jvm->cause_names_at ? cause_from_code(jvm->image, jvm->cause_names_at, value)
-					   : cause_from_table(jvm->jdk, value);
+		return gc_cause_name(jvm, value);
 	case GC_NAME_STEP:
 		return value < G1_STEP_COUNT ? g_strdup(steps[value]) : NULL;
 	case GC_NAME_STALL:
