@@ -13,6 +13,8 @@ static const struct {
 	{ 17, { TRACER, .g1_mixed = 6 } },
 	{ 21, { TRACER, .g1_mixed = 6 } },
 	{ 25, { TRACER, .g1_mixed = 6 } },
+	{ 26, { TRACER } },
+	{ 27, { TRACER } },
 };
 
 #define STEP(step, function) PROBE("hotspot_g1_step", "_ZN" function "E*", G1_STEP_##step)
