@@ -12,6 +12,10 @@ struct pt_regs___kernel {
 #define SYSCALL_NUMBER(saved) ((saved)->syscallno)
 #define SYSCALL_FIRST_ARGUMENT(saved) ((saved)->orig_x0)
 
+#define ENTRY_PARM6(ctx) (((const struct user_pt_regs *)(ctx))->regs[5])
+#define ENTRY_PARM7(ctx) (((const struct user_pt_regs *)(ctx))->regs[6])
+#define ENTRY_PARM8(ctx) (((const struct user_pt_regs *)(ctx))->regs[7])
+
 #define GO_PARM1(ctx) PT_REGS_PARM1(ctx)
 #define GO_PARM2(ctx) PT_REGS_PARM2(ctx)
 #define GO_PARM3(ctx) PT_REGS_PARM3(ctx)

@@ -13,6 +13,11 @@ struct pt_regs___kernel {
 #define SYSCALL_NUMBER(saved) ((__s32)(saved)->orig_ax)
 #define SYSCALL_FIRST_ARGUMENT(saved) ((saved)->di)
 
+/* libbpf stops at the fifth argument. At a function's entry, the seventh follows the return pc. */
+#define ENTRY_PARM6(ctx) ((ctx)->r9)
+#define ENTRY_PARM7(ctx) read_user_u64((ctx)->rsp + 8)
+#define ENTRY_PARM8(ctx) read_user_u64((ctx)->rsp + 16)
+
 /* Optional: the tracepoint that tells the address of a page fault. */
 #define PAGE_FAULT_HOOK "tp_btf/page_fault_user"
 
