@@ -17,6 +17,7 @@ struct vmstructs {
 	GStringChunk *keys;
 	GHashTable *fields; /* each maps a key to a 64-bit value, held in the pointer */
 	GHashTable *sizes;
+	GHashTable *constants;
 	GHashTable *flag_addresses;
 	GHashTable *flag_sizes;
 	GHashTable *flag_origins;
@@ -144,6 +145,20 @@ static void read_sizes(struct table *table)
 	}
 }
 
+static void read_constants(struct table *table)
+{
+	struct vmstructs *structs = table->structs;
+	uint64_t first = table_open(table, "IntConstant");
+	size_t name_at = column(table, "Name", 8), value_at = column(table, "Value", 4);
+
+	for (size_t i = 0; table_load(table, first, i, name_at); i++) {
+		g_autofree char *name = cell_text(structs, table->entry, name_at);
+
+		if (name)
+			store(structs, structs->constants, name, cell(table->entry, value_at, 4));
+	}
+}
+
 /* In the order of JVMFlag::FlagType, which took the place of the names in JDK 16. */
 static const struct {
 	const char *name;
@@ -220,6 +235,7 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 	structs->keys = g_string_chunk_new(PAGE_BYTES);
 	structs->fields = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->sizes = g_hash_table_new(g_str_hash, g_str_equal);
+	structs->constants = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_addresses = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_sizes = g_hash_table_new(g_str_hash, g_str_equal);
 	structs->flag_origins = g_hash_table_new(g_str_hash, g_str_equal);
@@ -230,6 +246,7 @@ struct vmstructs *vmstructs_read(struct process *process, const struct symbols *
 		fail(err, "the JVM's VMStructs tables cannot be read");
 		return NULL;
 	}
+	read_constants(&table); /* few features need them, so a JVM may be without */
 	/* So that a target costs no descriptor for its memory while it is traced. */
 	process_unref(structs->process);
 	structs->process = process_ref(process);
@@ -242,6 +259,7 @@ void vmstructs_free(struct vmstructs *structs)
 		return;
 	g_hash_table_unref(structs->fields);
 	g_hash_table_unref(structs->sizes);
+	g_hash_table_unref(structs->constants);
 	g_hash_table_unref(structs->flag_addresses);
 	g_hash_table_unref(structs->flag_sizes);
 	g_hash_table_unref(structs->flag_origins);
@@ -320,4 +338,10 @@ bool vmstructs_sizes(const struct vmstructs *structs, const struct wanted_field 
 		     struct error *err)
 {
 	return fetch_all(structs->sizes, wanted, err);
+}
+
+bool vmstructs_constants(const struct vmstructs *structs, const struct wanted_field *wanted,
+			 struct error *err)
+{
+	return fetch_all(structs->constants, wanted, err);
 }

@@ -40,6 +40,9 @@ bool vmstructs_fields(const struct vmstructs *structs, const struct wanted_field
 		      struct error *err);
 bool vmstructs_sizes(const struct vmstructs *structs, const struct wanted_field *wanted,
 		     struct error *err);
+/* The same for constants of 32 bits, such as "ShenandoahHeapRegion::_trash". */
+bool vmstructs_constants(const struct vmstructs *structs, const struct wanted_field *wanted,
+			 struct error *err);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vmstructs_t, vmstructs_free)
 
