@@ -12,8 +12,9 @@ from .process import Words, wait_until
 from .tracer import Record, Tracer, histograms
 
 GENERATIONAL_SHENANDOAH = ["-XX:ShenandoahGCMode=generational"]
-# Without it Shenandoah slows a thread down rather than let it run out of memory.
-NO_PACING = ["-XX:-ShenandoahPacing"]
+# Without it Shenandoah slows a thread down rather than let it run out of memory. From JDK 26
+# on there is no pacing, and from 27 on no flag.
+NO_PACING = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-ShenandoahPacing"]
 
 G1_REGION_BYTES = 1 << 20
 
