@@ -57,7 +57,7 @@ static void give_up(const struct planning *planning, const struct gc_scheme *lik
 		{ "collections", true },
 		{ "phases", true },
 		{ "young_phases", like && like->young_phases },
-		{ "evacuation", like && like->evacuation },
+		{ "evacuation", like && (like->evacuation || like->find_evacuation) },
 		{ "stalls", like && like->stalls },
 		{ "trigger", like && like->triggers },
 		{ "allocation", true },
@@ -104,14 +104,16 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 	struct jvm *jvm = planning->jvm;
 	struct hotspot_gc *gc = &planning->state->gc;
 	g_autofree char *unexpected = unexpected_layout(jvm);
+	const struct probe_spec *evacuation =
+		scheme->find_evacuation ? scheme->find_evacuation(planning) : scheme->evacuation;
 
 	gc_find_cause_names(jvm, planning->symbols);
 	gc->logs_abandoned_young =
 		jvm->collector == COLLECTOR_SERIAL && jvm->jdk >= 11 && jvm->jdk <= 21;
 	plan_provides(planning->plan, "phases", "symbols");
 	gc->has_g1_steps = add_probed(planning, "young_phases", scheme->young_phases);
-	if (!scheme->find_evacuation || scheme->find_evacuation(planning))
-		add_probed(planning, "evacuation", scheme->evacuation);
+	if (evacuation || !scheme->find_evacuation)
+		add_probed(planning, "evacuation", evacuation);
 	else
 		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);
 	add_probed(planning, "stalls", scheme->stalls);

@@ -29,7 +29,8 @@ struct gc_scheme {
 	const struct probe_spec *cycle_pauses;
 	const struct probe_spec *young_phases;
 	const struct probe_spec *evacuation;
-	bool (*find_evacuation)(const struct planning *planning); /* what those read; optional */
+	/* In place of that list: picks the probes that fit the build, and finds what they read. */
+	const struct probe_spec *(*find_evacuation)(const struct planning *planning);
 	const struct probe_spec *stalls;
 	enum allocation_source allocation;
 	bool triggers;
