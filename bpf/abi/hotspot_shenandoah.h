@@ -1,22 +1,55 @@
-/* Internal. Where the BPF programs find Shenandoah's collection set. */
+/* Internal. Where the BPF programs find Shenandoah's collection set and its regions. */
 #ifndef GCTRACE_BPF_ABI_HOTSPOT_SHENANDOAH_H
 #define GCTRACE_BPF_ABI_HOTSPOT_SHENANDOAH_H
 
 #include <linux/types.h>
 
-/* What a probe on the evacuation is given. */
+/* What a probe on the evacuation is given. user/runtime/hotspot/shenandoah.c has the functions. */
 enum shenandoah_record {
-	RECORD_SHENANDOAH_INFO,
+	/* The JVM's own record for JFR. */
+	RECORD_SHENANDOAH_STRUCT,
+	RECORD_SHENANDOAH_ARGUMENTS,
+	RECORD_SHENANDOAH_EVACUATION_PART,
+	RECORD_SHENANDOAH_PROMOTION_PART,
+	/* Where it makes none. */
 	RECORD_SHENANDOAH_CHOOSES,
-	RECORD_SHENANDOAH_EVACUATES,
+	RECORD_SHENANDOAH_RECYCLES,
+};
+
+/* Offsets in a ShenandoahCollectionSet. The last three are of live bytes, in generational mode. */
+struct shenandoah_cset_offsets {
+	__u16 garbage;
+	__u16 used;
+	__u16 count;
+	__u16 young;
+	__u16 promoted; /* a part of the young */
+	__u16 old;
+};
+
+/* How much of each ShenandoahHeapRegion is read. It must be a power of two. */
+#define SHENANDOAH_REGION_WORDS 16
+
+/* The ShenandoahHeapRegions, which lie side by side. */
+struct shenandoah_regions {
+	__u64 first;
+	__u32 count;
+	__u32 stride_bytes;
+	/* Which word of one holds each field. */
+	__u8 bottom_word;
+	__u8 top_word;
+	__u8 state_word;
+	__u8 live_word;
+	/* Values of the state. */
+	__u8 in_cset;
+	__u8 pinned_in_cset;
+	__u8 trash;
 };
 
 struct hotspot_shenandoah {
 	/* Written by user space. */
 	__u64 region_bytes;
-	__u16 cset_garbage; /* offsets in a ShenandoahCollectionSet */
-	__u16 cset_used;
-	__u16 cset_count;
+	struct shenandoah_cset_offsets cset_offsets;
+	struct shenandoah_regions regions;
 
 	/* Written by the adapter. */
 	__u64 cset; /* from its choice until it has been read */

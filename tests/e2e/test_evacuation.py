@@ -1,11 +1,15 @@
 """Evacuation figures equal JFR's events or, where the JVM has no such event, its log."""
 
+import re
+import subprocess
+
 import pytest
 
-from harness import gc_run, jdks
+from harness import elf, gc_run, jdks
 from harness.environment import FULL_MATRIX
 from harness.gc_log import Size
 from harness.jfr import Recording
+from harness.tracer import unavailable
 
 G1_FIELDS = {
     "cset_regions": "cSetRegions",
@@ -18,6 +22,11 @@ SHENANDOAH_FIELDS = {
     "cset_regions": "cSetRegions",
     "cset_used_before": "cSetUsedBefore",
     "cset_used_after": "cSetUsedAfter",
+    "free_regions": "freeRegions",
+    "regions_immediate": "regionsImmediate",
+    "immediate_bytes": "immediateBytes",
+}
+PROMOTION_FIELDS = {
     "collected_old": "collectedOld",
     "collected_promoted": "collectedPromoted",
     "collected_young": "collectedYoung",
@@ -25,10 +34,11 @@ SHENANDOAH_FIELDS = {
     "regions_promoted_regular": "regionsPromotedRegular",
     "regular_promoted_garbage": "regularPromotedGarbage",
     "regular_promoted_free": "regularPromotedFree",
-    "free_regions": "freeRegions",
-    "regions_immediate": "regionsImmediate",
-    "immediate_bytes": "immediateBytes",
 }
+SHENANDOAH_EVENTS = ("ShenandoahEvacuationInformation", "ShenandoahPromotionInformation")
+# From this JDK on, every mode records its evacuation, and promotion is an event of its own.
+SPLIT_RECORD_SINCE = 27
+SHENANDOAH_REGION_BYTES = 256 << 10  # in a heap this small
 COMMON_EVENTS = ("GarbageCollection", "GCHeapSummary")
 
 
@@ -75,34 +85,103 @@ def test_g1_evacuation_and_its_failures_equal_jfr(lab, case):
 
 @pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=25), ids=str)
 def test_generational_shenandoah_evacuation_equals_jfr(lab, case):
-    recording = Recording(lab, *COMMON_EVENTS, "ShenandoahEvacuationInformation")
-    flags = [*gc_run.GENERATIONAL_SHENANDOAH, *recording.flags, "-Xmx128m"]
+    recording = Recording(lab, *COMMON_EVENTS, *SHENANDOAH_EVENTS)
+    early_tenure = ["-XX:ShenandoahGenerationalMaxTenuringAge=2"]
+    flags = [*gc_run.GENERATIONAL_SHENANDOAH, *early_tenure, *recording.flags, "-Xmx128m"]
     jvm = gc_run.start(lab, case.jdk, "Shenandoah", flags)
 
-    run = gc_run.trace(lab, jvm, "churn 600 24", "large 40 1024", "gc", "churn 600 40")
+    # What is kept while only garbage is made grows old in full regions, which are promoted in
+    # place. So is the array that holds it, which is humongous.
+    ageing = ("churn 60 70", "large 1500 64", "large 3000 200")
+    run = gc_run.trace(lab, jvm, *ageing, "churn 600 24", "large 40 1024", "gc", "churn 600 40")
 
-    events = recording.events("ShenandoahEvacuationInformation")
+    events, promotions = map(recording.events, SHENANDOAH_EVENTS)
+    if case.major < SPLIT_RECORD_SINCE:
+        promotions = events
     expected = recorded_evacuation(run, events, SHENANDOAH_FIELDS)
+    for gc_id, fields in recorded_evacuation(run, promotions, PROMOTION_FIELDS).items():
+        expected[gc_id] |= fields
     assert len(expected) >= 5 and reported_evacuation(run) == expected
+    for field in ("collected_young", "collected_promoted", "immediate_bytes"):
+        assert any(fields.get(field) for fields in expected.values()), field
     assert_cause_and_heap_equal_jfr(run, recording)
     gc_run.assert_matches_gc_log(run)
 
 
-@pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=17), ids=str)
-def test_shenandoah_collection_set_equals_the_log(lab, case):
-    jvm = gc_run.start(lab, case.jdk, "Shenandoah", gc_run.NO_PACING)
+@pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=SPLIT_RECORD_SINCE), ids=str)
+def test_default_shenandoah_evacuation_equals_jfr(lab, case):
+    recording = Recording(lab, *COMMON_EVENTS, *SHENANDOAH_EVENTS)
+    jvm = gc_run.start(lab, case.jdk, "Shenandoah", recording.flags)
 
-    run = gc_run.trace(lab, jvm, "churn 400 16", "fill", "churn 100 8")
+    run = gc_run.trace(lab, jvm, "churn 400 16", "large 100 1024")
+
+    expected = recorded_evacuation(run, recording.events(SHENANDOAH_EVENTS[0]), SHENANDOAH_FIELDS)
+    assert len(expected) >= 5 and reported_evacuation(run) == expected
+    assert_cause_and_heap_equal_jfr(run, recording)
+
+
+def assert_choice_equals_the_log(record, logged):
+    """JDK 17 and 21 log no counts of regions."""
+    size = r"(\d+)([BKM]) \(\d+%\)(?:, (\d+) regions)?"
+    choices = logged.find(rf"Collectable.* Immediate: {size}, CSet: {size}")
+    assert len(choices) == ("evacuation" in record), (record, logged.lines)
+    for choice in choices:
+        ours = record["evacuation"]
+        immediate = ours["immediate_bytes"], ours["regions_immediate"]
+        cset = ours["cset_used_before"] - ours["cset_used_after"], ours["cset_regions"]
+        for (garbage_bytes, regions), (count, unit, logged_regions) in (
+            (immediate, choice.groups()[:3]),
+            (cset, choice.groups()[3:]),
+        ):
+            assert Size(int(count), unit).admits(garbage_bytes), (record, logged.lines)
+            assert logged_regions is None or int(logged_regions) == regions
+
+
+def free_regions_in_the_log(record, logged):
+    """The adaptive heuristics log the empty regions and the immediate garbage as one sum."""
+    (free,) = logged.find(r"Adaptive CSet Selection.* Actual Free: (\d+)K")
+    free_bytes = (int(free[1]) << 10) - record["evacuation"]["immediate_bytes"]
+    return round(free_bytes / SHENANDOAH_REGION_BYTES)
+
+
+SHENANDOAH_SETTINGS = {
+    "default": [],
+    # Then no cycle skips its evacuation, and so each logs what is free.
+    "always-evacuating": ["-XX:ShenandoahImmediateThreshold=100"],
+    "passive": ["-XX:+UnlockDiagnosticVMOptions", "-XX:ShenandoahGCMode=passive"],
+}
+
+
+@pytest.mark.parametrize("setting", SHENANDOAH_SETTINGS)
+@pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=17), ids=str)
+def test_shenandoah_evacuation_equals_the_log(lab, case, setting):
+    flags = [*gc_run.NO_PACING, *SHENANDOAH_SETTINGS[setting]]
+    jvm = gc_run.start(lab, case.jdk, "Shenandoah", flags)
+
+    run = gc_run.trace(lab, jvm, "churn 400 16", "large 200 600", "race 2 60", "fill", "churn 99 8")
 
     for record, logged in run.pairs:
-        choices = logged.find(r"Collectable.* CSet: (\d+)([BKM]) \(\d+%\)(?:, (\d+) regions)?")
-        assert len(choices) == ("evacuation" in record), (record, logged.lines)
-        for garbage, unit, regions in (choice.groups() for choice in choices):
-            cset = record["evacuation"]
-            garbage_bytes = cset["cset_used_before"] - cset["cset_used_after"]
-            assert Size(int(garbage), unit).admits(garbage_bytes), (record, logged.lines)
-            assert regions is None or int(regions) == cset["cset_regions"]
-    assert any(cset["cset_regions"] for cset in reported_evacuation(run).values())
+        assert_choice_equals_the_log(record, logged)
+    for field in SHENANDOAH_FIELDS:
+        assert any(fields[field] for fields in reported_evacuation(run).values()), field
+    with_free = [pair for pair in run.pairs if pair[1].find("Adaptive CSet Selection")]
+    assert len(with_free) >= 5 or setting == "passive"
+    for record, logged in with_free:
+        assert record["evacuation"]["free_regions"] == free_regions_in_the_log(record, logged)
+
+
+@pytest.mark.parametrize("case", jdks.matrix(["Shenandoah"], since=25), ids=str)
+def test_shenandoah_record_with_another_signature_is_not_read(lab, case):
+    jdk = case.jdk.copy(lab.directory / "jdk")
+    symbols = subprocess.run(["nm", jdk.libjvm], capture_output=True, text=True).stdout
+    (name,) = re.findall(r" (_ZN16ShenandoahTracer22report_evacuation_info\w+)$", symbols, re.M)
+    elf.objcopy(f"--redefine-sym={name}={name}b", jdk.libjvm)
+    jvm = gc_run.start(lab, jdk, "Shenandoah", gc_run.GENERATIONAL_SHENANDOAH)
+
+    run = gc_run.trace(lab, jvm, "churn 100 8")
+
+    assert "evacuation" in unavailable(run.tracer.attach())
+    assert run.collections and not reported_evacuation(run)
 
 
 Z_CASES = [(case, []) for case in jdks.matrix(["ZGC"], since=11)]

@@ -1,40 +1,189 @@
 /* How to follow Shenandoah, in each of its modes. */
 #include "runtime/hotspot/gc_scheme_rows.h"
+#include "runtime/hotspot/peek.h"
 
-static bool find_collection_set(const struct planning *planning)
+#define WORD_BYTES 8
+/* Those of a 32 TB heap. Shenandoah aims for about 2,048. */
+#define MAX_REGIONS (1 << 20)
+
+/* What VMStructs do not give, from each release's debug information. */
+static const struct layout {
+	unsigned int since;
+	unsigned int until;
+	struct shenandoah_cset_offsets cset;
+	unsigned int live_after_top; /* from a region's `_top` to its `_live_data` */
+} layouts[] = {
+	{ VERSIONS(17, 21), { .garbage = 96, .used = 104, .count = 112 }, 24 },
+	{ VERSIONS(25, 27),
+	  { .garbage = 88, .used = 96, .count = 112, .young = 120, .promoted = 128, .old = 136 },
+	  32 },
+};
+
+/* clang-format off */
+#define READS(function, record) \
+	PROBE("hotspot_shenandoah_evacuation", function, RECORD_SHENANDOAH_##record)
+#define TRACER "_ZN16ShenandoahTracer"
+#define CSET "23ShenandoahCollectionSet"
+#define EVACUATION_PART READS(TRACER "22report_evacuation_infoEPK" CSET "mmm", EVACUATION_PART)
+
+/*
+ * The JVM's record has changed within a release, so the form goes by the symbol and not by the
+ * version. Each list is tried if the build has its first function.
+ */
+static const struct probe_spec *const generational_records[] = {
+	/* The first updates of JDK 25 */
+	PROBES(READS(TRACER "22report_evacuation_infoEP31ShenandoahEvacuationInformation", STRUCT)),
+	/* JDK 25.0.5 and 26 */
+	PROBES(READS(TRACER "22report_evacuation_infoEPK" CSET "mmmmmmm", ARGUMENTS)),
+	/* JDK 27 */
+	PROBES(EVACUATION_PART,
+	       READS(TRACER "21report_promotion_infoEPK" CSET "mmmmmm", PROMOTION_PART)),
+	NULL,
+};
+
+/* Only that last form is made in the other modes too. */
+static const struct probe_spec *const plain_records[] = { PROBES(EVACUATION_PART), NULL };
+
+static const struct probe_spec by_regions[] = {
+	READS("_ZN20ShenandoahHeuristics21choose_collection_setEP" CSET, CHOOSES),
+	READS("_ZN17ShenandoahFreeSet13recycle_trashEv", RECYCLES),
+	{ 0 },
+};
+/* clang-format on */
+
+static const struct layout *layout_of(unsigned int jdk)
 {
-	const struct jvm *jvm = planning->jvm;
+	for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
+		if (layouts[i].since <= jdk && jdk <= layouts[i].until)
+			return &layouts[i];
+	return NULL;
+}
+
+static bool find_collection_set(const struct planning *planning, const struct layout *layout)
+{
 	struct hotspot_gc *gc = &planning->state->gc;
 	struct hotspot_shenandoah *found = &gc->shenandoah;
 
-	found->cset_garbage = jvm->jdk < 25 ? 96 : 88;
-	found->cset_used = found->cset_garbage + 8;
-	found->cset_count = 112;
-	return vmstructs_static(jvm->structs, "ShenandoahHeapRegion::RegionSizeBytes",
+	found->cset_offsets = layout->cset;
+	return vmstructs_static(planning->jvm->structs, "ShenandoahHeapRegion::RegionSizeBytes",
 				&found->region_bytes, sizeof(found->region_bytes)) &&
 	       found->region_bytes && found->region_bytes <= gc->heap_max_bytes;
+}
+
+static bool to_word(uint64_t offset, __u8 *word)
+{
+	*word = (__u8)(offset / WORD_BYTES);
+	return offset % WORD_BYTES == 0 && offset / WORD_BYTES < SHENANDOAH_REGION_WORDS;
+}
+
+static bool find_region_fields(const struct jvm *jvm, const struct layout *layout,
+			       struct shenandoah_regions *regions)
+{
+	uint64_t bottom, top, state, in_cset, pinned_in_cset, trash;
+	const struct wanted_field fields[] = {
+		{ "ShenandoahHeapRegion::_bottom", &bottom },
+		{ "ShenandoahHeapRegion::_top", &top },
+		{ "ShenandoahHeapRegion::_state", &state },
+		{ 0 },
+	};
+	const struct wanted_field states[] = {
+		{ "ShenandoahHeapRegion::_cset", &in_cset },
+		{ "ShenandoahHeapRegion::_pinned_cset", &pinned_in_cset },
+		{ "ShenandoahHeapRegion::_trash", &trash },
+		{ 0 },
+	};
+
+	if (!vmstructs_fields(jvm->structs, fields, NULL) ||
+	    !vmstructs_constants(jvm->structs, states, NULL))
+		return false;
+	regions->in_cset = (__u8)in_cset;
+	regions->pinned_in_cset = (__u8)pinned_in_cset;
+	regions->trash = (__u8)trash;
+	return to_word(bottom, &regions->bottom_word) && to_word(top, &regions->top_word) &&
+	       to_word(state, &regions->state_word) &&
+	       to_word(top + layout->live_after_top, &regions->live_word);
+}
+
+/* The heap has a pointer to each region. They are evenly spaced, which saves the walk a read. */
+static bool find_regions(const struct planning *planning)
+{
+	const struct jvm *jvm = planning->jvm;
+	struct hotspot_gc *gc = &planning->state->gc;
+	struct shenandoah_regions *regions = &gc->shenandoah.regions;
+	uint64_t heap_at, count_offset, table_offset;
+	const struct wanted_field fields[] = {
+		{ "Universe::_collectedHeap", &heap_at },
+		{ "ShenandoahHeap::_num_regions", &count_offset },
+		{ "ShenandoahHeap::_regions", &table_offset },
+		{ 0 },
+	};
+	g_auto(peek_t) peek = peek_begin(jvm->process);
+
+	if (!vmstructs_fields(jvm->structs, fields, NULL))
+		return false;
+
+	uint64_t heap = peek_word(&peek, heap_at);
+	uint64_t count = peek_word(&peek, heap + count_offset);
+	uint64_t table = peek_word(&peek, heap + table_offset);
+
+	if (count > MAX_REGIONS || count != gc->heap_max_bytes / gc->shenandoah.region_bytes)
+		return false;
+	regions->count = (__u32)count;
+	regions->first = peek_word(&peek, table);
+	regions->stride_bytes = (__u32)(peek_word(&peek, table + WORD_BYTES) - regions->first);
+	for (uint64_t i = 0; i < count; i++)
+		if (peek_word(&peek, table + i * WORD_BYTES) !=
+		    regions->first + i * regions->stride_bytes)
+			return false;
+	return !peek.failed && regions->stride_bytes >= SHENANDOAH_REGION_WORDS * WORD_BYTES;
+}
+
+static const struct probe_spec *record_in_build(const struct planning *planning,
+						const struct probe_spec *const *forms)
+{
+	while (*forms && !symbols_address(planning->symbols, (*forms)->symbol))
+		forms++;
+	return *forms;
+}
+
+static const struct probe_spec *find_generational_evacuation(const struct planning *planning)
+{
+	const struct layout *layout = layout_of(planning->jvm->jdk);
+
+	return layout && find_collection_set(planning, layout)
+		       ? record_in_build(planning, generational_records)
+		       : NULL;
+}
+
+static const struct probe_spec *find_plain_evacuation(const struct planning *planning)
+{
+	const struct layout *layout = layout_of(planning->jvm->jdk);
+	const struct probe_spec *record = record_in_build(planning, plain_records);
+
+	if (!layout || !find_collection_set(planning, layout))
+		return NULL;
+	if (record)
+		return record;
+	if (!find_region_fields(planning->jvm, layout, &planning->state->gc.shenandoah.regions))
+		return NULL;
+	return find_regions(planning) ? by_regions : NULL;
 }
 
 /* clang-format off */
 #define SHENANDOAH(driver) \
 	.collector = COLLECTOR_SHENANDOAH, .heap = "ShenandoahHeap", \
-	.allocation = ALLOCATION_BY_THREADS, .find_evacuation = find_collection_set, \
+	.allocation = ALLOCATION_BY_THREADS, \
 	.tracers = { { "ShenandoahTracer", GCTRACE_KIND_CONCURRENT, TRACER_SHENANDOAH, driver } }, \
 	.cycle_pauses = PROBES( \
 		PAUSE("*VM_ShenandoahInit*", 0), PAUSE("*VM_ShenandoahFinal*", 0), \
 		PAUSE("26VM_ShenandoahDegeneratedGC", GCTRACE_KIND_DEGENERATED), \
 		PAUSE("19VM_ShenandoahFullGC", GCTRACE_KIND_FULL))
-#define SHENANDOAH_EVACUATION(function, record) \
-	PROBE("hotspot_shenandoah_evacuation", "_ZN" function "E*", RECORD_SHENANDOAH_##record)
 
 const struct gc_scheme shenandoah_schemes[] = {
-	{ SHENANDOAH("ShenandoahControlThread"), VERSIONS(17, 25),
-	  .evacuation = PROBES(
-		SHENANDOAH_EVACUATION("20ShenandoahHeuristics21choose_collection_set", CHOOSES),
-		SHENANDOAH_EVACUATION("14ShenandoahHeap23evacuate_collection_set", EVACUATES)) },
-	{ SHENANDOAH("ShenandoahGenerationalControlThread"), VERSIONS(25, 25),
-	  .evacuation = PROBES(
-		SHENANDOAH_EVACUATION("16ShenandoahTracer22report_evacuation_info", INFO)) },
+	{ SHENANDOAH("ShenandoahControlThread"), VERSIONS(17, 27),
+	  .find_evacuation = find_plain_evacuation },
+	{ SHENANDOAH("ShenandoahGenerationalControlThread"), VERSIONS(25, 27),
+	  .find_evacuation = find_generational_evacuation },
 	{ 0 },
 };
 /* clang-format on */
