@@ -6,12 +6,16 @@
 
 /* VMStructs leave out a CompileTask's result. In these JDKs two bools follow its `_osr_bci`. */
 #define FIRST_KNOWN_JDK 8
-#define LAST_KNOWN_JDK 25
+#define LAST_KNOWN_JDK 27
 #define SUCCESS_AFTER_OSR_BCI 5
 
+#define BROKER "_ZN13CompileBroker"
+#define TASK "P11CompileTask"
+
 static const struct probe_spec by_symbols[] = {
-	{ "hotspot_compile_begin", SYMBOL("_ZN13CompileBroker25invoke_compiler_on_methodE*") },
-	{ "hotspot_compile_end", SYMBOL("_ZN13CompileBroker18collect_statisticsE*") },
+	{ "hotspot_compile_begin", SYMBOL(BROKER "25invoke_compiler_on_methodE" TASK) },
+	{ "hotspot_compile_end",
+	  SYMBOL(BROKER "18collect_statisticsEP14CompilerThread12elapsedTimer" TASK) },
 	{ 0 },
 };
 

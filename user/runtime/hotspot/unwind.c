@@ -19,8 +19,8 @@ static const struct version {
 	unsigned int jdk;
 	enum blob_style style;
 } versions[] = {
-	{ 8, BLOB_OFFSETS },   { 11, BLOB_POINTERS }, { 17, BLOB_POINTERS },
-	{ 21, BLOB_POINTERS }, { 25, BLOB_SPLIT },
+	{ 8, BLOB_OFFSETS }, { 11, BLOB_POINTERS }, { 17, BLOB_POINTERS }, { 21, BLOB_POINTERS },
+	{ 25, BLOB_SPLIT },  { 26, BLOB_SPLIT },    { 27, BLOB_SPLIT },
 };
 
 struct unwinder {
