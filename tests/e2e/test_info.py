@@ -66,7 +66,7 @@ def test_sizes_equal_jcmds(lab, case):
     jvm = lab.jvm(case.jdk, case.collector, flags=[*ODD_SIZES, "-XX:-PerfDisableSharedMem"])
     record, flags = info(lab, jvm), vm_flags(lab, jvm)
     expected = EVERYWHERE | BY_COLLECTOR[case.collector]
-    if flags["UseCompressedClassPointers"] == "true":
+    if flags.get("UseCompressedClassPointers") != "false":  # JDK 27 always compresses them
         expected |= {"compressed class space"}
     if "SoftMaxHeapSize" not in flags:
         expected -= {"soft maximum heap"}

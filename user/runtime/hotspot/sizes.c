@@ -16,6 +16,7 @@ static const struct size_row {
 	const char *minus_flag;
 	const char *static_field; /* in place of a flag */
 	const char *needs_flag;
+	const char *unless_off;	 /* a flag that later JDKs have dropped, leaving it on */
 	unsigned int collectors; /* 0 for all */
 	unsigned int shift;
 	bool only_if_set;
@@ -43,7 +44,7 @@ static const struct size_row {
 	{ "metaspace GC threshold", "-XX:MetaspaceSize", .flag = "MetaspaceSize" },
 	{ "maximum metaspace", "-XX:MaxMetaspaceSize", .flag = "MaxMetaspaceSize" },
 	{ "compressed class space", "-XX:CompressedClassSpaceSize",
-	  .flag = "CompressedClassSpaceSize", .needs_flag = "UseCompressedClassPointers" },
+	  .flag = "CompressedClassSpaceSize", .unless_off = "UseCompressedClassPointers" },
 	{ "initial code cache", "-XX:InitialCodeCacheSize", .flag = "InitialCodeCacheSize" },
 	{ "maximum code cache", "-XX:ReservedCodeCacheSize", .flag = "ReservedCodeCacheSize" },
 	{ "maximum direct memory", "-XX:MaxDirectMemorySize", .flag = "MaxDirectMemorySize",
@@ -58,6 +59,13 @@ static bool is_on(const struct jvm *jvm, const char *flag)
 	return vmstructs_flag(jvm->structs, flag, &on) && on;
 }
 
+static bool is_off(const struct jvm *jvm, const char *flag)
+{
+	uint64_t on;
+
+	return vmstructs_flag(jvm->structs, flag, &on) && !on;
+}
+
 /* 0 if the row does not apply, or the JVM leaves the size to the system. */
 static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 {
@@ -66,6 +74,7 @@ static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 
 	if ((row->collectors && !(row->collectors >> jvm->collector & 1)) ||
 	    (row->needs_flag && !is_on(jvm, row->needs_flag)) ||
+	    (row->unless_off && is_off(jvm, row->unless_off)) ||
 	    (row->only_if_set && !vmstructs_flag_is_set(structs, row->flag)))
 		return 0;
 	if (row->static_field)
