@@ -39,9 +39,9 @@ static const struct {
 		      RECORD_G1_FAILURE))
 
 static const struct gc_scheme schemes[] = {
-	{ .collector = COLLECTOR_SERIAL, VERSIONS(8, 25), .triggers = true, .promotion = true,
+	{ .collector = COLLECTOR_SERIAL, VERSIONS(8, 27), .triggers = true, .promotion = true,
 	  .tracers = { YOUNG("DefNewTracer"), FULL("SerialOldTracer") } },
-	{ .collector = COLLECTOR_PARALLEL, VERSIONS(8, 25), .triggers = true, .promotion = true,
+	{ .collector = COLLECTOR_PARALLEL, VERSIONS(8, 27), .triggers = true, .promotion = true,
 	  .tracers = { YOUNG("ParallelScavengeTracer"), FULL("ParallelOldTracer"),
 		       FULL("SerialOldTracer") } },
 
