@@ -123,7 +123,7 @@ def test_a_pause_that_is_open_at_the_attach_is_shown_from_its_begin(lab, major):
     assert_is_counted(tracer)
 
 
-@pytest.mark.parametrize("major", [11, 17, 25])
+@pytest.mark.parametrize("major", [11, 17, 25, 27])
 def test_a_pause_that_ends_after_the_attach_is_as_long_as_the_log_says(lab, major):
     log = BlockedLog(lab)
     jvm = lab.jvm(jdks.by_major(major), flags=[*log.flags, *QUIET_FLAGS])

@@ -16,13 +16,14 @@ TOLERANCE = 0.2
 SMALL_HEAP = ["-Xms128m", "-Xmx128m", "-Xmn16m"]
 FULL_HEAP = ["-Xms160m", "-Xmx160m"]
 WITH_GC_LOCKER = [
-    *((major, "G1") for major in (8, 11, 17, 21)),
-    (8, "Parallel"),
-    (17, "Serial"),
-    (21, "Parallel"),
-    (25, "Serial"),
-    (25, "Parallel"),
+    *(jdks.Case(major, "G1") for major in (8, 11, 17, 21)),
+    jdks.Case(8, "Parallel"),
+    jdks.Case(17, "Serial"),
+    jdks.Case(21, "Parallel"),
+    *jdks.matrix(["Serial", "Parallel"], since=25),
 ]
+SHENANDOAH = jdks.matrix(["Shenandoah"], since=17)
+LAST_WITH_PACING = 25
 
 
 def stalled_jvm(lab, jdk, collector, flags, *commands):
@@ -52,9 +53,9 @@ def assert_explains_the_gaps(tracer, held_ns):
 
 
 @pytest.mark.undisturbed
-@pytest.mark.parametrize("major,collector", WITH_GC_LOCKER)
-def test_waits_on_the_gc_locker_are_what_the_program_felt(lab, major, collector):
-    jvm = stalled_jvm(lab, jdks.by_major(major), collector, SMALL_HEAP, "compress 8")
+@pytest.mark.parametrize("case", WITH_GC_LOCKER, ids=str)
+def test_waits_on_the_gc_locker_are_what_the_program_felt(lab, case):
+    jvm = stalled_jvm(lab, case.jdk, case.collector, SMALL_HEAP, "compress 8")
     tracer = lab.trace(jvm)
 
     held_ns = int(jvm.send("allocate 2000"))
@@ -65,7 +66,9 @@ def test_waits_on_the_gc_locker_are_what_the_program_felt(lab, major, collector)
     assert_explains_the_gaps(tracer, held_ns)
 
 
-@pytest.mark.parametrize("major,collector", [(8, "G1"), (21, "G1"), (25, "G1"), (25, "Serial")])
+@pytest.mark.parametrize(
+    "major,collector", [(8, "G1"), (21, "G1"), (25, "G1"), (25, "Serial"), (27, "Serial")]
+)
 def test_collections_with_no_critical_region_are_no_stalls(lab, major, collector):
     jvm = lab.jvm(jdks.by_major(major), collector, workload="Stalled", flags=SMALL_HEAP)
     tracer = lab.trace(jvm)
@@ -95,10 +98,18 @@ def test_a_stall_that_has_not_ended_is_reported_and_exported(lab):
     assert_adds_up(tracer)
 
 
-@pytest.mark.parametrize("major", [17, 21, 25])
-def test_pacing_is_what_shenandoah_logs_and_is_summed_in_the_kernel(lab, major):
+def logged_pacing_ns(earlier_log, log):
+    """Each cycle lists the threads' waits. JDK 25.0.5 has only a running total of all threads."""
+    if lines := re.findall(r"(\d+) of +\d+ ms \(.*%\): allocator", log):
+        return sum(map(int, lines)) * MS
+    earlier, later = (re.findall(r"\] Pacing +(\d+) us", text) for text in (earlier_log, log))
+    return (max(map(int, later)) - int(earlier[-1] if earlier else 0)) * 1000
+
+
+@pytest.mark.parametrize("case", [c for c in SHENANDOAH if c.major <= LAST_WITH_PACING], ids=str)
+def test_pacing_is_what_shenandoah_logs_and_is_summed_in_the_kernel(lab, case):
     flags = [*FULL_HEAP, "-Xlog:gc+stats:stderr"]
-    jvm = stalled_jvm(lab, jdks.by_major(major), "Shenandoah", flags, "retain 100")
+    jvm = stalled_jvm(lab, case.jdk, "Shenandoah", flags, "retain 100", "allocate 0 gc")
     tracer = lab.trace(jvm)
     logged_before = len(jvm.stderr)
 
@@ -106,9 +117,8 @@ def test_pacing_is_what_shenandoah_logs_and_is_summed_in_the_kernel(lab, major):
     jvm.send("allocate 3000 gc")
     tracer.stop()
 
-    lines = re.findall(r"(\d+) of +\d+ ms \(.*%\): allocator", jvm.stderr[logged_before:])
     paced = [stall for stall in tracer.records("stall") if stall["kind"] == "Pacing"]
-    logged_ns = sum(map(int, lines)) * MS
+    logged_ns = logged_pacing_ns(jvm.stderr[:logged_before], jvm.stderr[logged_before:])
     assert logged_ns > 500 * MS
     assert total_ns(paced, "allocator") == pytest.approx(logged_ns, rel=TOLERANCE)
     summed = [stall for stall in paced if "count" in stall and stall["thread"] == "allocator"]
@@ -117,10 +127,10 @@ def test_pacing_is_what_shenandoah_logs_and_is_summed_in_the_kernel(lab, major):
 
 
 @pytest.mark.undisturbed
-@pytest.mark.parametrize("major", [17, 21, 25])
-def test_shenandoahs_allocation_failures_are_what_the_program_felt(lab, major):
+@pytest.mark.parametrize("case", SHENANDOAH, ids=str)
+def test_shenandoahs_allocation_failures_are_what_the_program_felt(lab, case):
     flags = [*FULL_HEAP, *gc_run.NO_PACING]
-    jvm = stalled_jvm(lab, jdks.by_major(major), "Shenandoah", flags, "retain 110")
+    jvm = stalled_jvm(lab, case.jdk, "Shenandoah", flags, "retain 110")
     tracer = lab.trace(jvm)
 
     held_ns = int(jvm.send("allocate 3000"))
