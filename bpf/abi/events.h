@@ -40,6 +40,7 @@ struct pause_event {
 	__u8 unfinished;
 	__u32 gc_count;
 	__u64 gc_ids[MAX_PAUSE_COLLECTIONS];
+	char requester[THREAD_NAME_SIZE]; /* or empty */
 };
 
 /* An EVENT_PAUSE of more than a pause_event. It may be cut off before `why.waits`. */
@@ -52,11 +53,12 @@ struct explained_pause_event {
 
 struct phase {
 	__u64 name;
-	__u64 start_ns;
+	__u64 start_ns;	   /* UNKNOWN_NS in all of a collection's, if they are added in order */
 	__u64 duration_ns; /* UNKNOWN_NS until it ends */
-	__u16 level;	   /* 0 at the top */
-	__u16 concurrent;
-	__u32 parent; /* set by the core: see phase_path() */
+	__u8 level;	   /* 0 at the top */
+	__u8 concurrent;
+	__u16 workers; /* if not 0, it ran on this many, and the duration is the longest one's */
+	__u32 parent;  /* set by the core: see phase_path() */
 };
 
 /* Only the first `phase_count` phases are sent. */
@@ -64,13 +66,16 @@ struct collection_event {
 	struct event_header header;
 	__u64 domain;
 	__u64 gc_id;
-	__u64 cause; /* a name */
-	__u32 kind;  /* enum gctrace_kind */
+	__u64 cause;  /* a name */
+	__u16 kind;   /* enum gctrace_kind */
+	__u8 failure; /* enum gctrace_failure, or 0 */
+	__u8 trigger_is_humongous;
 	__u8 concurrent;
 	__u8 partial;
 	__u16 phase_count;
 	char trigger_thread[THREAD_NAME_SIZE];
 	struct figures figures;
+	struct pool_uses pools;
 	struct phase phases[MAX_PHASES];
 };
 

@@ -46,8 +46,8 @@ struct name_text {
 	__u64 words[NAME_TEXT_SIZE / 8]; /* the bytes, padded with NULs */
 };
 
-#define MAIN_PAUSE_SIZE 144
-#define ADAPTER_STATE_SIZE 2048
+#define MAIN_PAUSE_SIZE 160
+#define ADAPTER_STATE_SIZE 2560
 
 /* A value of the `targets` array, which user space maps into its own memory. */
 struct target_slot {
@@ -79,7 +79,10 @@ struct target_slot {
 	__u32 status;
 	__u64 status_since_ns;
 	__u64 lost[LOSS_COUNT];
-	struct figures sums;
+	struct figures figures; /* of all collections: see abi/figures.h */
+	struct pool_uses pools; /* of the latest collection that had any */
+	__u32 counts_used;
+	__u32 named_counts_used;
 	__u32 newest_watch;
 	__u32 main_pause_is_open;
 	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
@@ -152,6 +155,32 @@ struct histogram_chunk {
 	__u64 sum_ns;
 	__u64 max_ns;
 	__u64 buckets[CHUNK_BUCKETS];
+};
+
+/* The tables of a summary whose rows are counts. */
+enum count_table {
+	COUNT_COLLECTIONS, /* by kind and cause */
+	COUNT_FAILURES,	   /* by enum gctrace_failure, in place of the kind */
+	COUNT_REQUESTERS,  /* by operation and thread */
+	COUNT_HUMONGOUS,   /* the humongous allocations that asked for a collection, by thread */
+	COUNT_TABLES
+};
+
+/* Rows for one target, and how many of those may name a thread. */
+#define MAX_COUNTS 256
+#define MAX_NAMED_COUNTS 128
+
+struct count_key {
+	__u32 target;
+	__u16 table;
+	__u16 kind;
+	__u64 label;		       /* a name: the cause or the operation */
+	char thread[THREAD_NAME_SIZE]; /* empty for the threads that there was no room for */
+};
+
+struct count {
+	__u64 count;
+	__u64 sum; /* of the durations, or of the sizes of allocations */
 };
 
 #endif

@@ -13,7 +13,7 @@ struct pause_key {
 	__u64 domain;
 };
 
-/* An adapter may set `event.operation` and `event.gc` at any time. */
+/* An adapter may set `event.operation`, `.gc` and `.requester` at any time. */
 struct open_pause {
 	__u64 begin_ns;	  /* 0 if not seen */
 	__u64 reached_ns; /* 0 if not seen */

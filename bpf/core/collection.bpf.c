@@ -41,6 +41,7 @@ int collection_discard(struct target_slot *target, struct open_collection *colle
 struct closing {
 	struct target_slot *target;
 	struct collection_event *event;
+	__u64 figures; /* those that the summary takes */
 };
 
 static long count_phase(__u64 index, struct closing *closing)
@@ -62,14 +63,49 @@ static long count_phase(__u64 index, struct closing *closing)
 	return 0;
 }
 
-static long sum_figure(__u64 index, struct closing *closing)
+static long keep_figure(__u64 index, struct closing *closing)
 {
+	__u64 *kept, value;
+
 	barrier_var(index);
 	if (index >= FIGURE_COUNT)
 		return 1;
-	if (closing->event->figures.known >> index & 1)
-		__sync_fetch_and_add(&closing->target->sums.values[index],
-				     closing->event->figures.values[index]);
+	if (!(closing->figures >> index & 1))
+		return 0;
+	kept = &closing->target->figures.values[index];
+	value = closing->event->figures.values[index];
+	if (GAUGE_BITS >> index & 1)
+		*kept = value;
+	else
+		__sync_fetch_and_add(kept, value);
+	return 0;
+}
+
+int collection_count(struct target_slot *target, struct collection_event *event);
+
+/* Adds it to the counted tables, and keeps its pools. */
+__noinline int collection_count(struct target_slot *target, struct collection_event *event)
+{
+	struct count_key key = { .table = COUNT_COLLECTIONS };
+	__u64 duration_ns;
+
+	if (!target || !event)
+		return 0;
+	duration_ns = event->header.duration_ns == UNKNOWN_NS ? 0 : event->header.duration_ns;
+	key.kind = event->kind;
+	key.label = event->cause;
+	count_add(target, &key, duration_ns);
+	if (event->failure) {
+		key = (struct count_key){ .table = COUNT_FAILURES, .kind = event->failure };
+		count_add(target, &key, duration_ns);
+	}
+	if (event->trigger_is_humongous) {
+		key = (struct count_key){ .table = COUNT_HUMONGOUS };
+		__builtin_memcpy(key.thread, event->trigger_thread, sizeof(key.thread));
+		count_add(target, &key, event->figures.values[FIGURE_TRIGGER_BYTES]);
+	}
+	if (event->pools.known)
+		target->pools = event->pools;
 	return 0;
 }
 
@@ -90,8 +126,14 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 		histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, event->kind),
 				event->header.duration_ns);
 	bpf_loop(event->phase_count, count_phase, &closing, 0);
-	bpf_loop(FIGURE_COUNT, sum_figure, &closing, 0);
-	__sync_fetch_and_or(&target->sums.known, event->figures.known);
+	collection_count(target, event);
+	closing.figures = event->figures.known & ~DETAIL_BITS;
+	/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
+	if (event->concurrent && target->pools.known >> GCTRACE_POOL_EDEN & 1)
+		closing.figures &= ~(1ULL << FIGURE_HEAP_AFTER);
+	bpf_loop(FIGURE_COUNT, keep_figure, &closing, 0);
+	if (closing.figures & ~target->figures.known)
+		__sync_fetch_and_or(&target->figures.known, closing.figures);
 
 	phase_count = event->phase_count;
 	barrier_var(phase_count);

@@ -5,6 +5,7 @@
 #include "core/target.h"
 
 #define MAX_PHASE_DEPTH 8
+#define COLLECTION_STATE_SIZE 64
 
 struct collection_key {
 	__u32 target;
@@ -13,7 +14,7 @@ struct collection_key {
 	__u64 gc_id;
 };
 
-/* An adapter sets `event.kind`, `.cause`, `.concurrent` and `.trigger_thread` as it learns them. */
+/* An adapter sets the members of `event` from `cause` to `pools` as it learns them. */
 struct open_collection {
 	__u8 in_pause;
 	__u8 ended;
@@ -21,6 +22,7 @@ struct open_collection {
 	__u32 depth;
 	__u16 open_phases[MAX_PHASE_DEPTH];
 	__u32 paths[MAX_PHASE_DEPTH]; /* of the latest phase at each level, or above it */
+	__u64 adapter[COLLECTION_STATE_SIZE / 8]; /* the adapter's own, zeroed at first */
 	struct collection_event event;
 };
 
@@ -53,6 +55,11 @@ static __always_inline void collection_set(struct open_collection *collection, _
 		return;
 	collection->event.figures.values[figure] = value;
 	collection->event.figures.known |= 1ULL << figure;
+}
+
+static __always_inline bool collection_has(const struct open_collection *collection, __u32 figure)
+{
+	return collection->event.figures.known >> figure & 1;
 }
 
 /* Phases that are seen as they happen; they nest. */

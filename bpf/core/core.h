@@ -14,5 +14,6 @@
 #include "core/pause.h"
 #include "core/stall.h"
 #include "core/target.h"
+#include "core/thread.h"
 
 #endif

@@ -123,6 +123,19 @@ int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
 	return 0;
 }
 
+int pause_count_requester(struct target_slot *target, struct pause_event *event);
+
+__noinline int pause_count_requester(struct target_slot *target, struct pause_event *event)
+{
+	struct count_key key = { .table = COUNT_REQUESTERS };
+
+	if (!event)
+		return 0;
+	key.label = event->operation;
+	__builtin_memcpy(key.thread, event->requester, sizeof(key.thread));
+	return count_add(target, &key, event->header.duration_ns);
+}
+
 static __always_inline int pause_close(struct target_slot *target, struct open_pause *pause,
 				       __u64 domain, __u64 end_ns)
 {
@@ -149,6 +162,8 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 				event->header.duration_ns);
 		if (reached)
 			histogram_count(target, HISTOGRAM_TTSP, 0, event->ttsp_ns);
+		if (event->requester[0])
+			pause_count_requester(target, event);
 	}
 	if (explaining && pause->watch)
 		why_end(target, pause->watch, whole ? event : NULL, slow);
@@ -174,6 +189,7 @@ int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account 
 	pause->begin_ns = account->begin_ns;
 	pause->reached_ns = account->reached_ns;
 	pause->event.operation = account->operation;
+	__builtin_memcpy(pause->event.requester, account->requester, THREAD_NAME_SIZE);
 	if (explaining && !pause->watch)
 		pause->watch = why_catch_up(target, account->begin_ns, account->reached_ns);
 	return pause_close(target, pause, domain, account->end_ns);

@@ -48,6 +48,7 @@ struct pause_account {
 	__u64 reached_ns;
 	__u64 end_ns;
 	__u64 operation;
+	char requester[THREAD_NAME_SIZE]; /* or empty */
 };
 
 /*

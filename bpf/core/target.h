@@ -137,4 +137,7 @@ static __always_inline int histogram_count(struct target_slot *target, enum hist
 	return histogram_add(target, &key, ns);
 }
 
+/* Counts one in the row that is `like` this, and adds `amount` to its sum. */
+int count_add(struct target_slot *target, struct count_key *like, __u64 amount);
+
 #endif

@@ -34,8 +34,9 @@ static __always_inline int count_collection(struct target_slot *target, enum gct
 					    __u64 duration_ns, __u64 unreachable)
 {
 	if (unreachable != UNKNOWN_COUNT) {
-		__sync_fetch_and_add(&target->sums.values[FIGURE_OBJECTS_COLLECTED], unreachable);
-		target->sums.known |= 1ULL << FIGURE_OBJECTS_COLLECTED;
+		__sync_fetch_and_add(&target->figures.values[FIGURE_OBJECTS_COLLECTED],
+				     unreachable);
+		target->figures.known |= 1ULL << FIGURE_OBJECTS_COLLECTED;
 	}
 	return histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, kind), duration_ns);
 }

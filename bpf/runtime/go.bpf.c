@@ -29,7 +29,10 @@ static __always_inline void add_phase(struct target_slot *target,
 				      struct open_collection *collection, enum go_name name,
 				      __u64 from_ns, __u64 to_ns)
 {
-	struct phase phase = { name, from_ns, to_ns - from_ns, 0, name == GO_CONCURRENT_MARK, 0 };
+	struct phase phase = { .name = name,
+			       .start_ns = from_ns,
+			       .duration_ns = to_ns - from_ns,
+			       .concurrent = name == GO_CONCURRENT_MARK };
 
 	if (from_ns)
 		phase_add(target, collection, &phase);

@@ -16,6 +16,24 @@ enum gctrace_kind {
 	GCTRACE_KIND_GLOBAL,
 };
 
+/* A part of a runtime's memory that it accounts for by itself. */
+enum gctrace_pool {
+	GCTRACE_POOL_EDEN,
+	GCTRACE_POOL_SURVIVOR,
+	GCTRACE_POOL_YOUNG, /* where eden and survivor are not told apart */
+	GCTRACE_POOL_OLD,
+	GCTRACE_POOL_HUMONGOUS,
+	GCTRACE_POOL_METASPACE,
+	GCTRACE_POOL_COUNT
+};
+
+/* How a collection ran out of room. 0 stands for "it did not". */
+enum gctrace_failure {
+	GCTRACE_FAILURE_EVACUATION = 1,
+	GCTRACE_FAILURE_PROMOTION,
+	GCTRACE_FAILURE_CONCURRENT_MODE,
+};
+
 /* Where the wall time of a pause went. */
 enum gctrace_delay {
 	GCTRACE_DELAY_RUNNING,

@@ -26,6 +26,10 @@ int gctranslate_size(char *buffer, size_t size, uint64_t bytes);
 
 /* enum gctrace_kind: "young", "full", ... */
 int gctranslate_collection_kind(char *buffer, size_t size, uint64_t kind);
+/* enum gctrace_pool: "eden", "old", ... */
+int gctranslate_pool(char *buffer, size_t size, uint64_t pool);
+/* enum gctrace_failure: "promotion failed", ... */
+int gctranslate_failure(char *buffer, size_t size, uint64_t failure);
 /* enum gctrace_delay, as a key ("throttled") and as words for a person ("CPU quota"). */
 int gctranslate_delay(char *buffer, size_t size, uint64_t cause);
 int gctranslate_delay_words(char *buffer, size_t size, uint64_t cause);

@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "model/counts.h"
 #include "model/histogram.h"
 #include "model/why.h"
 
@@ -23,8 +24,6 @@ static void add_numbers(struct summary *sum, const struct summary *more)
 	add_up(&sum->lost, more->lost);
 	for (unsigned int i = 0; i < LOSS_COUNT; i++)
 		add_up(&sum->lost_by[i], more->lost_by[i]);
-	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
-		add_up(&sum->figures[i], more->figures[i]);
 	for (unsigned int i = 0; i < GCTRACE_DELAY_COUNT; i++)
 		add_up(&sum->why.ns[i], more->why.ns[i]);
 	add_up(&sum->why.minor_faults, more->why.minor_faults);
@@ -138,6 +137,8 @@ struct record *summaries_merge(const struct record *first, const struct record *
 	sum->summary.stopped_ns = sum->summary.stalled_ns = (struct maybe){ 0 };
 	add_numbers(&sum->summary, a);
 	add_numbers(&sum->summary, b);
+	counts_add_summary(sum, a);
+	counts_add_summary(sum, b);
 	add_unseen(sum, a);
 	add_unseen(sum, b);
 	keep_longest_waits(sum, &a->why, &b->why);

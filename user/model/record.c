@@ -54,17 +54,6 @@ void *record_grow(struct record *record, void *items, size_t count, size_t item_
 	return count ? memcpy(larger, items, count * item_size) : larger;
 }
 
-#define MARK_GAUGE(name, key) [FIGURE_##name] = true,
-
-bool figure_is_summed(enum figure figure)
-{
-	static const bool gauges[FIGURE_COUNT] = { [FIGURE_EVACUATION + GCTRACE_FREE_REGIONS] =
-							   true,
-						   GAUGE_FIGURES(MARK_GAUGE) };
-
-	return !gauges[figure];
-}
-
 GPtrArray *records_new(void)
 {
 	return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);

@@ -141,6 +141,8 @@ struct pause {
 	struct maybe duration_ns;
 	struct maybe ttsp_ns;
 	LIST(uint64_t) gc_ids;
+	const char *requester;
+	LIST(const char *) requester_stack; /* innermost frame first */
 	struct why why;
 	/* Set by the join: those of its collections that ended with it. */
 	LIST(const struct collection *) collections;
@@ -151,7 +153,17 @@ struct timed_phase {
 	struct maybe level;
 	bool concurrent;
 	struct maybe duration_ns;
+	struct maybe workers; /* that ran it; the duration is then the longest one's */
 };
+
+struct memory_pool {
+	const char *name;
+	struct maybe before;
+	struct maybe after;
+	struct maybe max;
+};
+
+typedef LIST(struct memory_pool) pool_list_t;
 
 struct collection {
 	struct maybe gc_id;
@@ -162,6 +174,10 @@ struct collection {
 	bool partial;
 	struct maybe duration_ns;
 	struct maybe figures[FIGURE_COUNT];
+	pool_list_t pools;
+	const char *failure;
+	bool evacuation_failed; /* the failure is one to move objects */
+	bool trigger_is_humongous;
 	const char *trigger_thread;
 	LIST(const char *) trigger_stack; /* innermost frame first */
 	LIST(struct timed_phase) phases;
@@ -243,6 +259,17 @@ struct ranking {
 	struct maybe count;
 };
 
+/* One row of an enum count_table. Which of the names and sums it has depends on the table. */
+struct count_row {
+	const char *kind;
+	const char *cause;
+	const char *operation;
+	const char *thread;
+	struct maybe count;
+	struct maybe sum_ns;
+	struct maybe bytes;
+};
+
 struct summary {
 	bool final;
 	struct maybe traced_ns;
@@ -253,7 +280,9 @@ struct summary {
 	LIST(struct unavailable) unavailable; /* see model/unseen.h */
 	struct maybe lost;
 	struct maybe lost_by[LOSS_COUNT];
-	struct maybe figures[FIGURE_COUNT]; /* sums, of those figures that have one */
+	struct maybe figures[FIGURE_COUNT];	     /* see abi/figures.h */
+	pool_list_t pools;			     /* of the latest collection that had any */
+	LIST(struct count_row) counts[COUNT_TABLES]; /* see model/counts.h */
 	LIST(struct histogram) histograms;
 	LIST(struct ranking) rankings;
 	struct why why;
@@ -325,9 +354,6 @@ const char *record_translate(struct record *record, translate_fn translate, uint
 	((list).items = record_grow(record, (list).items, (list).count, sizeof(*(list).items)),    \
 	 &(list).items[(list).count++])
 void *record_grow(struct record *record, void *items, size_t count, size_t item_size);
-
-/* Whether a summary adds this figure up. Heap use and free regions are gauges, and it does not. */
-bool figure_is_summed(enum figure figure);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record_t, record_free)
 

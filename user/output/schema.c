@@ -134,6 +134,8 @@ static const struct field pause_fields[] = {
 	NUMBER(duration_ns),
 	NUMBER(ttsp_ns),
 	{ FIELD(FIELD_NUMBER_LIST, gc_ids) },
+	TEXT(requester),
+	{ FIELD(FIELD_TEXT_LIST, requester_stack) },
 	WHY,
 	END,
 };
@@ -141,12 +143,19 @@ static const struct field pause_fields[] = {
 
 #define OWNER struct timed_phase
 static const struct field phase_fields[] = {
-	TEXT(name), NUMBER(level), BOOL(concurrent), NUMBER(duration_ns), END,
+	TEXT(name), NUMBER(level), BOOL(concurrent), NUMBER(duration_ns), NUMBER(workers), END,
 };
 #undef OWNER
 
-#define SUMMED_FIGURES COUNTER_FIGURES(FIGURE) EVACUATION
-#define ALL_FIGURES GAUGE_FIGURES(FIGURE) SUMMED_FIGURES
+#define OWNER struct memory_pool
+static const struct field pool_fields[] = { TEXT(name), NUMBER(before), NUMBER(after), NUMBER(max),
+					    END };
+#undef OWNER
+
+/* clang-format off */
+#define HEAP GAUGE_FIGURES(FIGURE) { OBJECTS(pools, pool_fields) }
+#define SUMS COUNTER_FIGURES(FIGURE) EVACUATION
+/* clang-format on */
 
 #define OWNER struct collection
 static const struct field collection_fields[] = {
@@ -159,7 +168,11 @@ static const struct field collection_fields[] = {
 	NUMBER(duration_ns),
 	TEXT(trigger_thread),
 	{ FIELD(FIELD_TEXT_LIST, trigger_stack) },
-	ALL_FIGURES,
+	MARK(trigger_is_humongous),
+	TEXT(failure),
+	MARK(evacuation_failed),
+	DETAIL_FIGURES(FIGURE) HEAP,
+	SUMS,
 	{ OBJECTS(phases, phase_fields) },
 	END,
 };
@@ -227,6 +240,28 @@ static const struct field histogram_fields[] = {
 static const struct field ranking_fields[] = { TEXT(name), TEXT(label), NUMBER(count), END };
 #undef OWNER
 
+#define OWNER struct count_row
+static const struct field collection_count_fields[] = {
+	TEXT(kind), TEXT(cause), NUMBER(count), NUMBER(sum_ns), END,
+};
+static const struct field failure_count_fields[] = {
+	TEXT(kind),
+	NUMBER(count),
+	NUMBER(sum_ns),
+	END,
+};
+static const struct field requester_fields[] = {
+	TEXT(operation), TEXT(thread), NUMBER(count), NUMBER(sum_ns), END,
+};
+static const struct field trigger_fields[] = { TEXT(thread), NUMBER(count), NUMBER(bytes), END };
+#undef OWNER
+
+/* clang-format off */
+#define COUNTS(key, table, row_fields) \
+	{ AS(key, FIELD_OBJECT_LIST, counts[COUNT_##table]), \
+	  .size = sizeof(struct count_row), .fields = (row_fields) }
+/* clang-format on */
+
 #define OWNER struct summary
 static const struct field summary_fields[] = {
 	BOOL(final),
@@ -239,7 +274,12 @@ static const struct field summary_fields[] = {
 	NUMBER(lost),
 	{ FIELD(FIELD_NUMBER_MAP, lost_by), .size = LOSS_COUNT, .key_of = loss_key,
 	  .even_if_empty = true },
-	SUMMED_FIGURES,
+	HEAP,
+	SUMS,
+	COUNTS("collections", COLLECTIONS, collection_count_fields),
+	COUNTS("failures", FAILURES, failure_count_fields),
+	COUNTS("requesters", REQUESTERS, requester_fields),
+	COUNTS("humongous_triggers", HUMONGOUS, trigger_fields),
 	WHY,
 	TEXT(advice),
 	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },

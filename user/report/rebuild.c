@@ -1,6 +1,7 @@
 #include "report/rebuild.h"
 
 #include "diagnose/advice.h"
+#include "model/counts.h"
 #include "model/histogram.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
@@ -11,9 +12,8 @@
 
 struct rebuild {
 	struct tallies *tallies;
-	struct maybe figures[FIGURE_COUNT];
-	struct why why;		/* only its sums */
-	struct record *holders; /* a summary with nothing but the holders of the CPU */
+	struct why why;	       /* only its sums */
+	struct record *totals; /* a summary with just its counts and the holders of the CPU */
 	bool has_lower_bounds;
 	struct maybe unfinished_ns; /* of the longest pause that had not ended */
 	/* The pause with the longest wait of each cause, and the one with the longest after its
@@ -26,7 +26,7 @@ struct rebuild *rebuild_new(void)
 	struct rebuild *rebuild = g_new0(struct rebuild, 1);
 
 	rebuild->tallies = tallies_new();
-	rebuild->holders = record_new(RECORD_SUMMARY);
+	rebuild->totals = record_new(RECORD_SUMMARY);
 	return rebuild;
 }
 
@@ -34,7 +34,7 @@ void rebuild_free(struct rebuild *rebuild)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(rebuild->waited); i++)
 		record_free(rebuild->waited[i]);
-	record_free(rebuild->holders);
+	record_free(rebuild->totals);
 	tallies_free(rebuild->tallies);
 	g_free(rebuild);
 }
@@ -79,7 +79,8 @@ static void add_pause(struct rebuild *rebuild, const struct record *record)
 	if (pause->unfinished)
 		rebuild->unfinished_ns =
 			known(MAX(rebuild->unfinished_ns.value, pause->duration_ns.value));
-	add_holders(rebuild->holders, &pause->why);
+	add_holders(rebuild->totals, &pause->why);
+	counts_add_pause(rebuild->totals, pause);
 	add_up(&rebuild->why.minor_faults, pause->why.minor_faults);
 	add_up(&rebuild->why.major_faults, pause->why.major_faults);
 	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
@@ -144,9 +145,7 @@ static void add_collection(struct rebuild *rebuild, const struct collection *col
 {
 	count(rebuild, HISTOGRAM_COLLECTION, collection->kind, collection->duration_ns);
 	add_phases(rebuild, collection);
-	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
-		if (figure_is_summed(i))
-			add_up(&rebuild->figures[i], collection->figures[i]);
+	counts_add_collection(rebuild->totals, collection);
 }
 
 static void add_compile(struct rebuild *rebuild, const struct compile *compile)
@@ -193,7 +192,7 @@ struct record *rebuild_summary(const struct rebuild *rebuild, const struct recor
 	struct summary *summary = &record->summary;
 
 	tallies_store(rebuild->tallies, record);
-	memcpy(summary->figures, rebuild->figures, sizeof(summary->figures));
+	counts_add_summary(record, &rebuild->totals->summary);
 	summary->why = rebuild->why;
 	for (unsigned int cause = 0; cause <= AFTER_END; cause++) {
 		const struct long_wait *wait = wait_in(rebuild->waited[cause], cause);
@@ -203,7 +202,7 @@ struct record *rebuild_summary(const struct rebuild *rebuild, const struct recor
 		else if (wait)
 			*RECORD_APPEND(record, summary->why.waits) = why_copy_wait(record, wait);
 	}
-	why_add_holders(record, &summary->why, &rebuild->holders->summary.why);
+	why_add_holders(record, &summary->why, &rebuild->totals->summary.why);
 	why_rank_holders(&summary->why);
 	why_set_verdict(record, &summary->why);
 	summary->stalled_is_lower_bound = rebuild->has_lower_bounds;

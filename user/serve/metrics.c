@@ -35,6 +35,12 @@ enum family_id {
 	EVACUATED_OBJECTS,
 	ALLOCATED,
 	PROMOTED,
+	COLLECTIONS,
+	FAILURES,
+	HEAP_AFTER,
+	HEAP_LIVE,
+	HEAP_MAX,
+	POOL_AFTER,
 	LOST,
 	DETACHED,
 	TARGETS,
@@ -56,7 +62,7 @@ static const struct family {
 			      24 },
 	[HISTOGRAM_TTSP] = { "time_to_safepoint_seconds", "Time to stop all threads.", NULL, 1 },
 	[HISTOGRAM_COLLECTION] = { "collection_seconds", "Collections.", "kind", 8 },
-	[HISTOGRAM_PHASE] = { "phase_seconds", "Phases of collections.", "phase", 48 },
+	[HISTOGRAM_PHASE] = { "phase_seconds", "Phases of collections.", "phase", 160 },
 	[HISTOGRAM_STALL] = { "stall_seconds", "Stalls of single threads.", "kind", 4 },
 	[HISTOGRAM_STATUS] = { "status_seconds", "Stays in a concurrent collector's states.",
 			       "status", 8 },
@@ -78,6 +84,14 @@ static const struct family {
 				"field" },
 	[ALLOCATED] = { "allocated_bytes_total", .help = "Allocation between collections." },
 	[PROMOTED] = { "promoted_bytes_total", .help = "Promotion to the old generation." },
+	[COLLECTIONS] = { "collections_total", .help = "Collections, by kind and cause.", "kind" },
+	[FAILURES] = { "collection_failures_total", .help = "Collections that ran out of room.",
+		       "kind" },
+	[HEAP_AFTER] = { "heap_after_gc_bytes", .help = "The heap in use after the latest GC." },
+	[HEAP_LIVE] = { "heap_live_bytes", .help = "The live set, as it was last measured." },
+	[HEAP_MAX] = { "heap_max_bytes", .help = "The limit on the heap." },
+	[POOL_AFTER] = { "pool_after_gc_bytes", .help = "A pool's use after the latest GC.",
+			 "pool" },
 	[LOST] = { "lost_events_total", .help = "What happened and was not recorded.", "reason" },
 	[DETACHED] = { "optional_probes_detached", .help = "1 if its probes fired too often." },
 	[TARGETS] = { "targets", .help = "Runtimes being traced." },
@@ -96,6 +110,7 @@ struct known_target {
 	char *version;
 	GHashTable *unavailable;
 	bool explained;
+	struct maybe heap_max_bytes;
 	GHashTable *names[HISTOGRAM_KIND_END]; /* first come, so that no count changes its series */
 };
 
@@ -202,6 +217,7 @@ void metrics_observe(struct metrics *metrics, const struct record *record)
 
 	target->labels = labels_of(metrics, record);
 	target->version = g_strdup(about->version);
+	target->heap_max_bytes = about->heap_max_bytes;
 	target->unavailable = text_set_new();
 	for (size_t i = 0; i < about->unavailable.count; i++)
 		g_hash_table_add(target->unavailable,
@@ -213,17 +229,29 @@ void metrics_observe(struct metrics *metrics, const struct record *record)
 	g_hash_table_insert(metrics->targets, id, target);
 }
 
+static void add_row(struct scrape *scrape, enum family_id family, const char *labels,
+		    const char *own_labels, uint64_t value)
+{
+	struct row row = { labels, g_string_chunk_insert_const(scrape->text, own_labels), value,
+			   NULL };
+
+	g_array_append_val(scrape->rows[family], row);
+}
+
 static void add_value(struct scrape *scrape, enum family_id family, const char *labels,
 		      const char *name, uint64_t value)
 {
 	g_autoptr(GString) own = g_string_new(NULL);
 
 	add_label(own, families[family].label, name);
+	add_row(scrape, family, labels, own->str, value);
+}
 
-	struct row row = { labels, g_string_chunk_insert_const(scrape->text, own->str), value,
-			   NULL };
-
-	g_array_append_val(scrape->rows[family], row);
+static void add_if_known(struct scrape *scrape, enum family_id family, const char *labels,
+			 const char *name, struct maybe value)
+{
+	if (value.known)
+		add_value(scrape, family, labels, name, value.value);
 }
 
 static void row_clear(gpointer row)
@@ -337,8 +365,7 @@ static void add_histograms(struct scrape *scrape, struct known_target *target, c
 	add_value(scrape, STOPPED, labels, NULL,
 		  summary->stopped_ns.value - summary->current_pause_ns.value);
 	add_value(scrape, CURRENT_PAUSE, labels, NULL, summary->current_pause_ns.value);
-	if (summary->stalled_ns.known)
-		add_value(scrape, STALLED, labels, NULL, summary->stalled_ns.value);
+	add_if_known(scrape, STALLED, labels, NULL, summary->stalled_ns);
 }
 
 static void add_figures(struct scrape *scrape, const char *labels, const struct maybe *figures)
@@ -349,14 +376,38 @@ static void add_figures(struct scrape *scrape, const char *labels, const struct 
 					: strstr(name.text, "objects") ? EVACUATED_OBJECTS
 								       : EVACUATED_BYTES;
 
-		if (figures[FIGURE_EVACUATION + field].known)
-			add_value(scrape, family, labels, name.text,
-				  figures[FIGURE_EVACUATION + field].value);
+		add_if_known(scrape, family, labels, name.text, figures[FIGURE_EVACUATION + field]);
 	}
-	if (figures[FIGURE_ALLOCATED_BYTES].known)
-		add_value(scrape, ALLOCATED, labels, NULL, figures[FIGURE_ALLOCATED_BYTES].value);
-	if (figures[FIGURE_PROMOTED_BYTES].known)
-		add_value(scrape, PROMOTED, labels, NULL, figures[FIGURE_PROMOTED_BYTES].value);
+	add_if_known(scrape, ALLOCATED, labels, NULL, figures[FIGURE_ALLOCATED_BYTES]);
+	add_if_known(scrape, PROMOTED, labels, NULL, figures[FIGURE_PROMOTED_BYTES]);
+}
+
+static void add_heap(struct scrape *scrape, const struct known_target *target, const char *labels,
+		     const struct summary *summary)
+{
+	const struct maybe *figures = summary->figures;
+
+	add_if_known(scrape, HEAP_AFTER, labels, NULL, figures[FIGURE_HEAP_AFTER]);
+	add_if_known(scrape, HEAP_LIVE, labels, NULL, figures[FIGURE_LIVE_BYTES]);
+	add_if_known(scrape, HEAP_MAX, labels, NULL,
+		     figures[FIGURE_HEAP_AFTER].known ? figures[FIGURE_HEAP_MAX_BYTES]
+						      : target->heap_max_bytes);
+	for (size_t i = 0; i < summary->pools.count; i++)
+		add_if_known(scrape, POOL_AFTER, labels, summary->pools.items[i].name,
+			     summary->pools.items[i].after);
+}
+
+static void add_counts(struct scrape *scrape, enum family_id family, const char *labels,
+		       const struct summary *summary, enum count_table table)
+{
+	for (size_t i = 0; i < summary->counts[table].count; i++) {
+		const struct count_row *row = &summary->counts[table].items[i];
+		g_autoptr(GString) own = g_string_new(NULL);
+
+		add_label(own, families[family].label, row->kind);
+		add_label(own, "cause", row->cause);
+		add_row(scrape, family, labels, own->str, row->count.value);
+	}
 }
 
 void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record,
@@ -374,6 +425,9 @@ void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct rec
 	add_value(scrape, DETACHED, labels, NULL, probes_detached);
 	add_histograms(scrape, target, labels, summary);
 	add_figures(scrape, labels, summary->figures);
+	add_heap(scrape, target, labels, summary);
+	add_counts(scrape, COLLECTIONS, labels, summary, COUNT_COLLECTIONS);
+	add_counts(scrape, FAILURES, labels, summary, COUNT_FAILURES);
 	/* Zeroes too, since increase() cannot see a series' first value. */
 	for (unsigned int cause = 0; target->explained && cause < GCTRACE_DELAY_COUNT; cause++)
 		add_value(scrape, CAUSE, labels, words_of(gctranslate_delay, known(cause)).text,

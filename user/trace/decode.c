@@ -27,6 +27,21 @@ void decode_figures(struct maybe *into, const struct figures *figures)
 			into[i] = known(figures->values[i]);
 }
 
+void decode_pools(struct record *record, pool_list_t *into, const struct pool_uses *pools)
+{
+	for (unsigned int i = 0; i < GCTRACE_POOL_COUNT; i++) {
+		const struct pool_use *use = &pools->of[i];
+
+		if (pools->known >> i & 1)
+			*RECORD_APPEND(record, *into) = (struct memory_pool){
+				record_translate(record, gctranslate_pool, i),
+				known(use->before),
+				known(use->after),
+				{ use->max != NO_MAXIMUM, use->max == NO_MAXIMUM ? 0 : use->max },
+			};
+	}
+}
+
 static struct record *decode_pause(struct target *target, const struct pause_event *event,
 				   size_t size)
 {
@@ -41,6 +56,7 @@ static struct record *decode_pause(struct target *target, const struct pause_eve
 	pause->domain = unless_zero(event->domain);
 	pause->duration_ns = known(event->header.duration_ns);
 	pause->ttsp_ns = maybe_ns(event->ttsp_ns);
+	pause->requester = text_in(record, event->requester, THREAD_NAME_SIZE);
 	for (uint32_t i = 0; i < event->gc_count; i++)
 		*RECORD_APPEND(record, pause->gc_ids) = event->gc_ids[i];
 	if (size > sizeof(*event))
@@ -55,7 +71,8 @@ static int phase_order(gconstpointer first, gconstpointer second, gpointer unuse
 
 	if (a->start_ns != b->start_ns)
 		return a->start_ns < b->start_ns ? -1 : 1;
-	return (a->level > b->level) - (a->level < b->level);
+	/* The sort is stable, so phases without a start stay as they were added. */
+	return a->start_ns == UNKNOWN_NS ? 0 : (a->level > b->level) - (a->level < b->level);
 }
 
 static struct record *decode_collection(struct target *target, const struct collection_event *event)
@@ -74,11 +91,18 @@ static struct record *decode_collection(struct target *target, const struct coll
 	collection->duration_ns = maybe_ns(event->header.duration_ns);
 	collection->trigger_thread = text_in(record, event->trigger_thread, THREAD_NAME_SIZE);
 	decode_figures(collection->figures, &event->figures);
+	decode_pools(record, &collection->pools, &event->pools);
+	collection->trigger_is_humongous = event->trigger_is_humongous;
+	if (event->failure)
+		collection->failure = record_translate(record, gctranslate_failure, event->failure);
+	collection->evacuation_failed = event->failure == GCTRACE_FAILURE_EVACUATION ||
+					event->failure == GCTRACE_FAILURE_PROMOTION;
 	g_qsort_with_data(phases, event->phase_count, sizeof(*phases), phase_order, NULL);
 	for (uint16_t i = 0; i < event->phase_count; i++) {
 		struct timed_phase phase = { name_in(record, target, phases[i].name),
 					     known(phases[i].level), phases[i].concurrent,
-					     maybe_ns(phases[i].duration_ns) };
+					     maybe_ns(phases[i].duration_ns),
+					     unless_zero(phases[i].workers) };
 
 		*RECORD_APPEND(record, collection->phases) = phase;
 	}

@@ -1,5 +1,7 @@
 #include "trace/summary.h"
 
+#include "base/printable.h"
+#include "model/counts.h"
 #include "model/histogram.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
@@ -7,6 +9,7 @@
 #include "trace/decode.h"
 #include "trace/decode_why.h"
 
+#include <gctrace/translate.h>
 #include <string.h>
 
 #define MAX_PATH_DEPTH 8
@@ -20,6 +23,7 @@
 struct summing {
 	struct map_reader maps; /* first, so that it leads back here */
 	struct target *target;
+	struct record *record;
 	struct tallies *tallies;
 	GHashTable *phases; /* a struct histogram_key for each phase_path() */
 };
@@ -115,6 +119,29 @@ static void read_histograms(struct summing *summing, const struct unfinished *un
 	tallies_store(tallies, record);
 }
 
+static void add_count(const void *entry_key, const void *value, void *context)
+{
+	const struct count_key *key = entry_key;
+	const struct count *count = value;
+	const struct summing *summing = context;
+	const char *label = target_name(summing->target, key->label);
+	g_autofree char *thread = *key->thread ? valid_text(key->thread, THREAD_NAME_SIZE) : NULL;
+	struct count_row row = { .thread = thread, .count = known(count->count) };
+
+	if (!count->count) /* read between its creation and its first count */
+		return;
+	if (key->table == COUNT_COLLECTIONS) {
+		row.kind = target_name(summing->target, NAME(NAME_KIND, key->kind));
+		row.cause = label;
+	} else if (key->table == COUNT_FAILURES) {
+		row.kind = record_translate(summing->record, gctranslate_failure, key->kind);
+	} else {
+		row.operation = label;
+	}
+	*(key->table == COUNT_HUMONGOUS ? &row.bytes : &row.sum_ns) = known(count->sum);
+	counts_add(summing->record, key->table, &row);
+}
+
 /* As the kernel adds a pause that has ended. */
 static void add_explanation(struct explanation *all, const struct explanation *why)
 {
@@ -165,9 +192,15 @@ static void look_up_label(const void *key, const void *value G_GNUC_UNUSED, void
 	target_name(target, ((const struct histogram_key *)key)->label);
 }
 
+static void look_up_count(const void *key, const void *value G_GNUC_UNUSED, void *target)
+{
+	target_name(target, ((const struct count_key *)key)->label);
+}
+
 void summary_look_up_labels(struct target *target, const struct unfinished *unfinished)
 {
 	kernel_each_entry(target->kernel, "histograms", target->slot->id, look_up_label, target);
+	kernel_each_entry(target->kernel, "counts", target->slot->id, look_up_count, target);
 	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses)
 		target_name(target, event->pause.operation);
 	FOR_EACH_ITEM (struct stall_event, stall, unfinished->stalls)
@@ -197,7 +230,7 @@ struct record *summary_read(struct target *target, const struct unfinished *unfi
 	const struct target_slot *slot = target->slot;
 	struct record *record = record_new(RECORD_SUMMARY);
 	struct summary *summary = &record->summary;
-	struct summing summing = { .maps = { each_entry }, .target = target };
+	struct summing summing = { .maps = { each_entry }, .target = target, .record = record };
 
 	read_histograms(&summing, unfinished, record);
 
@@ -213,10 +246,9 @@ struct record *summary_read(struct target *target, const struct unfinished *unfi
 		summary->lost_by[i] = unless_zero(slot->lost[i]);
 		summary->lost.value += summary->lost_by[i].value;
 	}
-	decode_figures(summary->figures, &slot->sums);
-	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
-		if (!figure_is_summed(i))
-			summary->figures[i] = (struct maybe){ 0 };
+	decode_figures(summary->figures, &slot->figures);
+	decode_pools(record, &summary->pools, &slot->pools);
+	each_entry(&summing.maps, "counts", add_count, &summing);
 	read_why(target, unfinished, record);
 	note_unseen(target, record);
 	if (runtime->summarise)

@@ -21,6 +21,28 @@ int gctranslate_collection_kind(char *buffer, size_t size, uint64_t kind)
 	return LOOKUP(buffer, size, names, kind);
 }
 
+int gctranslate_pool(char *buffer, size_t size, uint64_t pool)
+{
+	static const char *const names[] = {
+		[GCTRACE_POOL_EDEN] = "eden",		[GCTRACE_POOL_SURVIVOR] = "survivor",
+		[GCTRACE_POOL_YOUNG] = "young",		[GCTRACE_POOL_OLD] = "old",
+		[GCTRACE_POOL_HUMONGOUS] = "humongous", [GCTRACE_POOL_METASPACE] = "metaspace",
+	};
+
+	return LOOKUP(buffer, size, names, pool);
+}
+
+int gctranslate_failure(char *buffer, size_t size, uint64_t failure)
+{
+	static const char *const names[] = {
+		[GCTRACE_FAILURE_EVACUATION] = "evacuation failed",
+		[GCTRACE_FAILURE_PROMOTION] = "promotion failed",
+		[GCTRACE_FAILURE_CONCURRENT_MODE] = "concurrent mode failure",
+	};
+
+	return LOOKUP(buffer, size, names, failure);
+}
+
 int gctranslate_delay(char *buffer, size_t size, uint64_t cause)
 {
 	static const char *const names[] = {

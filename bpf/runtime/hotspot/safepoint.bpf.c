@@ -19,7 +19,7 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	struct target_slot *target = uprobe_target(ctx);
 	__u64 now_ns = bpf_ktime_get_ns();
 	const struct hotspot_safepoints *jvm;
-	struct pause_account account;
+	struct pause_account account = {};
 	__u64 shift_ns;
 	__u32 type;
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "output/text/evacuation.h"
+#include "output/text/heap.h"
 #include "output/text/why.h"
 
 #include <inttypes.h>
@@ -72,7 +73,7 @@ static void put_row(const struct writer *writer, const struct record *record, co
 	put_column(writer, heap, HEAP_WIDTH);
 }
 
-/* "Young+Full (Allocation Failure)", or NULL if a kind is not known. */
+/* "Young+Full (Allocation Failure) (promotion failed)", or NULL if a kind is not known. */
 static char *title_of(const struct collection *const *collections, size_t count)
 {
 	g_autoptr(GString) title = g_string_new(NULL);
@@ -89,22 +90,32 @@ static char *title_of(const struct collection *const *collections, size_t count)
 		return NULL;
 	if (collections[0]->cause)
 		g_string_append_printf(title, " (%s)", collections[0]->cause);
+	for (size_t i = 0; i < count; i++)
+		if (collections[i]->failure)
+			g_string_append_printf(title, " (%s)", collections[i]->failure);
 	return g_strdup(title->str);
 }
 
+static void put_stack(const struct writer *writer, const char *const *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		put(writer, DETAIL_INDENT "  at %s", frames[i]);
+		end_line(writer);
+	}
+}
+
+/* A humongous allocation is the program's doing, and so is always shown. */
 static void put_trigger(const struct writer *writer, const struct collection *collection)
 {
-	if (writer->style->phases && collection->trigger_thread) {
+	if ((writer->style->phases || collection->trigger_is_humongous) &&
+	    collection->trigger_thread) {
 		put(writer, DETAIL_INDENT "triggered by thread \"%s\"", collection->trigger_thread);
 		if (collection->figures[FIGURE_TRIGGER_BYTES].known)
 			put(writer, " allocating %s",
 			    SIZE(collection->figures[FIGURE_TRIGGER_BYTES]));
 		end_line(writer);
 	}
-	for (size_t i = 0; i < collection->trigger_stack.count; i++) {
-		put(writer, DETAIL_INDENT "  at %s", collection->trigger_stack.items[i]);
-		end_line(writer);
-	}
+	put_stack(writer, collection->trigger_stack.items, collection->trigger_stack.count);
 }
 
 static void put_details(const struct writer *writer, const struct collection *collection)
@@ -112,6 +123,7 @@ static void put_details(const struct writer *writer, const struct collection *co
 	put_trigger(writer, collection);
 	if (!writer->style->phases)
 		return;
+	put_pools(writer, collection);
 	if (collection->figures[FIGURE_OBJECTS_COLLECTED].known) {
 		put(writer, DETAIL_INDENT "objects collected: %" PRIu64,
 		    collection->figures[FIGURE_OBJECTS_COLLECTED].value);
@@ -123,6 +135,8 @@ static void put_details(const struct writer *writer, const struct collection *co
 		put(writer, DETAIL_INDENT "%7s  %*s%s%s", DURATION(phase->duration_ns),
 		    2 * (int)MIN(phase->level.value, 16), "", phase->name ? phase->name : "?",
 		    phase->concurrent ? "  (concurrent)" : "");
+		if (phase->workers.value > 1)
+			put(writer, "  (longest of %" PRIu64 " workers)", phase->workers.value);
 		end_line(writer);
 	}
 	put_evacuation(writer, DETAIL_INDENT "evacuation: ", collection->figures);
@@ -168,6 +182,11 @@ static void put_pause(const struct writer *writer, const struct record *record)
 		put(writer, DETAIL_INDENT "it began before the attach");
 		end_line(writer);
 	}
+	if (pause->requester) {
+		put(writer, DETAIL_INDENT "requested by thread \"%s\"", pause->requester);
+		end_line(writer);
+	}
+	put_stack(writer, pause->requester_stack.items, pause->requester_stack.count);
 	for (size_t i = 0; i < count; i++)
 		put_details(writer, pause->collections.items[i]);
 }

@@ -5,7 +5,9 @@
 #include "model/phase_path.h"
 #include "model/unseen.h"
 #include "output/schema.h"
+#include "output/text/counts.h"
 #include "output/text/evacuation.h"
+#include "output/text/heap.h"
 #include "output/text/why.h"
 
 #include <inttypes.h>
@@ -195,7 +197,7 @@ static void put_sums(const struct writer *writer, const struct summary *summary)
 		DURATION(figures[FIGURE_ALLOCATION_NS]));
 
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
-		if (figures[i].known) {
+		if (figures[i].known && !(GAUGE_BITS >> i & 1)) {
 			end_line(writer);
 			break;
 		}
@@ -236,9 +238,14 @@ void text_summary(const struct writer *writer, const struct record *record)
 	put_totals(writer, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
 	put_table(writer, summary, HISTOGRAM_PAUSE);
 	put_table(writer, summary, HISTOGRAM_TTSP);
+	put_counts(writer, summary, COUNT_REQUESTERS);
 	put_table(writer, summary, HISTOGRAM_STALL);
 	put_chart(writer, &pauses);
 	put_table(writer, summary, HISTOGRAM_COLLECTION);
+	put_counts(writer, summary, COUNT_COLLECTIONS);
+	put_counts(writer, summary, COUNT_FAILURES);
+	put_counts(writer, summary, COUNT_HUMONGOUS);
+	put_heap(writer, summary);
 	put_phases(writer, summary);
 	put_table(writer, summary, HISTOGRAM_STATUS);
 	put_table(writer, summary, HISTOGRAM_COMPILE);

@@ -1,0 +1,21 @@
+/*
+ * What a summary says of its collections and pauses besides histograms: the counted tables, the
+ * figures and the pools. These add to a summary record, whether from maps, events or other
+ * summaries.
+ */
+#ifndef GCTRACE_MODEL_COUNTS_H
+#define GCTRACE_MODEL_COUNTS_H
+
+#include "model/record.h"
+
+/* Adds to the row that has the same names, or to a copy. The largest rows stay in front. */
+void counts_add(struct record *summary, enum count_table table, const struct count_row *row);
+
+/* Each of these does what the kernel does with one that has ended. */
+void counts_add_collection(struct record *summary, const struct collection *collection);
+void counts_add_pause(struct record *summary, const struct pause *pause);
+
+/* Adds another target's. The gauges and pools are then the sums of both. */
+void counts_add_summary(struct record *summary, const struct summary *more);
+
+#endif
