@@ -199,12 +199,16 @@ static __always_inline int count_regions(struct target_slot *target,
 	struct shenandoah_info info = {};
 	__u64 cset = gc->shenandoah.cset;
 
-	gc->shenandoah.cset = 0;
 	if (!cset) /* It recycles again at the end of a cycle, for the evacuated regions. */
 		return 0;
 	bpf_loop(walk.regions->count, count_region, &walk, 0);
-	if (walk.failed || !read_cset(gc, cset, &info))
-		return lose(target, LOSS_BAD_POINTER);
+	/* A page that the kernel is moving cannot be read. The set's own figures may still be had.
+	 */
+	if (walk.failed || !read_cset(gc, cset, &info)) {
+		lose(target, LOSS_BAD_POINTER);
+		return gc_cset_read(target, collection);
+	}
+	gc->shenandoah.cset = 0;
 	info.free_regions = walk.free_regions;
 	info.regions_immediate = walk.trash_regions;
 	info.immediate_bytes = walk.trash_bytes;
@@ -216,7 +220,7 @@ static __always_inline int count_regions(struct target_slot *target,
 	return 0;
 }
 
-/* For a cycle that is cancelled between its choice and its recycling. The set is still whole. */
+/* The set alone: if the walk fails, or the cycle is cancelled between its choice and recycling. */
 int gc_cset_read(struct target_slot *target, struct open_collection *collection)
 {
 	struct shenandoah_info info = {};
