@@ -26,6 +26,12 @@ struct load_chain {
 	size_t count;
 };
 
+/* A C++ method's `this->result = this->object->method()`, as the offsets of the two members. */
+struct stored_result {
+	uint32_t object_offset;
+	uint32_t result_offset;
+};
+
 /* Where HotSpot keeps things in a Java frame. */
 struct java_frame_layout {
 	/* In an interpreted frame or an entry frame, in words from its frame pointer. */
@@ -71,6 +77,14 @@ struct cpu {
 	int (*flag_offset)(const struct code *function, unsigned int bit);
 	/* The one offset at which a function does compare-and-swap, or 0. OpenJ9's status. */
 	uint32_t (*swapped_offset)(const struct code *function);
+	/* The first word copied between two global variables, before any call. Go's heap sizes. */
+	bool (*first_copy)(const struct code *function, uint64_t *from, uint64_t *to);
+	/* Whether a function puts that address in a register. The same. */
+	bool (*takes_address)(const struct code *function, uint64_t address);
+	/* How many it put in `out`, in the order of the code. V8's heap sizes. */
+	size_t (*stored_results)(const struct code *method, struct stored_result *out, size_t room);
+	/* For a method that returns `N * a + b`: the loads that lead from `this` to b. The same. */
+	bool (*added_member)(const struct code *method, struct load_chain *out);
 };
 
 extern const struct cpu cpu;

@@ -1,4 +1,5 @@
 #include "arch/cpu.h"
+#include "arch/x86_64/data_flow.h"
 #include "arch/x86_64/patterns.h"
 
 #include <elf.h>
@@ -53,4 +54,8 @@ const struct cpu cpu = {
 	.load_chain = x86_load_chain,
 	.flag_offset = x86_flag_offset,
 	.swapped_offset = x86_swapped_offset,
+	.first_copy = x86_first_copy,
+	.takes_address = x86_takes_address,
+	.stored_results = x86_stored_results,
+	.added_member = x86_added_member,
 };
