@@ -11,6 +11,8 @@
 #define ASSIST_TIME_AFTER_MARKED 40
 /* Ten hours. */
 #define MAX_SANE_NS (1ULL << 45)
+/* Go's heap lies within 48 bits of address. */
+#define MAX_SANE_BYTES (1ULL << 48)
 
 static __always_inline bool is_for_gc(__u64 reason)
 {
@@ -36,6 +38,46 @@ static __always_inline void add_phase(struct target_slot *target,
 
 	if (from_ns)
 		phase_add(target, collection, &phase);
+}
+
+/*
+ * Go marks all that is allocated during a cycle, garbage or not, which may be several times the
+ * live set. It counts allocation by whole spans, so in a tiny heap that can exceed what was marked.
+ */
+static __always_inline void set_live(struct open_collection *collection,
+				     const struct go_cycle_sizes *sizes)
+{
+	__u64 allocated_bytes =
+		sizes->at_mark_end > sizes->at_start ? sizes->at_mark_end - sizes->at_start : 0;
+
+	if (allocated_bytes < sizes->marked)
+		collection_set(collection, FIGURE_LIVE_BYTES, sizes->marked - allocated_bytes);
+}
+
+/*
+ * At the end of a cycle the runtime has all three of its sizes, even if it began before the attach.
+ * The pacer has a copy of the last, which shows that the variables are where they are taken to be.
+ */
+static __always_inline int set_heap(struct target_slot *target, const struct go_heap *heap,
+				    struct open_collection *collection)
+{
+	struct go_cycle_sizes sizes;
+	__u64 marked_bytes, limit_bytes;
+
+	if (!heap->sizes_at)
+		return 0;
+	if (!READ_USER(&sizes, heap->sizes_at) || !READ_USER(&marked_bytes, heap->marked_at))
+		return lose(target, LOSS_BAD_POINTER);
+	if (sizes.marked != marked_bytes ||
+	    (sizes.at_start | sizes.at_mark_end | sizes.marked) >= MAX_SANE_BYTES)
+		return lose(target, LOSS_BAD_VALUE);
+	collection_set(collection, FIGURE_HEAP_BEFORE, sizes.at_start);
+	collection_set(collection, FIGURE_HEAP_AFTER, sizes.marked);
+	set_live(collection, &sizes);
+	limit_bytes = heap->limit_at ? read_user_u64(heap->limit_at) : 0;
+	if (limit_bytes && limit_bytes < GO_NO_LIMIT)
+		collection_set(collection, FIGURE_HEAP_MAX_BYTES, limit_bytes);
+	return 0;
 }
 
 /* A mark termination that finds more to mark lets the cycle go on. */
@@ -65,6 +107,7 @@ static __always_inline int follow_cycle(struct target_slot *target, struct go_st
 		return 0;
 	add_phase(target, collection, GO_CONCURRENT_MARK, state->marking_since_ns, pause->begin_ns);
 	add_phase(target, collection, GO_MARK_TERMINATION, pause->begin_ns, now_ns);
+	set_heap(target, &state->heap, collection);
 	return collection_end(target, collection, now_ns);
 }
 

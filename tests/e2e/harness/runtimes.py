@@ -10,7 +10,7 @@ from pathlib import Path
 from .environment import ROOT, WORKLOADS, missing, program
 from .lab import Lab
 from .process import Process, Word, Words
-from .tracer import Record, Tracer
+from .tracer import Record, Tracer, sources, unavailable
 
 SOURCES = ROOT / "tests/workloads/runtimes"
 BUILDS = WORKLOADS / "runtimes"
@@ -89,3 +89,17 @@ def trace_through(lab: Lab, driven: Driven, *commands: str, options: Words = ())
     tracer.wait()
     assert tracer.summary()["lost"] == 0, tracer.summary()
     return tracer
+
+
+def heap_of(collection: Record) -> Record:
+    """Those of its fields that are sizes of the heap."""
+    keys = ("heap_before", "heap_after", "heap_max_bytes", "live_bytes")
+    return {key: collection[key] for key in keys if key in collection}
+
+
+def assert_heap_is_unavailable(tracer: Tracer, reason: str) -> None:
+    """It says why, and its collections come without sizes."""
+    attach, collections = tracer.attach(), tracer.records("collection")
+    assert reason in unavailable(attach)["heap"], attach
+    assert "heap" not in sources(attach) and "heap_max_bytes" not in attach, attach
+    assert collections and not any(map(heap_of, collections)), collections

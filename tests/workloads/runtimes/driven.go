@@ -3,7 +3,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 )
@@ -15,6 +18,7 @@ type node struct {
 
 var kept *node
 var sink atomic.Value
+var result uint64
 
 func churn(megabytes int) {
 	for i := 0; i < megabytes*32; i++ {
@@ -73,10 +77,27 @@ func stick() {
 	}
 }
 
+// 0 takes the limit away.
+func limit(megabytes int) {
+	if megabytes == 0 {
+		debug.SetMemoryLimit(math.MaxInt64)
+	} else {
+		debug.SetMemoryLimit(int64(megabytes) << 20)
+	}
+}
+
+// The bytes that the latest cycle marked. It needs Go 1.21.
+func live() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
 func report() {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	fmt.Printf(`{"count": %d, "version": "%s", "pause_ns": [0`, stats.NumGC, runtime.Version()[2:])
+	fmt.Printf(`{"count": %d, "version": "%s", `, stats.NumGC, runtime.Version()[2:])
+	fmt.Printf(`"result": %d, "pause_ns": [0`, result)
 	for back := uint32(len(stats.PauseNs)); back > 0; back-- {
 		fmt.Printf(", %d", stats.PauseNs[(stats.NumGC-back)%uint32(len(stats.PauseNs))])
 	}
@@ -105,6 +126,10 @@ func main() {
 			}
 		case "dump":
 			runtime.Stack(make([]byte, 1<<16), true)
+		case "limit":
+			limit(count)
+		case "live":
+			result = live()
 		case "spin":
 			go spin(count)
 		case "stick":

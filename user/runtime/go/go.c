@@ -1,6 +1,7 @@
 /* The module for Go, in an executable or a shared library. It needs no symbols. */
 #include "abi/go.h"
 #include "base/printable.h"
+#include "runtime/go/heap.h"
 #include "runtime/go/module.h"
 #include "runtime/go/pclntab.h"
 #include "runtime/hosted.h"
@@ -36,11 +37,16 @@ static const char *const names[] = {
 	[GO_MARK_ASSIST] = "Mark Assist",
 };
 
-/* Where gcControllerState has heapMarked, from each minor version on. Newest first. */
+/* From each minor version on. Newest first. */
 static const struct {
 	unsigned int since_minor;
-	uint32_t marked_offset;
-} pacer_layouts[] = { { 21, 152 }, { 20, 128 }, { 19, 184 }, { 18, 168 } };
+	struct pacer_layout layout;
+} pacer_layouts[] = {
+	{ 21, { .live_offset = 104, .marked_offset = 152, .limit_offset = 8 } },
+	{ 20, { .live_offset = 80, .marked_offset = 128, .limit_offset = 8 } },
+	{ 19, { .live_offset = 136, .marked_offset = 184, .limit_offset = 8 } },
+	{ 18, { .live_offset = 120, .marked_offset = 168 } },
+};
 
 struct build_info {
 	char magic[14];
@@ -148,17 +154,47 @@ static bool list_probes(struct listing *listing, const struct go_state *state, s
 	return true;
 }
 
-static void set_version(struct go_state *state, const char *version)
+/* 0 for a Go that is newer than any known, of which nothing is assumed. */
+static unsigned int known_minor(const char *version)
 {
-	unsigned int minor = 0;
-	bool is_known = sscanf(version, "1.%3u", &minor) == 1 && minor <= NEWEST_KNOWN_MINOR;
+	unsigned int minor;
 
-	state->passes_reason = is_known && minor >= REASON_SINCE_MINOR;
-	state->passes_times = is_known && minor >= TIMES_SINCE_MINOR;
-	for (size_t i = 0; is_known && !state->marked_offset && i < G_N_ELEMENTS(pacer_layouts);
-	     i++)
+	return sscanf(version, "1.%3u", &minor) == 1 && minor <= NEWEST_KNOWN_MINOR ? minor : 0;
+}
+
+static const struct pacer_layout *pacer_layout_of(unsigned int minor)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(pacer_layouts); i++)
 		if (minor >= pacer_layouts[i].since_minor)
-			state->marked_offset = pacer_layouts[i].marked_offset;
+			return &pacer_layouts[i].layout;
+	return NULL;
+}
+
+static void set_version(struct go_state *state, unsigned int minor)
+{
+	const struct pacer_layout *pacer = pacer_layout_of(minor);
+
+	state->passes_reason = minor >= REASON_SINCE_MINOR;
+	state->passes_times = minor >= TIMES_SINCE_MINOR;
+	state->marked_offset = pacer ? pacer->marked_offset : 0;
+}
+
+/* The limit is for the header too, so it is looked for even if collections are not wanted. */
+static void plan_heap(const struct listing *listing, const struct instance *instance,
+		      struct go_state *state, struct plan *plan)
+{
+	struct error why;
+	bool found =
+		go_heap_find(hosted_image(instance), &listing->table, listing->text,
+			     pacer_layout_of(known_minor(instance->version)), &state->heap, &why);
+
+	state->first_limit_bytes = go_heap_limit_bytes(instance->process, &state->heap);
+	if (!state->collections)
+		return;
+	if (found)
+		plan_provides(plan, "heap", "symbols");
+	else
+		plan_unavailable(plan, "heap", "%s", why.text);
 }
 
 static void plan_assists(const struct listing *listing, const struct go_state *state,
@@ -193,7 +229,7 @@ static bool go_plan(struct instance *instance, const struct trace_options *optio
 	if (!pclntab_parse(bytes, module.table_size, &listing.table, err))
 		return fail_in(err, "%s", image_name(image));
 	listing.text = module.text;
-	set_version(state, instance->version);
+	set_version(state, known_minor(instance->version));
 	state->collections = !options->pauses_only;
 	if (!list_probes(&listing, state, plan) ||
 	    !plan_try(plan, "pauses", PROBES_REQUIRED, image, NULL,
@@ -207,6 +243,7 @@ static bool go_plan(struct instance *instance, const struct trace_options *optio
 		plan_provides(plan, "phases", "symbols");
 		plan_assists(&listing, state, image, plan);
 	}
+	plan_heap(&listing, instance, state, plan);
 	hosted_plan_limits(instance, options, plan);
 	return true;
 }
@@ -216,10 +253,20 @@ static char *go_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
 	return HOSTED_NAME(names, name);
 }
 
+static void go_amend(struct instance *instance, struct record *record)
+{
+	const struct go_state *state = PLAN_ADAPTER_STATE(instance->plan, struct go_state);
+
+	if ((record->type == RECORD_ATTACH || record->type == RECORD_INFO) &&
+	    state->first_limit_bytes)
+		record->description.heap_max_bytes = known(state->first_limit_bytes);
+}
+
 const struct runtime go_runtime = {
 	.name = "go",
 	.recognise = go_recognise,
 	.plan = go_plan,
 	.name_of = go_name_of,
+	.amend = go_amend,
 	.free_state = hosted_free,
 };

@@ -118,3 +118,11 @@ bool pclntab_find(const struct pclntab *table, const char *name, uint32_t *entry
 	}
 	return matches == 1;
 }
+
+uint32_t pclntab_size(const struct pclntab *table, uint32_t entry)
+{
+	for (uint32_t i = 0; i < table->function_count; i++)
+		if (row_at(table, i).entry > entry)
+			return row_at(table, i).entry - entry;
+	return 0;
+}

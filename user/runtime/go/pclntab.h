@@ -28,5 +28,7 @@ struct pclntab {
 bool pclntab_parse(const void *bytes, size_t size, struct pclntab *table, struct error *err);
 /* A function's entry, from the start of Go's code. False unless exactly one has that name. */
 bool pclntab_find(const struct pclntab *table, const char *name, uint32_t *entry);
+/* The bytes from an entry to that of the next function, or 0 for the last. */
+uint32_t pclntab_size(const struct pclntab *table, uint32_t entry);
 
 #endif
