@@ -26,7 +26,26 @@ enum node_names {
 	NODE_NUMBER_MASK = 0xff,
 };
 
+/* The size of the heap's objects, as GCTracer has it for its latest collection. */
+struct node_sizes {
+	__u64 before;
+	__u64 after;
+};
+
+#define NODE_MAX_LIMIT_LOADS 2
+
+/* The way from an isolate's GCTracer to its sizes. */
+struct node_heap {
+	__u32 sizes_offset; /* of a struct node_sizes; 0 if nothing here is known */
+	__u32 heap_offset;  /* of the pointer to the Heap */
+	/* From the Heap, add each offset and load a word. The last is the old generation's limit.
+	 */
+	__u32 limit_load_count; /* 0 if the way is not known */
+	__u32 limit_offsets[NODE_MAX_LIMIT_LOADS];
+};
+
 struct node_state {
+	struct node_heap heap;
 	__u32 collections; /* whether they are wanted */
 	__u32 last_domain;
 	__u64 last_gc_id;

@@ -2,6 +2,7 @@
 "use strict";
 const { once } = require("events");
 const readline = require("readline");
+const v8 = require("v8");
 const { Worker, isMainThread, workerData } = require("worker_threads");
 
 const kept = [];
@@ -17,15 +18,21 @@ const commands = {
   collect(count) {
     for (let i = 0; i < count; i++) global.gc();
   },
-  // Each does a different amount of work.
+  // Each does a different amount of work, and has a different limit.
   async workers(count) {
-    const start = (_, i) => once(new Worker(__filename, { workerData: 1000 * (i + 1) }), "exit");
+    const start = (_, i) => {
+      const resourceLimits = { maxOldGenerationSizeMb: 100 + i };
+      return once(new Worker(__filename, { workerData: 1000 * (i + 1), resourceLimits }), "exit");
+    };
     await Promise.all(Array.from({ length: count }, start));
   },
 };
 
 async function main() {
-  const report = () => console.log(JSON.stringify({ version: process.versions.node }));
+  const report = () => {
+    const { heap_size_limit } = v8.getHeapStatistics();
+    console.log(JSON.stringify({ version: process.versions.node, heap_size_limit }));
+  };
   report();
   for await (const line of readline.createInterface({ input: process.stdin })) {
     const [command, argument] = line.split(" ");

@@ -2,6 +2,7 @@
 #include "abi/node.h"
 #include "model/unseen.h"
 #include "runtime/hosted.h"
+#include "runtime/node/heap.h"
 
 #include <sys/stat.h>
 
@@ -102,11 +103,31 @@ static enum presence node_recognise(struct instance *instance, const GPtrArray *
 	return read_version(instance, err);
 }
 
-/* Takes over `symbols`, which may be NULL. */
+static void plan_heap(struct plan *plan, const struct image *image, const struct symbols *symbols)
+{
+	struct node_state *state = PLAN_ADAPTER_STATE(plan, struct node_state);
+	struct error why;
+
+	if (!node_heap_find(image, symbols, &state->heap, &why)) {
+		plan_unavailable(plan, "heap", "%s", why.text);
+		return;
+	}
+	plan_provides(plan, "heap", "symbols");
+	if (!state->heap.limit_load_count)
+		plan_unavailable(plan, "heap.limit",
+				 "the code of %s does not show where V8 keeps its heap's limit",
+				 image_name(image));
+}
+
+/* Takes over `symbols`, which may be NULL. A build exports all of V8's insides, or none. */
 static bool plan_with(struct plan *plan, struct image *image, struct symbols *symbols)
 {
 	bool found = symbols && plan_try(plan, "pauses", PROBES_REQUIRED, image, symbols, probes);
 
+	if (found && !plan->pauses_only) {
+		plan_provides(plan, "collections", "symbols");
+		plan_heap(plan, image, symbols);
+	}
 	symbols_free(symbols);
 	return found;
 }
@@ -125,8 +146,6 @@ static bool node_plan(struct instance *instance, const struct trace_options *opt
 			    "Node.js 18 or later, and its debug package if it is stripped",
 			    image_name(image));
 	state->collections = !options->pauses_only;
-	if (!options->pauses_only)
-		plan_provides(plan, "collections", "symbols");
 	plan_unavailable(plan, INCREMENTAL_MARKING_FEATURE,
 			 "its steps between pauses have no probe");
 	hosted_plan_limits(instance, options, plan);
