@@ -34,8 +34,20 @@ struct ruby_objspace {
 	__u32 flags_offset;
 };
 
+/* The offsets in that state of the counters behind GC.stat, and the sizes that they count. */
+struct ruby_heap {
+	__u32 slot_bytes;	/* 0 if nothing here is known */
+	__u32 slots_per_page;	/* at most */
+	__u32 allocated_offset; /* total_allocated_objects */
+	__u32 freed_offset;	/* total_freed_objects */
+	__u32 final_offset;	/* heap_final_slots */
+	__u32 marked_offset;	/* heap_marked_slots */
+	__u32 pages_offset;	/* heap_allocated_pages */
+};
+
 struct ruby_state {
 	struct ruby_objspace way;
+	struct ruby_heap heap;
 	__u32 collections; /* whether they are wanted */
 
 	/* The VM lock is held at every probe. */

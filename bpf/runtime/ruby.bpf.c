@@ -55,6 +55,49 @@ static __always_inline void describe(struct open_collection *collection,
 			collection->event.cause = name;
 }
 
+/* The size of so many slots, or 0 if that is more than the heap's pages can hold. */
+static __always_inline __u64 size_of_slots(struct target_slot *target, __u64 slots)
+{
+	const struct ruby_state *state = ADAPTER_STATE(target, struct ruby_state);
+	__u64 pages = read_user_u64(state->objspace + state->heap.pages_offset);
+
+	if (!slots || slots > pages * state->heap.slots_per_page)
+		return lose(target, LOSS_BAD_VALUE);
+	return slots * state->heap.slot_bytes;
+}
+
+/* The slots in use, as GC.stat works out heap_live_slots. */
+static __always_inline int set_heap_before(struct target_slot *target,
+					   const struct ruby_state *state,
+					   struct open_collection *collection)
+{
+	__u64 allocated, freed, awaiting_finalizer, bytes;
+
+	if (!READ_USER(&allocated, state->objspace + state->heap.allocated_offset) ||
+	    !READ_USER(&freed, state->objspace + state->heap.freed_offset) ||
+	    !READ_USER(&awaiting_finalizer, state->objspace + state->heap.final_offset))
+		return lose(target, LOSS_BAD_POINTER);
+	bytes = size_of_slots(target, allocated - freed - awaiting_finalizer);
+	if (bytes)
+		collection_set(collection, FIGURE_HEAP_BEFORE, bytes);
+	return 0;
+}
+
+/* The marked slots. Those in use would include all that was allocated during a lazy sweep. */
+static __always_inline void set_heap_after(struct target_slot *target,
+					   const struct ruby_state *state,
+					   struct open_collection *collection)
+{
+	__u64 marked_slots = read_user_u64(state->objspace + state->heap.marked_offset);
+	__u64 bytes = size_of_slots(target, marked_slots);
+
+	if (!bytes)
+		return;
+	collection_set(collection, FIGURE_HEAP_AFTER, bytes);
+	if (collection->event.kind == GCTRACE_KIND_MAJOR)
+		collection_set(collection, FIGURE_LIVE_BYTES, bytes);
+}
+
 int ruby_open(struct target_slot *target, __u64 start_ns);
 
 __noinline int ruby_open(struct target_slot *target, __u64 start_ns)
@@ -75,8 +118,12 @@ __noinline int ruby_open(struct target_slot *target, __u64 start_ns)
 	state->pause_count = state->mark_ns = state->sweep_ns = 0;
 	collection_begin(target, 0, state->gc_id, start_ns);
 	collection = collection_find(target, 0, state->gc_id);
-	if (collection)
-		describe(collection, &profile);
+	if (!collection)
+		return 0;
+	describe(collection, &profile);
+	/* One that began before the attach has freed some of its objects already. */
+	if (state->heap.slot_bytes && start_ns)
+		set_heap_before(target, state, collection);
 	return 0;
 }
 
@@ -106,6 +153,8 @@ __noinline int ruby_close(struct target_slot *target)
 					.duration_ns = state->sweep_ns };
 		phase_add(target, collection, &phase);
 	}
+	if (state->heap.slot_bytes)
+		set_heap_after(target, state, collection);
 	return collection_end(target, collection, state->since_ns);
 }
 

@@ -6,16 +6,18 @@ from collections import Counter
 from pathlib import Path
 
 from harness import runtimes
-from harness.tracer import time_ns, unavailable
+from harness.runtimes import assert_heap_is_unavailable, heap_of
+from harness.tracer import sources, time_ns, unavailable
 from harness.why import assert_adds_up
 
 
-def start_with_changed_library(lab, change):
+def start_with_changed_library(lab, change, *settings):
     """`change` takes the path of Debian's libruby and of the copy to write."""
     linked = subprocess.check_output(["ldd", runtimes.ruby()[0]], text=True).split()
     library = Path(next(word for word in linked if "/libruby" in word))
     change(library, lab.directory / library.name)
-    return runtimes.start(lab, ["env", f"LD_LIBRARY_PATH={lab.directory}", *runtimes.ruby()])
+    prefix = ["env", f"LD_LIBRARY_PATH={lab.directory}", *settings]
+    return runtimes.start(lab, [*prefix, *runtimes.ruby()])
 
 
 def test_collections_match_gc_count_and_hold_their_lazy_sweeps(lab):
@@ -62,10 +64,60 @@ def test_collections_are_counted_where_the_collectors_state_is_not_found(lab):
     before = program.account["count"]
     tracer = runtimes.trace_through(lab, program, "churn 500")
 
-    assert "kinds" in unavailable(tracer.attach())
+    assert {"kinds", "heap"} <= set(unavailable(tracer.attach()))
     collections = tracer.records("collection")
     assert len(collections) == program.account["count"] - before - 1 > 5
     assert not any("kind" in collection for collection in collections)
+    assert_heap_is_unavailable(tracer, "state cannot be found")
+
+
+def test_heap_sizes_equal_gc_stat(lab):
+    program = runtimes.start(lab, runtimes.ruby())
+    # The first call from each place in the code allocates a cache, after the slots were counted.
+    program.send("measure 2")
+    tracer = runtimes.trace_through(lab, program, "measure 10")
+    collections = {c["gc_id"]: c for c in tracer.records("collection")}
+    slot_bytes = program.account["slot_bytes"]
+
+    assert "heap" in sources(tracer.attach()) and "heap_max_bytes" not in tracer.attach()
+    measured = [(collections[own["id"]], own) for own in program.account["result"]]
+    assert {collection["kind"] for collection, _ in measured} == {"minor", "major"}
+    for collection, own in measured:
+        expected = {"heap_before": own["live"], "heap_after": own["marked"]}
+        if collection["kind"] == "major":
+            expected["live_bytes"] = own["marked"]
+        assert heap_of(collection) == {key: slots * slot_bytes for key, slots in expected.items()}
+
+
+def test_heap_after_leaves_out_what_is_allocated_during_a_lazy_sweep(lab):
+    program = runtimes.start(lab, runtimes.ruby())
+    program.send("watch 2")
+    tracer = runtimes.trace_through(lab, program, "watch 25")
+    collections = {c["gc_id"]: c for c in tracer.records("collection")}
+    slot_bytes = program.account["slot_bytes"]
+
+    watched = [(collections[own["id"]], own) for own in program.account["result"][1:-1]]
+    assert {c["kind"] for c, _ in watched if c.get("concurrent")} == {"minor", "major"}
+    for collection, own in watched:
+        assert collection["heap_after"] == own["marked"] * slot_bytes
+        assert ("live_bytes" in collection) == (collection["kind"] == "major")
+        # The allocation that sets a collection off may first end the sweep of the one before.
+        assert collection["heap_before"] <= own["live"] * slot_bytes
+    assert sum(c["heap_before"] == own["live"] * slot_bytes for c, own in watched) > 12
+
+
+def test_a_version_whose_counters_are_not_known_has_no_heap_sizes(lab):
+    version = runtimes.start(lab, runtimes.ruby()).account["version"].encode()
+
+    def change_version(library, copy):
+        copy.write_bytes(library.read_bytes().replace(b"\0%b\0" % version, b"\x003.9.9\0"))
+
+    # RubyGems would see that the version is not the one installed.
+    program = start_with_changed_library(lab, change_version, "RUBYOPT=--disable-gems")
+    tracer = runtimes.trace_through(lab, program, "collect 2")
+
+    assert tracer.attach()["version"] == "3.9.9" and "kinds" not in unavailable(tracer.attach())
+    assert_heap_is_unavailable(tracer, "counters of GC.stat")
 
 
 def test_a_build_without_probes_says_so(lab):

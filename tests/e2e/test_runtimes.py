@@ -45,6 +45,7 @@ def test_info_says_what_can_be_traced(lab, name):
     assert {"pauses", "collections", "why"} <= set(sources(info))
     assert {"jit", "stacks"} <= set(unavailable(info))
     assert "other_copies" not in unavailable(info)
+    assert ("heap" in sources(info)) == (name != "cpython")
 
 
 @pytest.mark.parametrize("name", LAUNCHED)
@@ -62,6 +63,8 @@ def test_a_command_is_traced_from_its_first_collection(lab, name):
     assert tracer.attach()["runtime"] == name.split("-")[0]
     assert len(tracer.records("collection")) == own >= 3
     assert not tracer.stderr
+    if not name.startswith("cpython"):
+        assert all({"heap_before", "heap_after"} <= set(c) for c in tracer.records("collection"))
 
 
 @pytest.mark.undisturbed
@@ -94,6 +97,8 @@ def test_two_runtimes_in_one_process_are_both_traced(lab, toolchain):
     seen = [collection["target"] for collection in tracer.records("collection")]
     assert seen.count(targets["go"]) == after["result"] - before["result"] == 7
     assert seen.count(targets["cpython"]) == after["count"] - before["count"] > 0
+    with_sizes = [c["target"] for c in tracer.records("collection") if "heap_after" in c]
+    assert with_sizes == [targets["go"]] * 7
     assert all("verdict" in pause for pause in tracer.pauses())
 
 

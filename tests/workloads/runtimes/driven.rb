@@ -21,10 +21,41 @@ def collect(count)
   end
 end
 
+# Gives GC.stat's slots for each of that many collections, minor and major in turn. Some objects
+# have finalizers, so that they are neither live nor free for a while.
+def measure(count)
+  finalizer = proc {}
+  Array.new(count) do |index|
+    keep(1000)
+    100.times { ObjectSpace.define_finalizer(Object.new, finalizer) }
+    live = GC.stat(:heap_live_slots)
+    GC.start(full_mark: index.odd?)
+    { id: GC.count, live: live, marked: GC.stat(:heap_marked_slots) }
+  end
+end
+
+# The same for collections that allocation sets off, which sweep lazily. The marked slots are
+# those that GC.stat had until the next began. The first began earlier, and has no live slots.
+def watch(count)
+  seen = [{ id: GC.count }]
+  while seen.size <= count
+    live = GC.stat(:heap_live_slots)
+    marked = GC.stat(:heap_marked_slots)
+    object = Object.new
+    if GC.count != seen.last[:id]
+      seen.last[:marked] = marked
+      seen << { id: GC.count, live: live }
+    end
+    KEPT << object if live % 8 == 0
+  end
+  seen
+end
+
 # Disabling ends any lazy sweep, and nothing is collected until the next command.
 def report(result)
   GC.disable
   puts JSON.generate(count: GC.count, version: RUBY_VERSION, result: result,
+                     slot_bytes: GC::INTERNAL_CONSTANTS[:RVALUE_SIZE],
                      minor: GC.stat(:minor_gc_count), major: GC.stat(:major_gc_count))
 end
 

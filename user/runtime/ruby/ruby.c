@@ -1,6 +1,7 @@
 /* The module for Ruby (CRuby), in an executable or in libruby. */
 #include "model/unseen.h"
 #include "runtime/hosted.h"
+#include "runtime/ruby/heap.h"
 #include "runtime/ruby/objspace.h"
 
 #define MAX_VERSION_SIZE 32
@@ -34,6 +35,25 @@ static enum presence ruby_recognise(struct instance *instance, const GPtrArray *
 	return presence;
 }
 
+static void plan_objspace(const struct instance *instance, struct ruby_state *state,
+			  struct plan *plan)
+{
+	struct image *image = hosted_image(instance);
+
+	if (!objspace_find(image, &state->way)) {
+		g_autofree char *reason = g_strdup_printf(
+			"the collector's state cannot be found in %s", image_name(image));
+
+		plan_unavailable(plan, "kinds", "%s", reason);
+		plan_unavailable(plan, "heap", "%s", reason);
+	} else if (ruby_heap_find(instance->version, &state->way, &state->heap)) {
+		plan_provides(plan, "heap", "usdt");
+	} else {
+		plan_unavailable(plan, "heap",
+				 "where this Ruby keeps the counters of GC.stat is not known");
+	}
+}
+
 static bool ruby_plan(struct instance *instance, const struct trace_options *options,
 		      struct plan *plan, struct error *err)
 {
@@ -53,10 +73,7 @@ static bool ruby_plan(struct instance *instance, const struct trace_options *opt
 	if (state->collections) {
 		plan_provides(plan, "collections", "usdt");
 		plan_provides(plan, "phases", "usdt");
-		if (!objspace_find(image, &state->way))
-			plan_unavailable(plan, "kinds",
-					 "the collector's state cannot be found in %s",
-					 image_name(image));
+		plan_objspace(instance, state, plan);
 	}
 	hosted_plan_limits(instance, options, plan);
 	return true;
