@@ -82,6 +82,7 @@ def test_heap_sizes_equal_gc_stat(lab):
     assert "heap" in sources(tracer.attach()) and "heap_max_bytes" not in tracer.attach()
     measured = [(collections[own["id"]], own) for own in program.account["result"]]
     assert {collection["kind"] for collection, _ in measured} == {"minor", "major"}
+    assert all(own["final"] > 0 for _, own in measured)
     for collection, own in measured:
         expected = {"heap_before": own["live"], "heap_after": own["marked"]}
         if collection["kind"] == "major":

@@ -21,17 +21,22 @@ def collect(count)
   end
 end
 
-# Gives GC.stat's slots for each of that many collections, minor and major in turn. Some objects
-# have finalizers, so that they are neither live nor free for a while.
+def measure_one(full_mark)
+  keep(1000)
+  final = GC.stat(:heap_final_slots)
+  live = GC.stat(:heap_live_slots)
+  GC.start(full_mark: full_mark)
+  { id: GC.count, live: live, final: final, marked: GC.stat(:heap_marked_slots) }
+end
+
+# Gives GC.stat's slots for each of that many collections, minor and major in turn. They are made
+# from a finalizer, so that the objects which wait for theirs are neither live nor free.
 def measure(count)
-  finalizer = proc {}
-  Array.new(count) do |index|
-    keep(1000)
-    100.times { ObjectSpace.define_finalizer(Object.new, finalizer) }
-    live = GC.stat(:heap_live_slots)
-    GC.start(full_mark: index.odd?)
-    { id: GC.count, live: live, marked: GC.stat(:heap_marked_slots) }
-  end
+  seen = nil
+  finalizer = proc { seen ||= Array.new(count) { |index| measure_one(index.odd?) } }
+  100.times { ObjectSpace.define_finalizer(Object.new, finalizer) }
+  GC.start
+  seen
 end
 
 # The same for collections that allocation sets off, which sweep lazily. The marked slots are
