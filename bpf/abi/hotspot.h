@@ -30,6 +30,7 @@ struct hotspot_state {
 	struct hotspot_jit jit;
 	struct hotspot_stacks stacks;
 	struct hotspot_safepoints safepoints;
+	struct hotspot_requesters requesters;
 	struct hotspot_gc gc;
 };
 

@@ -6,13 +6,14 @@
 #define GCTRACE_BPF_ABI_HOTSPOT_GC_H
 
 #include "abi/events.h"
+#include "abi/hotspot_g1.h"
 #include "abi/hotspot_shenandoah.h"
 #include "abi/hotspot_z.h"
 
 /* Further kinds for HOTSPOT_NAME(). */
 enum hotspot_gc_name {
 	GC_NAME_CAUSE = 0x40, /* a GCCause::Cause */
-	GC_NAME_STEP,	      /* an enum g1_step */
+	GC_NAME_G1_ROW,	      /* a g1_row's number */
 	GC_NAME_STALL,	      /* an enum hotspot_stall */
 	/* The address of a phase's name, and the generation that ZGC's log puts before it. */
 	GC_NAME_PHASE,
@@ -27,21 +28,6 @@ enum hotspot_gc_name {
  * runs inside one pause, and the module clears it.
  */
 #define GC_ID_IN_PAUSE (1ULL << 32)
-
-/* The phases of a G1 young collection, which the JVM's timer does not record. */
-enum g1_step {
-	G1_STEP_NONE,
-	G1_STEP_PRE,
-	G1_STEP_MERGE,
-	G1_STEP_EVACUATE,
-	G1_STEP_MERGE_OPTIONAL,
-	G1_STEP_EVACUATE_OPTIONAL,
-	G1_STEP_POST,
-	G1_STEP_OTHER,
-	G1_STEP_COUNT,
-	/* Only a probe's argument: the step that follows the merge in progress. */
-	G1_STEP_AFTER_MERGE = G1_STEP_COUNT,
-};
 
 /* What a probe on the evacuation is given. */
 enum evacuation_record {
@@ -73,7 +59,8 @@ enum gc_part {
 	GC_PART_COLLECTIONS,
 	GC_PART_PHASES,
 	GC_PART_EVACUATION,
-	GC_PART_PROMOTION,
+	GC_PART_YOUNG_PHASES,
+	GC_PART_POOLS,
 	GC_PART_STALLS,
 	GC_PART_COUNT
 };
@@ -88,7 +75,8 @@ enum tracer_style {
 	TRACER_PAUSE,	   /* runs inside one pause, which is its timer's only top-level phase */
 	TRACER_G1_YOUNG,   /* the same, and may be mixed */
 	TRACER_CYCLE,	   /* runs on a thread of its own */
-	TRACER_SHENANDOAH, /* the same, and may be degenerated or full */
+	TRACER_CMS,	   /* the same, and reports the heap in its first pause */
+	TRACER_SHENANDOAH, /* a cycle that may be degenerated or full */
 	TRACER_HEAP_LAST,  /* a cycle that reports the heap after its end */
 };
 
@@ -97,10 +85,14 @@ enum tracer_style {
 /* A subclass of GCTracer. */
 struct hotspot_tracer {
 	__u64 vtable;
-	__u64 id_at; /* of a cycle: where the id of the one in progress is */
-	__u16 kind;  /* enum gctrace_kind */
+	__u64 id_at;   /* of a cycle: where the id of the one in progress is */
+	__u64 stat_at; /* where its memory manager points to the latest GCStatInfo, or 0 */
+	__u8 index;    /* its own, in `tracers` */
+	__u8 kind;     /* enum gctrace_kind */
 	__u16 style;
-	__u32 tid; /* set by the adapter: the thread that began the latest */
+	/* Set by the adapter, for the latest collection. */
+	__u32 tid;	  /* the thread that began it */
+	__u64 stat_index; /* the number that the manager will give it */
 };
 
 /* Offsets that a JVM does not publish. */
@@ -110,8 +102,11 @@ struct gc_offsets {
 	__u16 tracer_start;
 	__u16 tracer_end;
 	__u16 tracer_g1_type;
-	__u16 g1_mixed; /* the value of that type */
+	__u16 g1_mixed; /* two values of that type */
+	__u16 g1_starts_marking;
 	__u16 phase_name;
+	__u16 operation_words; /* in a VM_CollectForAllocation */
+	__u16 manager_last_stat;
 };
 
 /* For the sum of what each Java thread has allocated. */
@@ -123,6 +118,25 @@ struct thread_counters {
 	__u16 bytes_offset;
 };
 
+#define MAX_ALLOCATION_OPERATIONS 4
+#define HUMONGOUS_SLOTS 64
+
+struct hotspot_triggers {
+	/* Written by user space. */
+	__u64 operations[MAX_ALLOCATION_OPERATIONS]; /* their vtables */
+	__u32 humongous_cause;			     /* 0 if such allocations have no probe */
+
+	/* Written by the adapter: a thread's id and its latest humongous size, by that id. */
+	__u64 humongous[HUMONGOUS_SLOTS];
+};
+
+/* What the adapter has left to do when the work in a pause is over. */
+enum unsettled {
+	SETTLED,
+	UNSETTLED_COLLECTION,
+	UNSETTLED_G1_CYCLE,
+};
+
 struct hotspot_gc {
 	/* Written by user space. */
 	struct hotspot_tracer tracers[MAX_TRACERS];
@@ -130,12 +144,12 @@ struct hotspot_gc {
 	__u16 thread_id_offset;
 	__u16 array_data_offset;
 	__u8 logs_abandoned_young;
-	__u8 has_g1_steps;
+	__u8 pool_numbers[GCTRACE_POOL_COUNT]; /* in a GCStatInfo, counted from 1; or 0 */
 	__u64 vm_thread_at;
-	__u64 operation_at;
-	__u64 old_top_at; /* 0 if there is no contiguous old generation */
 	__u64 heap_max_bytes;
 	struct thread_counters counters;
+	struct hotspot_triggers triggers;
+	struct hotspot_g1 g1;
 	struct hotspot_shenandoah shenandoah;
 
 	/* Written by the adapter. */
@@ -144,13 +158,13 @@ struct hotspot_gc {
 	__u32 paused_id; /* of the latest collection that began in a pause */
 	__u32 ended_cycle_id;
 	__u8 ended_cycle_id_known;
-	__u64 old_top;
-	__u64 baseline_bytes; /* what allocation is counted from, */
-	__u64 baseline_ns;    /* and since when; 0 if there is no such figure */
-	__u32 step;	      /* enum g1_step */
-	__u64 step_since_ns;
-	__u64 step_start_ns[G1_STEP_COUNT];
-	__u64 step_ns[G1_STEP_COUNT];
+	__u8 unsettled;
+	__u8 paused_tracer;	 /* an index into `tracers` */
+	__u8 next_failure;	 /* of the full collection that is about to begin */
+	__u8 is_sweeping;	 /* CMS is freeing memory while the program runs */
+	__u64 promoted_in_cycle; /* since CMS's latest began */
+	__u64 baseline_bytes;	 /* what allocation is counted from, */
+	__u64 baseline_ns;	 /* and since when; 0 if there is no such figure */
 };
 
 #endif

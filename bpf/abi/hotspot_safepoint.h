@@ -7,6 +7,18 @@
 
 #include <linux/types.h>
 
+#define MAX_GC_OPERATIONS 48
+
+/* How to find the thread that asked for the current operation. */
+struct hotspot_requesters {
+	__u64 operation_at; /* VMThread::_cur_vm_operation; 0 if there is no way */
+	__u16 os_thread_offset;
+	__u16 tid_offset;
+	/* The low halves of the names of the collector's own, which are not looked into. */
+	__u32 gc_operation_count;
+	__u32 gc_operations[MAX_GC_OPERATIONS];
+};
+
 struct hotspot_safepoints {
 	/* JDK 13 and later: the addresses of SafepointTracing's statics. */
 	__u64 begin_ns_at;

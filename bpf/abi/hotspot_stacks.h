@@ -1,4 +1,4 @@
-/* Internal. How to find the thread that asked for a collection, and the copy of its stack. */
+/* Internal. How to find the thread that asked for a pause, and the copy of its stack. */
 #ifndef GCTRACE_BPF_ABI_HOTSPOT_STACKS_H
 #define GCTRACE_BPF_ABI_HOTSPOT_STACKS_H
 
@@ -7,7 +7,6 @@
 struct hotspot_stacks {
 	/* The addresses of statics. */
 	__u64 vm_thread_at;
-	__u64 operation_at;
 	__u64 next_gc_id_at;
 	__u64 safepoint_counter_at;
 	__u64 ids_ahead; /* how far the next id is past that of a collection that is starting */
@@ -33,7 +32,8 @@ struct java_frame {
 struct stack_event {
 	struct event_header header;
 	__u32 gc_id;
-	__u32 safepoint; /* the same for the collections of one pause */
+	__u32 safepoint;    /* the same for the collections of one pause */
+	__u64 of_requester; /* of a pause that is not for GC, and not of a collection */
 	struct java_frame top;
 	__u64 address; /* of `bytes` in the JVM */
 	__u8 bytes[STACK_PIECES * STACK_PIECE_BYTES];

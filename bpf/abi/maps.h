@@ -47,7 +47,7 @@ struct name_text {
 };
 
 #define MAIN_PAUSE_SIZE 160
-#define ADAPTER_STATE_SIZE 2560
+#define ADAPTER_STATE_SIZE 3072
 
 /* A value of the `targets` array, which user space maps into its own memory. */
 struct target_slot {

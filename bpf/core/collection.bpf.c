@@ -104,7 +104,9 @@ __noinline int collection_count(struct target_slot *target, struct collection_ev
 		__builtin_memcpy(key.thread, event->trigger_thread, sizeof(key.thread));
 		count_add(target, &key, event->figures.values[FIGURE_TRIGGER_BYTES]);
 	}
-	if (event->pools.known)
+	/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
+	if (event->pools.known &&
+	    !(event->concurrent && event->pools.known >> GCTRACE_POOL_EDEN & 1))
 		target->pools = event->pools;
 	return 0;
 }
@@ -128,7 +130,7 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	bpf_loop(event->phase_count, count_phase, &closing, 0);
 	collection_count(target, event);
 	closing.figures = event->figures.known & ~DETAIL_BITS;
-	/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
+	/* As for the pools. A cycle of G1 has none, but its young collections do. */
 	if (event->concurrent && target->pools.known >> GCTRACE_POOL_EDEN & 1)
 		closing.figures &= ~(1ULL << FIGURE_HEAP_AFTER);
 	bpf_loop(FIGURE_COUNT, keep_figure, &closing, 0);

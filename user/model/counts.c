@@ -83,13 +83,19 @@ static void add_pools(struct record *summary, const pool_list_t *more, bool repl
 	}
 }
 
-static void keep_figures(struct summary *summary, const struct collection *collection)
+/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
+static bool leaves_eden(const struct collection *collection, const pool_list_t *pools)
 {
 	struct words eden = words_of(gctranslate_pool, known(GCTRACE_POOL_EDEN));
+
+	return collection->concurrent && pool_named(pools, eden.text);
+}
+
+static void keep_figures(struct summary *summary, const struct collection *collection)
+{
 	uint64_t left_out = DETAIL_BITS;
 
-	/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
-	if (collection->concurrent && pool_named(&summary->pools, eden.text))
+	if (leaves_eden(collection, &summary->pools))
 		left_out |= 1ULL << FIGURE_HEAP_AFTER;
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
 		if (left_out >> i & 1 || !collection->figures[i].known)
@@ -120,7 +126,8 @@ void counts_add_collection(struct record *summary, const struct collection *coll
 				.thread = collection->trigger_thread,
 				.count = known(1),
 				.bytes = known(collection->figures[FIGURE_TRIGGER_BYTES].value) });
-	add_pools(summary, &collection->pools, true);
+	if (!leaves_eden(collection, &collection->pools))
+		add_pools(summary, &collection->pools, true);
 	keep_figures(&summary->summary, collection);
 }
 

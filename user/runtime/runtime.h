@@ -84,7 +84,8 @@ struct runtime {
 	bool (*current_pause)(struct instance *instance, bool is_open, struct current_pause *out);
 
 	/* Is lent an EVENT_STACK's frames, or NULL if they are not to be had (yet). */
-	void (*take_stack)(struct instance *instance, const void *event, GPtrArray *frames);
+	void (*take_stack)(struct instance *instance, const void *event, uint64_t time_ns,
+			   GPtrArray *frames);
 	/* Adds what only the module knows to each record, `attach` and `info` included. */
 	void (*amend)(struct instance *instance, struct record *record);
 	/* Takes an EVENT_ADAPTER event. Its target, pid and time are set on any record returned. */

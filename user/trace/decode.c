@@ -170,6 +170,7 @@ static struct record *decode_by_type(struct target *target, const void *event, s
 		return decode_compile(event);
 	case EVENT_STACK:
 		runtime->take_stack(target->instance, event,
+				    wall_time_of(((const struct event_header *)event)->start_ns),
 				    lookups_stack(target->lookups, event, size));
 		return NULL;
 	default:

@@ -47,11 +47,16 @@ static uint64_t wall_clock_lead_ns(void)
 	return lead_ns;
 }
 
+uint64_t wall_time_of(uint64_t kernel_ns)
+{
+	return kernel_ns + wall_clock_lead_ns();
+}
+
 void target_stamp(const struct target *target, struct record *record, uint64_t kernel_ns)
 {
 	record->target = known(target->slot->id);
 	record->pid = known((uint64_t)process_pid(target->instance->process));
-	record->time_ns = known(kernel_ns + wall_clock_lead_ns());
+	record->time_ns = known(wall_time_of(kernel_ns));
 }
 
 /* Through BPF, since /proc's files that tell of an exec wait for the process's locks. */

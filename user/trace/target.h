@@ -47,6 +47,8 @@ const char *target_name(struct target *target, uint64_t name);
 
 /* Sets a record's target, pid and time. `kernel_ns` is a reading of the BPF programs' clock. */
 void target_stamp(const struct target *target, struct record *record, uint64_t kernel_ns);
+/* A time of the kernel's, as a record has it. */
+uint64_t wall_time_of(uint64_t kernel_ns);
 uint64_t kernel_clock_ns(void);
 
 #endif

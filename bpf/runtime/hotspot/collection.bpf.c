@@ -4,9 +4,9 @@
  * tracer's class says what kind of collection it is.
  */
 #include "runtime/hotspot/gc_parts.h"
+#include "runtime/hotspot/requester.h"
 
 #define BEFORE_GC 0
-#define CALLING_THREAD_OFFSET 8 /* in a VM_Operation */
 #define MAX_CAUSE 64
 
 struct heap_summary {
@@ -38,6 +38,15 @@ static __always_inline __u32 id_of(const struct hotspot_gc *gc, const struct hot
 	return read_gc_id(read_user_u64(gc->vm_thread_at) + gc->thread_id_offset);
 }
 
+/* Ends one whose start and length have been taken from its tracer. */
+static __always_inline int end_as_timed(struct target_slot *target,
+					struct open_collection *collection)
+{
+	const struct event_header *header = &collection->event.header;
+
+	return collection_end(target, collection, header->start_ns + header->duration_ns);
+}
+
 static __always_inline bool runs_in_pause(const struct hotspot_tracer *class)
 {
 	return class->style < TRACER_CYCLE;
@@ -48,32 +57,72 @@ static __always_inline struct open_collection *open_gc(struct target_slot *targe
 						       bool in_pause, __u64 start_ns)
 {
 	__u64 key = in_pause ? id | GC_ID_IN_PAUSE : id;
+	struct open_collection *collection;
 
 	if (id == NO_GC_ID)
 		return NULL;
+	collection = gc_find(target, key);
+	if (collection)
+		return collection;
 	collection_begin(target, HOTSPOT_DOMAIN, key, start_ns);
-	return gc_find(target, key);
+	collection = gc_find(target, key);
+	if (collection)
+		collection_set(collection, FIGURE_HEAP_MAX_BYTES, gc_of(target)->heap_max_bytes);
+	return collection;
+}
+
+static __always_inline __u32 cause_of(const struct hotspot_gc *gc, __u64 tracer)
+{
+	__u32 cause;
+
+	return READ_USER(&cause, tracer + gc->offsets.tracer_cause) ? cause : MAX_CAUSE;
+}
+
+int gc_settle(struct target_slot *target)
+{
+	struct hotspot_gc *gc;
+	__u32 unsettled;
+
+	if (!target)
+		return 0;
+	gc = gc_of(target);
+	unsettled = gc->unsettled;
+	gc->unsettled = SETTLED;
+	if (unsettled == UNSETTLED_COLLECTION)
+		return gc_pools_read(target, gc_in_pause(target), gc->paused_tracer, true);
+	return unsettled == UNSETTLED_G1_CYCLE ? g1_cycle_pause_ended(target) : 0;
+}
+
+/* Whether no collection that was seen took the id before this one, but one took that before. */
+static __always_inline bool skips_an_id(const struct hotspot_gc *gc, __u32 id)
+{
+	__u32 latest = gc->paused_id, cycle = read_gc_id(gc->tracers[0].id_at);
+
+	if (cycle == NO_GC_ID && gc->ended_cycle_id_known)
+		cycle = gc->ended_cycle_id;
+	if (cycle > latest && cycle < id)
+		latest = cycle;
+	return gc->paused_id_known && id == latest + 2;
 }
 
 /*
- * On JDK 11 to 21, Serial gives a young collection an id and a line in the log before it sees that
- * the old generation has no room. Its tracer says nothing, but the full collection skips that id.
+ * On JDK 11 to 21, Serial and CMS give a young collection an id and a line in the log before they
+ * see that the old generation has no room. Its tracer says nothing, but the full collection skips
+ * that id.
  */
-static __always_inline void add_abandoned_young(struct target_slot *target, __u32 id, __u64 tracer,
+static __always_inline void add_abandoned_young(struct target_slot *target, __u32 id, __u32 cause,
 						__u64 used_bytes, __u64 now_ns)
 {
 	struct open_collection *young = open_gc(target, id, true, now_ns);
-	__u32 cause;
 
 	if (!young)
 		return;
 	pause_works_for(target, HOTSPOT_DOMAIN, young->event.gc_id);
 	young->event.kind = GCTRACE_KIND_YOUNG;
-	if (READ_USER(&cause, tracer + gc_of(target)->offsets.tracer_cause))
-		young->event.cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);
+	young->event.cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);
 	collection_set(young, FIGURE_HEAP_BEFORE, used_bytes);
 	collection_set(young, FIGURE_HEAP_AFTER, used_bytes);
-	gc_trigger_find(target, young);
+	gc_trigger_find(target, young, cause);
 	collection_end_untimed(target, young);
 }
 
@@ -86,47 +135,42 @@ static __always_inline void begin_in_pause(struct target_slot *target,
 
 	gc->paused_id = (__u32)collection->event.gc_id;
 	gc->paused_id_known = true;
-	gc->step = G1_STEP_NONE;
-	gc->old_top = gc->old_top_at ? read_user_u64(gc->old_top_at) : 0;
+	collection->event.failure = gc->next_failure;
+	gc->next_failure = 0;
+	g1_count_regions(&gc->g1);
 	if (gc->baseline_ns && used_bytes >= gc->baseline_bytes) {
 		collection_set(collection, FIGURE_ALLOCATED_BYTES, used_bytes - gc->baseline_bytes);
 		collection_set(collection, FIGURE_ALLOCATION_NS, now_ns - gc->baseline_ns);
 	}
 	gc->baseline_ns = 0;
-	gc_trigger_find(target, collection);
-}
-
-static __always_inline void count_promoted(struct target_slot *target,
-					   struct open_collection *collection)
-{
-	struct hotspot_gc *gc = gc_of(target);
-	__u64 top =
-		gc->old_top && !gc->broken[GC_PART_PROMOTION] ? read_user_u64(gc->old_top_at) : 0;
-
-	if (top && top - gc->old_top > gc->heap_max_bytes)
-		gc_part_disable(target, GC_PART_PROMOTION);
-	else if (top)
-		collection_set(collection, FIGURE_PROMOTED_BYTES, top - gc->old_top);
 }
 
 static __always_inline int heap_before(struct target_slot *target, struct hotspot_tracer *class,
 				       __u64 tracer, __u32 id, __u64 used_bytes)
 {
-	const struct hotspot_gc *gc = gc_of(target);
+	struct hotspot_gc *gc = gc_of(target);
 	struct open_collection *collection;
 	__u64 now_ns = bpf_ktime_get_ns();
+	__u32 cause = cause_of(gc, tracer);
 
-	if (gc->logs_abandoned_young && class->kind == GCTRACE_KIND_FULL && gc->paused_id_known &&
-	    id == gc->paused_id + 2)
-		add_abandoned_young(target, id - 1, tracer, used_bytes, now_ns);
+	if (runs_in_pause(class))
+		gc_settle(target);
+	if (gc->logs_abandoned_young && class->kind == GCTRACE_KIND_FULL && skips_an_id(gc, id))
+		add_abandoned_young(target, id - 1, cause, used_bytes, now_ns);
 	collection = open_gc(target, id, runs_in_pause(class), now_ns);
 	if (!collection)
 		return 0;
 	collection_set(collection, FIGURE_HEAP_BEFORE, used_bytes);
 	class->tid = (__u32)bpf_get_current_pid_tgid();
-	if (runs_in_pause(class))
-		begin_in_pause(target, collection, used_bytes, now_ns);
-	return 0;
+	gc_pools_expect(target, class->index);
+	if (class->style == TRACER_CMS) {
+		gc->promoted_in_cycle = 0;
+		return pause_works_for(target, HOTSPOT_DOMAIN, id);
+	}
+	if (!runs_in_pause(class))
+		return 0;
+	begin_in_pause(target, collection, used_bytes, now_ns);
+	return gc_trigger_find(target, collection, cause);
 }
 
 static __always_inline int heap_after(struct target_slot *target,
@@ -135,23 +179,17 @@ static __always_inline int heap_after(struct target_slot *target,
 {
 	struct open_collection *collection = open_gc(target, id, runs_in_pause(class), 0);
 	struct hotspot_gc *gc = gc_of(target);
-	const struct event_header *header;
 
 	if (!collection)
 		return 0;
 	collection_set(collection, FIGURE_HEAP_AFTER, used_bytes);
-	header = &collection->event.header;
 	if (class->style == TRACER_HEAP_LAST)
-		return collection->event.cause
-			       ? collection_end(target, collection,
-						header->start_ns + header->duration_ns)
-			       : collection_discard(target, collection);
-	if (!runs_in_pause(class) || collection->event.partial)
+		return collection->event.cause ? end_as_timed(target, collection)
+					       : collection_discard(target, collection);
+	if (!runs_in_pause(class) || collection->event.partial || gc->is_sweeping)
 		return 0;
 	gc->baseline_bytes = used_bytes;
-	gc->baseline_ns = header->start_ns;
-	if (class->kind == GCTRACE_KIND_YOUNG)
-		count_promoted(target, collection);
+	gc->baseline_ns = collection->event.header.start_ns;
 	return 0;
 }
 
@@ -170,21 +208,88 @@ int BPF_KPROBE(hotspot_gc_heap, __u64 tracer, __u32 when, __u64 summary_at)
 	/* ZGC may count a page twice while it moves it, so the limit has room. */
 	if (when > 1 || summary.used_bytes > 2 * gc_of(target)->heap_max_bytes)
 		return gc_part_disable(target, GC_PART_COLLECTIONS);
+	gc_of(target)->g1.committed_bytes = summary.committed_end - summary.start;
 	id = id_of(gc_of(target), class, tracer);
 	return when == BEFORE_GC ? heap_before(target, class, tracer, id, summary.used_bytes)
 				 : heap_after(target, class, id, summary.used_bytes);
 }
 
-static __always_inline __u32 kind_of(const struct hotspot_gc *gc,
-				     const struct hotspot_tracer *class, __u64 tracer)
+/* Sets its cause, kind and times, and the reading's shift. Returns whether they make sense. */
+static __always_inline bool read_tracer(const struct hotspot_gc *gc,
+					const struct hotspot_tracer *class, __u64 tracer,
+					struct collection_event *event,
+					struct timer_reading *reading)
 {
-	__u32 type;
+	__u64 now_ns = bpf_ktime_get_ns(), start, end;
+	__u32 cause = cause_of(gc, tracer);
 
-	if (class->style != TRACER_G1_YOUNG)
-		return class->kind;
-	if (!READ_USER(&type, tracer + gc->offsets.tracer_g1_type))
-		return 0;
-	return type == gc->offsets.g1_mixed ? GCTRACE_KIND_MIXED : GCTRACE_KIND_YOUNG;
+	if (cause >= MAX_CAUSE || !READ_USER(&start, tracer + gc->offsets.tracer_start) ||
+	    !READ_USER(&end, tracer + gc->offsets.tracer_end) || end - start > MAX_SANE_NS)
+		return false;
+	event->cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);
+	if (!event->kind) {
+		event->kind = class->kind;
+		event->concurrent = !runs_in_pause(class);
+	}
+	reading->shift_ns = now_ns - end;
+	reading->style = class->style;
+	event->header.start_ns = start + reading->shift_ns;
+	event->header.duration_ns = end - start;
+	return true;
+}
+
+static __always_inline int end_in_pause(struct target_slot *target,
+					const struct hotspot_tracer *class, __u64 tracer,
+					struct open_collection *collection,
+					struct timer_reading *reading)
+{
+	struct hotspot_gc *gc = gc_of(target);
+	__u32 type = 0;
+
+	if (class->style == TRACER_G1_YOUNG &&
+	    READ_USER(&type, tracer + gc->offsets.tracer_g1_type)) {
+		if (type == gc->offsets.g1_mixed)
+			collection->event.kind = GCTRACE_KIND_MIXED;
+		g1_phases_read(target, collection, reading);
+		g1_young_ended(target, collection, type);
+	} else {
+		gc_phases_read(target, collection, reading);
+	}
+	if (class->kind == GCTRACE_KIND_FULL) /* it aborts any cycle of G1 */
+		gc->g1.marked_bytes = gc->g1.cycle_live_bytes = 0;
+	gc->paused_tracer = class->index;
+	gc->unsettled = UNSETTLED_COLLECTION;
+	pause_works_for(target, HOTSPOT_DOMAIN, collection->event.gc_id);
+	return end_as_timed(target, collection);
+}
+
+static __always_inline int end_cycle(struct target_slot *target, const struct hotspot_tracer *class,
+				     struct open_collection *collection,
+				     struct timer_reading *reading)
+{
+	struct collection_event *event = &collection->event;
+	bool ran_concurrently = gc_phases_read(target, collection, reading);
+	struct hotspot_gc *gc = gc_of(target);
+
+	gc->ended_cycle_id = event->gc_id;
+	gc->ended_cycle_id_known = true;
+	gc->is_sweeping = false;
+	gc_cset_read(target, collection);
+	gc_threads_allocated(target, collection);
+	if (class->style == TRACER_SHENANDOAH) {
+		/* Its one pause began before the attach, and only that says which kind it is. */
+		if (event->partial && event->concurrent && !ran_concurrently) {
+			event->kind = 0;
+			event->concurrent = false;
+		}
+		return 0; /* until hotspot_gc_pools_set */
+	}
+	/* A full collection may end a cycle of CMS that has yet to report the heap. */
+	if (class->style == TRACER_CMS)
+		event->partial = event->header.start_ns < target->live_since_ns;
+	gc_pools_read(target, collection, class->index, true);
+	gc_cycle_ended(target, collection, class->style);
+	return class->style == TRACER_HEAP_LAST ? 0 : end_as_timed(target, collection);
 }
 
 SEC("uprobe")
@@ -193,53 +298,37 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	struct target_slot *target = gc_target(ctx, GC_PART_COLLECTIONS);
 	struct hotspot_tracer *class = target ? class_of(gc_of(target), tracer) : NULL;
 	struct timer_reading reading = { .partitions = partitions };
-	__u64 now_ns = bpf_ktime_get_ns(), start, end;
 	struct open_collection *collection;
-	struct collection_event *event;
-	struct hotspot_gc *gc;
-	bool ran_concurrently;
-	__u32 cause;
 
 	if (!target || !class)
 		return 0;
-	gc = gc_of(target);
-	collection = open_gc(target, id_of(gc, class, tracer), runs_in_pause(class), 0);
+	collection = open_gc(target, id_of(gc_of(target), class, tracer), runs_in_pause(class), 0);
 	if (!collection)
 		return 0;
-	if (!READ_USER(&cause, tracer + gc->offsets.tracer_cause) ||
-	    !READ_USER(&start, tracer + gc->offsets.tracer_start) ||
-	    !READ_USER(&end, tracer + gc->offsets.tracer_end) || cause >= MAX_CAUSE ||
-	    end - start > MAX_SANE_NS) {
+	if (!read_tracer(gc_of(target), class, tracer, &collection->event, &reading)) {
 		collection_discard(target, collection);
 		return gc_part_disable(target, GC_PART_COLLECTIONS);
 	}
-	event = &collection->event;
-	event->cause = HOTSPOT_NAME(GC_NAME_CAUSE, cause);
-	if (!event->kind) {
-		event->kind = kind_of(gc, class, tracer);
-		event->concurrent = !runs_in_pause(class);
-	}
-	reading.shift_ns = now_ns - end;
-	reading.style = class->style;
-	ran_concurrently = gc_phases_read(target, collection, &reading);
-	event->header.start_ns = start + reading.shift_ns;
-	event->header.duration_ns = end - start;
+	if (collection->event.kind == GCTRACE_KIND_FULL &&
+	    collection_has(collection, FIGURE_HEAP_AFTER))
+		collection_set(collection, FIGURE_LIVE_BYTES,
+			       collection->event.figures.values[FIGURE_HEAP_AFTER]);
+	return runs_in_pause(class) ? end_in_pause(target, class, tracer, collection, &reading)
+				    : end_cycle(target, class, collection, &reading);
+}
 
-	/* Its one pause began before the attach, and only that says which kind it is. */
-	if (class->style == TRACER_SHENANDOAH && event->partial && event->concurrent &&
-	    !ran_concurrently) {
-		event->kind = 0;
-		event->concurrent = false;
-	}
-	if (runs_in_pause(class)) {
-		pause_works_for(target, HOTSPOT_DOMAIN, event->gc_id);
-	} else {
-		gc->ended_cycle_id = event->gc_id;
-		gc->ended_cycle_id_known = true;
-		gc_cset_read(target, collection);
-		gc_threads_allocated(target, collection);
-	}
-	return class->style == TRACER_HEAP_LAST ? 0 : collection_end(target, collection, now_ns);
+/* Shenandoah's memory manager takes the pools just after the tracer's end, on the same thread. */
+SEC("uprobe")
+int hotspot_gc_pools_set(struct pt_regs *ctx)
+{
+	struct target_slot *target = gc_target(ctx, GC_PART_COLLECTIONS);
+	struct open_collection *collection =
+		target ? gc_find(target, gc_of(target)->ended_cycle_id) : NULL;
+
+	if (!collection || !collection->event.cause)
+		return 0;
+	gc_pools_read(target, collection, 0, false);
+	return end_as_timed(target, collection);
 }
 
 /* A pause that a cycle asked for. The argument is the kind that this makes it, or 0. */
@@ -255,9 +344,13 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	if (!target)
 		return 0;
 	gc = gc_of(target);
-	/* G1 frees regions in these pauses, so the heap's growth no longer shows the allocation. */
+	/* G1 frees memory in these pauses and CMS after them, which hides what is allocated. */
 	if (!gc->counters.list_at)
 		gc->baseline_ns = 0;
+	if (gc->g1.region_bytes) {
+		g1_count_regions(&gc->g1);
+		gc->unsettled = UNSETTLED_G1_CYCLE;
+	}
 	id_at = gc->offsets.tracer_id
 			? gc->tracers[0].id_at
 			: read_user_u64(operation + CALLING_THREAD_OFFSET) + gc->thread_id_offset;
@@ -268,6 +361,7 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	collection = open_gc(target, id, false, 0);
 	if (!collection)
 		return 0;
+	gc->is_sweeping = gc->tracers[0].style == TRACER_CMS;
 	if (uprobe_argument(ctx))
 		collection->event.kind = uprobe_argument(ctx);
 	return pause_works_for(target, HOTSPOT_DOMAIN, collection->event.gc_id);

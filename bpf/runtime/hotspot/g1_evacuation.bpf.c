@@ -39,6 +39,11 @@ static __always_inline int read_g1_info(struct target_slot *target,
 	collection_set(collection, FIELD(CSET_USED_AFTER), info.cset_used_after);
 	collection_set(collection, FIELD(BYTES_COPIED), info.bytes_copied);
 	collection_set(collection, FIELD(REGIONS_FREED), info.regions_freed);
+	/* Some JDKs report no failed objects even then, and their number stays unknown. */
+	if (info.cset_used_after) {
+		collection->event.failure = GCTRACE_FAILURE_EVACUATION;
+		return 0;
+	}
 	add(collection, FIELD(FAILED_OBJECTS), 0);
 	add(collection, FIELD(FAILED_BYTES), 0);
 	return 0;
@@ -55,6 +60,7 @@ static __always_inline int read_g1_failure(struct target_slot *target,
 	if (failure.total_words > gc_of(target)->heap_max_bytes / WORD_BYTES ||
 	    failure.count > failure.total_words)
 		return disable_evacuation(target);
+	collection->event.failure = GCTRACE_FAILURE_EVACUATION;
 	add(collection, FIELD(FAILED_OBJECTS), failure.count);
 	add(collection, FIELD(FAILED_BYTES), failure.total_words * WORD_BYTES);
 	return 0;

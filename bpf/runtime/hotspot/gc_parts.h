@@ -52,16 +52,55 @@ static __always_inline struct open_collection *gc_in_pause(struct target_slot *t
 
 /* A collection that has ended, for gc_phases_read(). */
 struct timer_reading {
-	__u64 partitions; /* the JVM's TimePartitions */
-	__u64 shift_ns;	  /* from the JVM's ticks to the kernel's clock */
-	__u64 style;	  /* enum tracer_style */
+	__u64 partitions;    /* the JVM's TimePartitions */
+	__u64 shift_ns;	     /* from the JVM's ticks to the kernel's clock */
+	__u32 style;	     /* enum tracer_style */
+	__u32 parent_levels; /* if not 0, its phases are parts of the latest that was added */
 };
 
 /* Adds the phases that the JVM's timer holds. Returns whether any was concurrent. */
 int gc_phases_read(struct target_slot *target, struct open_collection *collection,
 		   struct timer_reading *reading);
+/* The same for a young collection of G1, which has a table of its own. Its length must be set. */
+int g1_phases_read(struct target_slot *target, struct open_collection *collection,
+		   struct timer_reading *reading);
 /* Names the thread whose allocation asked for the present VM operation, if one did. */
-int gc_trigger_find(struct target_slot *target, struct open_collection *collection);
+int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
+
+/* `tracer` is an index into `tracers`. The first is called as a collection begins. */
+int gc_pools_expect(struct target_slot *target, __u64 tracer);
+/* Adds its pools and what it promoted, if its memory manager has them: published, or not yet. */
+int gc_pools_read(struct target_slot *target, struct open_collection *collection, __u64 tracer,
+		  bool published);
+
+/* Completes the work of the pause in progress with what the JVM records only after its end. */
+int gc_settle(struct target_slot *target);
+
+/* The live set, where it is more than the heap after a full collection. */
+int g1_young_ended(struct target_slot *target, struct open_collection *collection, __u32 type);
+int g1_cycle_pause_ended(struct target_slot *target);
+int gc_cycle_ended(struct target_slot *target, struct open_collection *collection, __u32 style);
+
+/* The bytes of the regions in one of G1's sets. */
+static __always_inline __u64 g1_set_bytes(const struct hotspot_g1 *g1, __u64 regions_at)
+{
+	__u32 regions;
+
+	return regions_at && READ_USER(&regions, regions_at) ? regions * g1->region_bytes : 0;
+}
+
+static __always_inline __u64 g1_humongous_bytes(const struct hotspot_g1 *g1)
+{
+	return g1->humongous_bytes_at ? read_user_u64(g1->humongous_bytes_at)
+				      : g1_set_bytes(g1, g1->humongous_regions_at);
+}
+
+static __always_inline void g1_count_regions(struct hotspot_g1 *g1)
+{
+	g1->old_before = g1_set_bytes(g1, g1->old_regions_at);
+	g1->humongous_before = g1_humongous_bytes(g1);
+}
+
 /* Sets what the Java threads have allocated since the last call. Not for use in a pause. */
 int gc_threads_allocated(struct target_slot *target, struct open_collection *collection);
 /* Reads Shenandoah's collection set, if one was chosen and has not been read. */

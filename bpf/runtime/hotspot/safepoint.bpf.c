@@ -1,12 +1,20 @@
 /* HotSpot's safepoints, as pauses. All of these run on the VM thread. */
-#include "abi/hotspot.h"
-#include "core/core.h"
-
-#define NO_OPERATION HOTSPOT_NAME(HOTSPOT_NAME_NO_OPERATION, 0)
+#include "runtime/hotspot/gc_parts.h"
+#include "runtime/hotspot/requester.h"
 
 static __always_inline const struct hotspot_safepoints *layout(struct target_slot *target)
 {
 	return &ADAPTER_STATE(target, struct hotspot_state)->safepoints;
+}
+
+static __always_inline void name_requester(struct target_slot *target, __u64 operation_name,
+					   char *into)
+{
+	struct named_thread thread = {};
+
+	if (requester_is_wanted(target, operation_name) &&
+	    requester_find(target, running_operation(target), &thread))
+		__builtin_memcpy(into, thread.name, THREAD_NAME_SIZE);
 }
 
 /*
@@ -39,26 +47,15 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	account.reached_ns -= shift_ns;
 	account.end_ns -= shift_ns;
 	account.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, type);
+	name_requester(target, account.operation, account.requester);
+	gc_settle(target);
 	return pause_end_as(target, HOTSPOT_DOMAIN, &account);
-}
-
-/* 0 if it is not to be had. */
-static __always_inline __u64 current_operation(const struct hotspot_safepoints *jvm)
-{
-	__u64 operation;
-
-	if (!jvm->operation_at || !READ_USER(&operation, jvm->operation_at))
-		return 0;
-	if (!operation)
-		return NO_OPERATION;
-	return HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_CODE,
-			    read_user_u64(read_user_u64(operation) + jvm->type_method_offset));
 }
 
 static __always_inline int begin(struct target_slot *target)
 {
 	return target ? pause_begin(target, HOTSPOT_DOMAIN, bpf_ktime_get_ns(),
-				    current_operation(layout(target)), false)
+				    running_operation_name(target), false)
 		      : 0;
 }
 
@@ -90,6 +87,7 @@ static __always_inline int end(struct target_slot *target)
 		return 0;
 	if (!pause->event.operation && pause->begin_ns >= target->live_since_ns)
 		pause->event.operation = NO_OPERATION;
+	gc_settle(target);
 	return pause_end(target, HOTSPOT_DOMAIN, now_ns);
 }
 
@@ -109,7 +107,9 @@ int hotspot_safepoint_reached(struct pt_regs *ctx)
 	if (!pause)
 		return 0;
 	if (!pause->event.operation)
-		pause->event.operation = current_operation(layout(target));
+		pause->event.operation = running_operation_name(target);
+	/* These JDKs have let go of the operation by the end of the pause. */
+	name_requester(target, pause->event.operation, pause->event.requester);
 	return pause_reached(target, HOTSPOT_DOMAIN, now_ns);
 }
 

@@ -1,14 +1,11 @@
 /*
- * Copies the top of the stack of the thread that asked for a collection; user space unwinds it.
+ * Copies the top of the stack of the thread that asked for a collection or another pause. User
+ * space unwinds it.
  *
  * Many threads may run out of room at once, but the VM thread runs only one's operation. That
  * thread waits until the operation is done, so its stack holds still.
  */
-#include "abi/hotspot.h"
-#include "core/core.h"
-
-/* A VM_Operation begins with its vtable and the thread that asked for it. */
-#define CALLING_THREAD_OFFSET 8
+#include "runtime/hotspot/requester.h"
 
 /* Room to build the event in. A JVM has one VM thread, so one for each target is enough. */
 HASH_MAP(stack_copies, __u32, struct stack_event, 1);
@@ -41,22 +38,19 @@ static __always_inline int send_stack(struct target_slot *target, struct stack_e
 	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, bytes) + size);
 }
 
-SEC("uprobe")
-int hotspot_trigger_stack(struct pt_regs *ctx)
+static __always_inline const struct hotspot_stacks *stacks_of(struct target_slot *target)
 {
-	struct target_slot *target = uprobe_target(ctx);
-	const struct hotspot_stacks *jvm;
+	return &ADAPTER_STATE(target, struct hotspot_state)->stacks;
+}
+
+static __always_inline int copy_stack(struct target_slot *target, bool of_requester)
+{
+	const struct hotspot_stacks *jvm = stacks_of(target);
 	__u64 operation, thread, sp, end;
 	struct stack_event *copy;
 	__u32 id;
 
-	if (!target)
-		return 0;
-	jvm = &ADAPTER_STATE(target, struct hotspot_state)->stacks;
-	/* A concurrent cycle starts on another thread, whatever the VM thread is doing. */
-	if (!stack_end(jvm, read_user_u64(jvm->vm_thread_at), PT_REGS_SP(ctx)))
-		return 0;
-	operation = read_user_u64(jvm->operation_at);
+	operation = running_operation(target);
 	thread = read_user_u64(operation + CALLING_THREAD_OFFSET);
 	sp = read_user_u64(thread + jvm->last_sp);
 	end = stack_end(jvm, thread, operation);
@@ -74,7 +68,31 @@ int hotspot_trigger_stack(struct pt_regs *ctx)
 	    !READ_USER(&copy->safepoint, jvm->safepoint_counter_at))
 		return lose(target, LOSS_BAD_POINTER);
 	copy->gc_id -= jvm->ids_ahead;
+	copy->of_requester = of_requester;
 	copy->top = (struct java_frame){ sp, read_user_u64(thread + jvm->last_pc),
 					 read_user_u64(thread + jvm->last_fp) };
 	return send_stack(target, copy, end);
+}
+
+SEC("uprobe")
+int hotspot_trigger_stack(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+
+	/* A concurrent cycle starts on another thread, whatever the VM thread is doing. */
+	if (!target || !stack_end(stacks_of(target), read_user_u64(stacks_of(target)->vm_thread_at),
+				  PT_REGS_SP(ctx)))
+		return 0;
+	return copy_stack(target, false);
+}
+
+/* Fires once all threads have stopped. */
+SEC("uprobe")
+int hotspot_requester_stack(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+
+	if (!target || !requester_is_wanted(target, running_operation_name(target)))
+		return 0;
+	return copy_stack(target, true);
 }

@@ -1,102 +1,67 @@
 /*
- * The allocation that asked for a collection. Several threads may ask at once, and the VM thread
- * runs the operation of only one. That operation lies on its thread's stack, just above the frame
- * in which the request was seen, and holds the size.
+ * The allocation that asked for a collection. Several threads may ask at once, but the VM thread
+ * runs the operation of only one, and that holds its thread and its size.
  */
 #include "runtime/hotspot/gc_parts.h"
+#include "runtime/hotspot/requester.h"
 
-#define MAX_REQUESTS 32
-#define MAX_FRAME_BYTES 2048
-#define OPERATION_WORDS 16
-/* A request names the next id. A cycle may take that, and one operation may take three. */
-#define MAX_IDS_AFTER 3
+/* A slot has a thread's id below a size in words, so that one store sets both. */
+#define TID_BITS 22
+#define TID_MASK ((1ULL << TID_BITS) - 1)
 
-struct request {
-	__u64 stack;
-	__u64 bytes;
-	__u32 gc_id;
-	char thread[THREAD_NAME_SIZE];
-};
-
-struct requests {
-	__u64 count;
-	struct request latest[MAX_REQUESTS];
-};
-
-HASH_MAP(hotspot_gc_requests, __u32, struct requests, 1);
-
-static const struct requests no_requests;
-
+/* The operation that starts a cycle for a humongous object does not say how large that is. */
 SEC("uprobe")
-int BPF_KPROBE(hotspot_gc_request, __u64 bytes, __u64 id)
+int BPF_KPROBE(hotspot_g1_humongous, __u64 heap __attribute__((unused)), __u64 words)
 {
 	struct target_slot *target = gc_target(ctx, GC_PART_COLLECTIONS);
-	struct requests *requests;
-	struct request *request;
-	__u32 key;
+	__u64 tid = bpf_get_current_pid_tgid() & TID_MASK;
 
-	if (!target)
-		return 0;
-	key = target->id;
-	requests = bpf_map_lookup_elem(&hotspot_gc_requests, &key);
-	if (!requests) {
-		bpf_map_update_elem(&hotspot_gc_requests, &key, &no_requests, BPF_NOEXIST);
-		requests = bpf_map_lookup_elem(&hotspot_gc_requests, &key);
-	}
-	if (!requests)
-		return lose(target, LOSS_MAP_FULL);
-	request = &requests->latest[__sync_fetch_and_add(&requests->count, 1) % MAX_REQUESTS];
-	request->stack = PT_REGS_SP(ctx);
-	request->bytes = bytes;
-	request->gc_id = gc_of(target)->offsets.tracer_id ? read_gc_id(id) : id;
-	bpf_get_current_comm(request->thread, sizeof(request->thread));
+	if (target)
+		gc_of(target)->triggers.humongous[tid % HUMONGOUS_SLOTS] = words << TID_BITS | tid;
 	return 0;
 }
 
-struct search {
-	const struct requests *requests;
-	struct open_collection *collection;
-	__u64 operation;
-};
-
-static __always_inline bool holds_size(__u64 operation, __u64 bytes)
+/* 0 if another thread has taken the slot since. */
+static __always_inline __u64 humongous_words(const struct hotspot_triggers *triggers, __u64 tid)
 {
-	__u64 words[OPERATION_WORDS];
+	__u64 slot = triggers->humongous[tid % HUMONGOUS_SLOTS];
 
-	if (!READ_USER(&words, operation))
-		return false;
-	for (__u32 i = 0; i < OPERATION_WORDS; i++)
-		if (words[i] == bytes / WORD_BYTES)
-			return true;
-	return false;
+	return (slot & TID_MASK) == tid ? slot >> TID_BITS : 0;
 }
 
-static long try_request(__u64 age, struct search *search)
+/* 0 if the operation is not for an allocation. */
+static __always_inline __u64 requested_words(const struct hotspot_gc *gc, __u64 operation)
 {
-	const struct request *request =
-		&search->requests->latest[(search->requests->count - 1 - age) % MAX_REQUESTS];
-	struct collection_event *event = &search->collection->event;
+	__u64 vtable = read_user_u64(operation);
 
-	if (search->operation - request->stack > MAX_FRAME_BYTES)
-		return 0;
-	if ((__u32)event->gc_id - request->gc_id <= MAX_IDS_AFTER &&
-	    holds_size(search->operation, request->bytes)) {
-		__builtin_memcpy(event->trigger_thread, request->thread, THREAD_NAME_SIZE);
-		collection_set(search->collection, FIGURE_TRIGGER_BYTES, request->bytes);
-	}
-	return 1;
+	for (__u32 i = 0; vtable && i < MAX_ALLOCATION_OPERATIONS; i++)
+		if (gc->triggers.operations[i] == vtable)
+			return read_user_u64(operation + gc->offsets.operation_words);
+	return 0;
 }
 
-int gc_trigger_find(struct target_slot *target, struct open_collection *collection)
+int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause)
 {
-	struct search search = { .collection = collection };
-	__u32 key;
+	struct named_thread thread = {};
+	const struct hotspot_gc *gc;
+	__u64 operation, words;
+	bool is_humongous;
 
 	if (!target || !collection)
 		return 0;
-	key = target->id;
-	search.requests = bpf_map_lookup_elem(&hotspot_gc_requests, &key);
-	if (search.requests && READ_USER(&search.operation, gc_of(target)->operation_at))
-		bpf_loop(MAX_REQUESTS, try_request, &search, 0);
+	gc = gc_of(target);
+	operation = running_operation(target);
+	words = requested_words(gc, operation);
+	is_humongous = cause && cause == gc->triggers.humongous_cause;
+	if ((!words && !is_humongous) || !requester_find(target, operation, &thread))
+		return 0;
+	if (!words)
+		words = humongous_words(&gc->triggers, thread.kernel_tid);
+	if (words >> 32) /* the largest object is an array of 2^31 longs */
+		return lose(target, LOSS_BAD_VALUE);
+	__builtin_memcpy(collection->event.trigger_thread, thread.name, THREAD_NAME_SIZE);
+	collection->event.trigger_is_humongous = is_humongous;
+	if (words)
+		collection_set(collection, FIGURE_TRIGGER_BYTES, words * WORD_BYTES);
 	return 0;
 }

@@ -9,7 +9,7 @@ static const struct {
 	bool by_thread;
 } tables[COUNT_TABLES] = {
 	[COUNT_COLLECTIONS] = { "COLLECTION BY CAUSE", false },
-	[COUNT_FAILURES] = { "OUT OF ROOM", false },
+	[COUNT_FAILURES] = { "FAILURE", false },
 	[COUNT_REQUESTERS] = { "PAUSE THAT IS NOT FOR GC", true },
 	[COUNT_HUMONGOUS] = { "HUMONGOUS ALLOCATION THAT STARTED A GC", true },
 };

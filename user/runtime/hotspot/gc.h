@@ -13,6 +13,8 @@ bool gc_take(const struct jvm *jvm, const void *event, size_t size);
 void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols);
 /* The name of a GCCause::Cause, g_malloc()ed, or NULL. */
 char *gc_cause_name(const struct jvm *jvm, uint64_t cause);
+/* The number of the cause that a humongous allocation gives, or 0. */
+uint32_t gc_humongous_cause(const struct jvm *jvm);
 /* Whether a kind of name is an enum hotspot_gc_name. */
 bool gc_owns_name(unsigned int kind);
 /* As the JVM's log spells it, g_malloc()ed, or NULL. */

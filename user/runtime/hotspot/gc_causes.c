@@ -5,6 +5,7 @@
 #define MAX_NAME 256
 #define PROLOGUE_BYTES 40
 #define CASE_BYTES 8
+#define MAX_CAUSES 64
 
 static const unsigned int cause_versions[] = { 8, 11, 17, 21, 25, 26, 27 };
 
@@ -99,6 +100,17 @@ void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols)
 	g_autofree char *first = function ? cause_from_code(jvm->image, function, 0) : NULL;
 
 	jvm->cause_names_at = g_strcmp0(first, causes[0].name) == 0 ? function : 0;
+}
+
+uint32_t gc_humongous_cause(const struct jvm *jvm)
+{
+	for (uint32_t cause = 0; cause < MAX_CAUSES; cause++) {
+		g_autofree char *name = gc_cause_name(jvm, cause);
+
+		if (!g_strcmp0(name, "G1 Humongous Allocation"))
+			return cause;
+	}
+	return 0;
 }
 
 char *gc_cause_name(const struct jvm *jvm, uint64_t cause)

@@ -1,20 +1,11 @@
 /* The names of causes and phases, as the JVM's log spells them. */
+#include "runtime/hotspot/g1.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/stalls.h"
 
 #include <string.h>
 
 #define MAX_NAME 256
-
-static const char *const steps[G1_STEP_COUNT] = {
-	[G1_STEP_PRE] = "Pre Evacuate Collection Set",
-	[G1_STEP_MERGE] = "Merge Heap Roots",
-	[G1_STEP_EVACUATE] = "Evacuate Collection Set",
-	[G1_STEP_MERGE_OPTIONAL] = "Merge Optional Heap Roots",
-	[G1_STEP_EVACUATE_OPTIONAL] = "Evacuate Optional Collection Set",
-	[G1_STEP_POST] = "Post Evacuate Collection Set",
-	[G1_STEP_OTHER] = "Other",
-};
 
 /* Shenandoah indents its names. */
 static char *phase_name(const struct jvm *jvm, const char *generation, uint64_t address)
@@ -34,8 +25,8 @@ char *gc_name(const struct jvm *jvm, unsigned int kind, uint64_t value)
 	switch (kind) {
 	case GC_NAME_CAUSE:
 		return gc_cause_name(jvm, value);
-	case GC_NAME_STEP:
-		return value < G1_STEP_COUNT ? g_strdup(steps[value]) : NULL;
+	case GC_NAME_G1_ROW:
+		return g_strdup(g1_phase_name(value));
 	case GC_NAME_STALL:
 		return g_strdup(stall_name(value));
 	case GC_NAME_MINOR_PHASE:

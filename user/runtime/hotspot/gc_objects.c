@@ -1,58 +1,10 @@
 #include "runtime/hotspot/gc_objects.h"
 
+#include "runtime/hotspot/objects.h"
+
 #include <string.h>
 
-#define VTABLE_HEADER_BYTES 16
-#define MAX_HEAP_OBJECT_BYTES 65536
 #define NO_GC_ID UINT32_MAX
-/* Lower words are numbers, and not worth a system call. */
-#define LOWEST_POINTER (1 << 16)
-
-/* 0 if it cannot be read. */
-static uint64_t word_at(const struct jvm *jvm, uint64_t address)
-{
-	uint64_t word;
-
-	return process_read(jvm->process, address, &word, sizeof(word)) ? word : 0;
-}
-
-/* The address of a field, under the first of its names that this JDK has, or 0. */
-static uint64_t field_of(const struct jvm *jvm, uint64_t object, const char *const *names)
-{
-	uint64_t offset;
-
-	for (; *names; names++)
-		if (vmstructs_field(jvm->structs, *names, &offset))
-			return object + offset;
-	return 0;
-}
-
-#define FIELD(jvm, object, ...) field_of(jvm, object, (const char *const[]){ __VA_ARGS__, NULL })
-#define FOLLOW(jvm, object, ...) word_at(jvm, FIELD(jvm, object, __VA_ARGS__))
-
-static bool small_offset(const struct jvm *jvm, const char *name, __u16 *out)
-{
-	uint64_t offset;
-
-	if (!vmstructs_field(jvm->structs, name, &offset) || offset > INT16_MAX)
-		return false;
-	*out = (__u16)offset;
-	return true;
-}
-
-static uint64_t heap_of(const struct jvm *jvm)
-{
-	return FOLLOW(jvm, 0, "Universe::_collectedHeap");
-}
-
-/* What the first word of an object of that class is, or 0. */
-static uint64_t vtable_of(const struct planning *planning, const char *class)
-{
-	g_autofree char *name = g_strdup_printf("_ZTV%zu%s", strlen(class), class);
-	uint64_t address = symbols_address(planning->symbols, name);
-
-	return address ? address + VTABLE_HEADER_BYTES : 0;
-}
 
 bool gc_find_common(const struct planning *planning)
 {
@@ -63,34 +15,26 @@ bool gc_find_common(const struct planning *planning)
 	vmstructs_flag(jvm->structs, "MaxHeapSize", &heap_max_bytes);
 	gc->heap_max_bytes = heap_max_bytes;
 	gc->vm_thread_at = symbols_address(planning->symbols, "_ZN8VMThread10_vm_threadE");
-	gc->operation_at = symbols_address(planning->symbols, "_ZN8VMThread17_cur_vm_operationE");
-	if (!small_offset(jvm, "NamedThread::_processed_thread", &gc->thread_id_offset) ||
-	    !small_offset(jvm, "GrowableArray<int>::_data", &gc->array_data_offset))
+	if (!object_offset(jvm, "NamedThread::_processed_thread", &gc->thread_id_offset) ||
+	    !object_offset(jvm, "GrowableArray<int>::_data", &gc->array_data_offset))
 		return false;
 	gc->thread_id_offset += sizeof(uint64_t); /* _gc_id is the member after it */
-	return gc->heap_max_bytes && gc->vm_thread_at && gc->operation_at;
+	return gc->heap_max_bytes && gc->vm_thread_at;
 }
 
-/* VMStructs does not say where the heap keeps its threads, but their vtables give them away. */
-static uint64_t pointed_to_by_heap(const struct planning *planning, const char *heap_class,
-				   const char *class)
+/* The object that has a cycle's id. The heap points to it, except under CMS. */
+static uint64_t driver_of(const struct planning *planning, const struct gc_scheme *scheme,
+			  const struct tracer_class *class)
 {
 	const struct jvm *jvm = planning->jvm;
-	uint64_t vtable = vtable_of(planning, class), size;
+	uint64_t owner =
+		scheme->owner ? object_word(jvm, symbols_address(planning->symbols, scheme->owner))
+			      : object_heap(jvm);
 
-	if (!vtable || !vmstructs_sizeof(jvm->structs, heap_class, &size) ||
-	    size > MAX_HEAP_OBJECT_BYTES)
-		return 0;
-
-	g_autofree uint64_t *words = g_malloc(size);
-
-	if (!process_read(jvm->process, heap_of(jvm), words, size))
-		return 0;
-	for (size_t i = 0; i < size / sizeof(*words); i++)
-		if (words[i] >= LOWEST_POINTER && words[i] % sizeof(*words) == 0 &&
-		    word_at(jvm, words[i]) == vtable)
-			return words[i];
-	return 0;
+	if (!scheme->heap)
+		return object_word(jvm, owner) == object_vtable(planning, class->driver) ? owner
+											 : 0;
+	return object_word(jvm, object_pointer_to(planning, owner, scheme->heap, class->driver));
 }
 
 static bool holds_gc_id(const struct planning *planning, uint64_t address)
@@ -114,53 +58,37 @@ bool gc_find_tracers(const struct planning *planning, const struct gc_scheme *sc
 		const struct tracer_class *class = &scheme->tracers[i];
 		struct hotspot_tracer *found = &gc->tracers[i];
 
-		found->vtable = vtable_of(planning, class->name);
+		found->vtable = object_vtable(planning, class->name);
+		found->index = (__u8)i;
 		found->kind = class->kind;
 		found->style = class->style;
 		if (!found->vtable)
 			return false;
 		if (!class->driver)
 			continue;
-		found->id_at =
-			pointed_to_by_heap(planning, scheme->heap, class->driver) + id_offset;
+		found->id_at = driver_of(planning, scheme, class) + id_offset;
 		if (!holds_gc_id(planning, found->id_at))
 			return false;
 	}
 	return true;
 }
 
-static uint64_t serial_old_space(const struct jvm *jvm)
+bool gc_find_allocation_operations(const struct planning *planning)
 {
-	uint64_t heap = heap_of(jvm);
-	uint64_t generations = FIELD(jvm, heap, "GenCollectedHeap::_gens");
-	uint64_t old = generations ? word_at(jvm, generations + sizeof(uint64_t))
-				   : FOLLOW(jvm, heap, "SerialHeap::_old_gen",
-					    "GenCollectedHeap::_old_gen");
+	/* No JDK has more of these than there is room for. */
+	static const char *const classes[] = {
+		"VM_G1CollectForAllocation",	 "VM_G1IncCollectionPause",
+		"VM_GenCollectForAllocation",	 "VM_SerialCollectForAllocation",
+		"VM_ParallelGCFailedAllocation", "VM_ParallelCollectForAllocation",
+	};
+	__u64 *vtables = planning->state->gc.triggers.operations;
+	size_t count = 0;
 
-	return FOLLOW(jvm, old, "TenuredGeneration::_the_space",
-		      "OneContigSpaceCardGeneration::_the_space");
-}
-
-bool gc_find_old_generation(const struct planning *planning)
-{
-	const struct jvm *jvm = planning->jvm;
-	struct hotspot_gc *gc = &planning->state->gc;
-	uint64_t space, bottom, top_at;
-
-	if (jvm->collector == COLLECTOR_SERIAL) {
-		space = serial_old_space(jvm);
-		bottom = FOLLOW(jvm, space, "ContiguousSpace::_bottom", "Space::_bottom");
-		top_at = FIELD(jvm, space, "ContiguousSpace::_top");
-	} else {
-		space = FOLLOW(jvm, FOLLOW(jvm, 0, "ParallelScavengeHeap::_old_gen"),
-			       "PSOldGen::_object_space");
-		bottom = FOLLOW(jvm, space, "MutableSpace::_bottom", "ImmutableSpace::_bottom");
-		top_at = FIELD(jvm, space, "MutableSpace::_top");
+	for (size_t i = 0; i < G_N_ELEMENTS(classes) && count < MAX_ALLOCATION_OPERATIONS; i++) {
+		vtables[count] = object_vtable(planning, classes[i]);
+		count += vtables[count] != 0;
 	}
-	if (!bottom || word_at(jvm, top_at) - bottom > gc->heap_max_bytes)
-		return false;
-	gc->old_top_at = top_at;
-	return true;
+	return count && planning->state->requesters.operation_at;
 }
 
 bool gc_find_thread_counters(const struct planning *planning)
@@ -173,9 +101,9 @@ bool gc_find_thread_counters(const struct planning *planning)
 	};
 
 	if (!found.list_at || !found.exited_bytes_at ||
-	    !small_offset(jvm, "ThreadsList::_length", &found.length_offset) ||
-	    !small_offset(jvm, "ThreadsList::_threads", &found.threads_offset) ||
-	    !small_offset(jvm, "Thread::_allocated_bytes", &found.bytes_offset))
+	    !object_offset(jvm, "ThreadsList::_length", &found.length_offset) ||
+	    !object_offset(jvm, "ThreadsList::_threads", &found.threads_offset) ||
+	    !object_offset(jvm, "Thread::_allocated_bytes", &found.bytes_offset))
 		return false;
 	planning->state->gc.counters = found;
 	return true;

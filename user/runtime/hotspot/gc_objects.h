@@ -12,7 +12,9 @@
 bool gc_find_common(const struct planning *planning);
 /* Fails too if the JVM runs another mode of the collector. */
 bool gc_find_tracers(const struct planning *planning, const struct gc_scheme *scheme);
-bool gc_find_old_generation(const struct planning *planning);
+bool gc_find_allocation_operations(const struct planning *planning);
+/* The tracers must have been found. */
+bool gc_find_pools(const struct planning *planning);
 bool gc_find_thread_counters(const struct planning *planning);
 
 #endif

@@ -1,3 +1,4 @@
+#include "runtime/hotspot/g1.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/gc_objects.h"
 
@@ -5,7 +6,7 @@
 #define END_WITH_JFR_TIMES "_ZN8GCTracer13report_gc_endE*CompositeCounterRepresentation*"
 
 /*
- * These two and the request begin with an instruction that the kernel emulates. report_gc_start
+ * These two begin with an instruction that the kernel emulates. report_gc_start
  * and report_gc_end mostly do not, and stepping one takes three times as long.
  */
 static const struct probe_spec collections[] = {
@@ -13,9 +14,9 @@ static const struct probe_spec collections[] = {
 	{ "hotspot_gc_end", SYMBOL("_ZNK8GCTracer17send_phase_eventsE*") },
 };
 
-static const struct probe_spec requests[] = {
-	{ "hotspot_gc_request", SYMBOL("_ZN11AllocTracer34send_allocation_requiring_gc_eventE*") },
-	{ 0 },
+static const struct probe_spec pools_set = {
+	"hotspot_gc_pools_set",
+	SYMBOL("_ZN17LowMemoryDetector22detect_after_gc_memoryEP10MemoryPool")
 };
 
 static bool try_probes(const struct planning *planning, const char *feature,
@@ -32,6 +33,8 @@ static bool try_collections(const struct planning *planning, const struct gc_sch
 	g_array_append_vals(specs, collections, G_N_ELEMENTS(collections));
 	for (const struct probe_spec *spec = scheme->cycle_pauses; spec && spec->program; spec++)
 		g_array_append_val(specs, *spec);
+	if (scheme->tracers[0].style == TRACER_SHENANDOAH)
+		g_array_append_val(specs, pools_set);
 	return try_probes(planning, "collections", &g_array_index(specs, struct probe_spec, 0));
 }
 
@@ -50,18 +53,23 @@ static const struct gc_scheme *scheme_in_use(const struct planning *planning)
 static void give_up(const struct planning *planning, const struct gc_scheme *like,
 		    const char *reason)
 {
+	bool is_g1 = planning->jvm->collector == COLLECTOR_G1;
 	const struct {
 		const char *name;
 		bool exists;
 	} features[] = {
 		{ "collections", true },
 		{ "phases", true },
-		{ "young_phases", like && like->young_phases },
+		{ "young_phases", is_g1 },
+		{ "pools", true },
+		{ "live_set", true },
+		{ "failures", like && like->failures },
 		{ "evacuation", like && (like->evacuation || like->find_evacuation) },
 		{ "stalls", like && like->stalls },
 		{ "trigger", like && like->triggers },
+		{ "trigger.humongous", is_g1 },
 		{ "allocation", true },
-		{ "promotion", like && like->promotion },
+		{ "promotion", like && like->triggers },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
@@ -75,8 +83,7 @@ static char *unexpected_layout(const struct jvm *jvm)
 			       image_name(jvm->image), jvm->jdk);
 }
 
-/* A feature with probes of its own, unless `specs` is NULL: then the collector has no such thing.
- */
+/* A feature with probes of its own. `specs` is NULL if the collector has no such thing. */
 static bool add_probed(const struct planning *planning, const char *feature,
 		       const struct probe_spec *specs)
 {
@@ -99,6 +106,29 @@ static void add_derived(const struct planning *planning, const char *feature, bo
 		plan_unavailable(planning->plan, feature, "%s", reason);
 }
 
+/* What the heap holds, by pool, and what of that is alive. */
+static void add_heap_features(const struct planning *planning, const struct gc_scheme *scheme,
+			      const char *unexpected)
+{
+	enum collector collector = planning->jvm->collector;
+	bool has_regions = collector == COLLECTOR_G1 && g1_find_regions(planning);
+	bool has_pools = (collector != COLLECTOR_G1 || has_regions) && gc_find_pools(planning);
+
+	add_derived(planning, "pools", has_pools,
+		    collector == COLLECTOR_Z && planning->jvm->jdk == 11
+			    ? "this JVM's record of its pools is wrong"
+			    : unexpected);
+	if (!scheme->triggers)
+		return;
+	add_derived(planning, "promotion", has_pools, unexpected);
+	if (collector == COLLECTOR_G1)
+		add_derived(planning, "live_set", has_regions && g1_find_state(planning),
+			    unexpected);
+	else
+		add_derived(planning, "live_set", has_pools || collector != COLLECTOR_CMS,
+			    unexpected);
+}
+
 static void add_features(const struct planning *planning, const struct gc_scheme *scheme)
 {
 	struct jvm *jvm = planning->jvm;
@@ -109,21 +139,27 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 
 	gc_find_cause_names(jvm, planning->symbols);
 	gc->logs_abandoned_young =
-		jvm->collector == COLLECTOR_SERIAL && jvm->jdk >= 11 && jvm->jdk <= 21;
+		(jvm->collector == COLLECTOR_SERIAL || jvm->collector == COLLECTOR_CMS) &&
+		jvm->jdk >= 11 && jvm->jdk <= 21;
 	plan_provides(planning->plan, "phases", "symbols");
-	gc->has_g1_steps = add_probed(planning, "young_phases", scheme->young_phases);
+	if (jvm->collector == COLLECTOR_G1)
+		add_derived(planning, "young_phases", g1_find_phases(planning), unexpected);
+	add_heap_features(planning, scheme, unexpected);
+	add_probed(planning, "failures", scheme->failures);
 	if (evacuation || !scheme->find_evacuation)
 		add_probed(planning, "evacuation", evacuation);
 	else
 		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);
 	add_probed(planning, "stalls", scheme->stalls);
-	add_probed(planning, "trigger", scheme->triggers ? requests : NULL);
+	if (scheme->triggers)
+		add_derived(planning, "trigger", gc_find_allocation_operations(planning),
+			    unexpected);
+	if (add_probed(planning, "trigger.humongous", scheme->humongous))
+		gc->triggers.humongous_cause = gc_humongous_cause(jvm);
 	add_derived(planning, "allocation",
 		    scheme->allocation == ALLOCATION_BY_HEAP_GROWTH ||
 			    gc_find_thread_counters(planning),
 		    "this JVM does not publish what its threads have allocated");
-	if (scheme->promotion)
-		add_derived(planning, "promotion", gc_find_old_generation(planning), unexpected);
 }
 
 /* Why not even collections can be traced, or NULL. */
@@ -161,8 +197,11 @@ void gc_plan(const struct planning *planning)
 bool gc_take(const struct jvm *jvm, const void *event, size_t size)
 {
 	static const char *const features[GC_PART_COUNT] = {
-		[GC_PART_COLLECTIONS] = "collections", [GC_PART_PHASES] = "phases",
-		[GC_PART_EVACUATION] = "evacuation",   [GC_PART_PROMOTION] = "promotion",
+		[GC_PART_COLLECTIONS] = "collections",
+		[GC_PART_PHASES] = "phases",
+		[GC_PART_EVACUATION] = "evacuation",
+		[GC_PART_YOUNG_PHASES] = "young_phases",
+		[GC_PART_POOLS] = "pools",
 		[GC_PART_STALLS] = "stalls",
 	};
 

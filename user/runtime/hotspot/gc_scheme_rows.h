@@ -5,12 +5,15 @@
 #include "runtime/hotspot/gc_schemes.h"
 
 /* Each ends with an empty row. */
+extern const struct gc_scheme g1_schemes[];
 extern const struct gc_scheme shenandoah_schemes[];
 extern const struct gc_scheme z_schemes[];
 
 /* clang-format off */
 #define PROBE(program, pattern, value) { program, SYMBOL(pattern), .argument = (value) }
 #define PAUSE(class, kind) PROBE("hotspot_gc_cycle_pause", "_ZN" class "4doitEv", kind)
+#define YOUNG(name) { name, GCTRACE_KIND_YOUNG, TRACER_PAUSE, NULL }
+#define FULL(name) { name, GCTRACE_KIND_FULL, TRACER_PAUSE, NULL }
 #define CYCLE(name, driver) { name, GCTRACE_KIND_CONCURRENT, TRACER_CYCLE, driver }
 #define VERSIONS(first, last) .since = (first), .until = (last)
 /* clang-format on */

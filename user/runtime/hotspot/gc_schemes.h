@@ -24,17 +24,19 @@ struct gc_scheme {
 	enum collector collector;
 	unsigned int since;
 	unsigned int until;
-	const char *heap;			  /* the class that points to the drivers */
+	/* The class that points to the drivers, or NULL if the `owner` is itself the driver. */
+	const char *heap;
+	const char *owner; /* a static that points to that object, if it is not the heap */
 	struct tracer_class tracers[MAX_TRACERS]; /* a cycle's comes first */
 	const struct probe_spec *cycle_pauses;
-	const struct probe_spec *young_phases;
+	const struct probe_spec *humongous;
+	const struct probe_spec *failures;
 	const struct probe_spec *evacuation;
 	/* In place of that list: picks the probes that fit the build, and finds what they read. */
 	const struct probe_spec *(*find_evacuation)(const struct planning *planning);
 	const struct probe_spec *stalls;
 	enum allocation_source allocation;
-	bool triggers;
-	bool promotion;
+	bool triggers; /* it has a young generation, which it collects for one thread at a time */
 };
 
 /* Those that may fit a JVM, in turn: pass NULL for the first. NULL after the last. */

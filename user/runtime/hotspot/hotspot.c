@@ -23,6 +23,7 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 		return false;
 	instance->clocks = safepoint_clocks(&planning);
 	current_pause_plan(&planning);
+	requester_plan(&planning);
 	if (!options->pauses_only) {
 		gc_plan(&planning);
 		stalls_plan(&planning);
@@ -87,9 +88,10 @@ static bool hotspot_current_pause(struct instance *instance, bool is_open,
 	return current_pause_read(instance->state, is_open, out);
 }
 
-static void hotspot_take_stack(struct instance *instance, const void *event, GPtrArray *frames)
+static void hotspot_take_stack(struct instance *instance, const void *event, uint64_t time_ns,
+			       GPtrArray *frames)
 {
-	stacks_take(((const struct jvm *)instance->state)->stacks, event, frames);
+	stacks_take(((const struct jvm *)instance->state)->stacks, event, time_ns, frames);
 }
 
 static struct record *hotspot_decode(struct instance *instance, const void *event, size_t size)

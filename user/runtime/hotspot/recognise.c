@@ -15,7 +15,7 @@ static const struct {
 	{ "UseZGC", "ZGC", COLLECTOR_Z },
 	{ "UseShenandoahGC", "Shenandoah", COLLECTOR_SHENANDOAH },
 	{ "UseParallelGC", "Parallel", COLLECTOR_PARALLEL },
-	{ "UseConcMarkSweepGC", "CMS", COLLECTOR_OTHER },
+	{ "UseConcMarkSweepGC", "CMS", COLLECTOR_CMS },
 	{ "UseEpsilonGC", "Epsilon", COLLECTOR_OTHER },
 	{ "UseParNewGC", "ParNew", COLLECTOR_OTHER },
 	{ "UseSerialGC", "Serial", COLLECTOR_SERIAL },
@@ -73,13 +73,13 @@ static void find_command(struct instance *instance, const struct jvm *jvm)
 	instance->command = g_path_get_basename(line);
 }
 
-/* The first Java thread is listed once the heap is set up, and before the VM thread exists. */
+/* The second Java thread starts once the heap and its pools are set up, before the program does. */
 static bool is_initialised(const struct jvm *jvm)
 {
 	int32_t threads = 0;
 
 	vmstructs_static(jvm->structs, "Threads::_number_of_threads", &threads, sizeof(threads));
-	return threads > 0;
+	return threads > 1;
 }
 
 enum presence jvm_recognise(struct instance *instance, const GPtrArray *mappings, struct error *err)

@@ -2,7 +2,7 @@
 
 #define RECORD_SAFEPOINT(step) SYMBOL("_ZN14RuntimeService" step "E*")
 #define BEGIN RECORD_SAFEPOINT("22record_safepoint_begin")
-#define REACHED RECORD_SAFEPOINT("29record_safepoint_synchronized")
+#define REACHED SYMBOL(SAFEPOINT_REACHED)
 #define END RECORD_SAFEPOINT("20record_safepoint_end")
 #define TRACING(member) "_ZN16SafepointTracing" member "E"
 

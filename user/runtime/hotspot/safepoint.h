@@ -5,8 +5,12 @@
 #include "runtime/hotspot/jvm.h"
 
 #define VM_THREAD_NAME "VM Thread"
+/* The function that is called once all threads have stopped. */
+#define SAFEPOINT_REACHED "_ZN14RuntimeService29record_safepoint_synchronizedE*"
 
 bool safepoint_plan(const struct planning *planning, struct error *err);
+/* Follows safepoint_plan(). */
+void requester_plan(const struct planning *planning);
 /* Empty unless the plan takes pauses from the JVM's own clock readings. */
 struct pause_clocks safepoint_clocks(const struct planning *planning);
 

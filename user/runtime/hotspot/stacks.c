@@ -1,6 +1,7 @@
 #include "runtime/hotspot/stacks.h"
 
 #include "runtime/hotspot/ranking.h"
+#include "runtime/hotspot/safepoint.h"
 #include "runtime/hotspot/unwind.h"
 
 /* Stacks that agree in this many innermost frames share a row of the summary. */
@@ -8,19 +9,29 @@
 #define MAX_RANKED_STACKS 1024
 #define OTHER_STACKS "[other stacks]"
 
-static const struct probe_spec probes[] = {
+static const struct probe_spec trigger_probes[] = {
 	{ "hotspot_trigger_stack", SYMBOL("_ZN8GCTracer15report_gc_startE*") },
+	{ 0 },
+};
+
+static const struct probe_spec requester_probes[] = {
+	{ "hotspot_requester_stack", SYMBOL(SAFEPOINT_REACHED) },
 	{ 0 },
 };
 
 struct stacks {
 	struct unwinder *unwinder;
 	GHashTable *ranking;
+	GHashTable *requester_ranking;
 
 	/* Of the last pause that a Java thread asked for. Its collections share the one stack. */
 	GPtrArray *frames;
 	uint32_t safepoint;
 	uint32_t last_gc_id;
+
+	/* Of the last such pause that was not for GC, and when it was copied, on the wall clock. */
+	GPtrArray *requester_frames;
+	uint64_t requested_ns;
 };
 
 static bool find_statics(const struct planning *planning, struct hotspot_stacks *found,
@@ -29,14 +40,13 @@ static bool find_statics(const struct planning *planning, struct hotspot_stacks 
 	const struct symbols *symbols = planning->symbols;
 
 	found->vm_thread_at = symbols_address(symbols, "_ZN8VMThread10_vm_threadE");
-	found->operation_at = symbols_address(symbols, "_ZN8VMThread17_cur_vm_operationE");
 	found->next_gc_id_at = symbols_address(symbols, "_ZN4GCId8_next_idE");
 	found->safepoint_counter_at =
 		symbols_address(symbols, "_ZN20SafepointSynchronize18_safepoint_counterE");
 	/* JDK 8 takes the id inside the probed function, and later ones before it. */
 	found->ids_ahead = planning->jvm->jdk > 8;
-	return (found->vm_thread_at && found->operation_at && found->next_gc_id_at &&
-		found->safepoint_counter_at) ||
+	return (found->vm_thread_at && planning->state->requesters.operation_at &&
+		found->next_gc_id_at && found->safepoint_counter_at) ||
 	       fail(err, NEEDS_SYMBOLS, image_name(planning->jvm->image));
 }
 
@@ -64,36 +74,54 @@ static bool find_thread_layout(const struct jvm *jvm, struct hotspot_stacks *fou
 	return true;
 }
 
-static bool try_stacks(const struct planning *planning, struct error *err)
+static struct stacks *stacks_new(const struct planning *planning, struct error *err)
 {
 	struct hotspot_stacks *found = &planning->state->stacks;
-	struct jvm *jvm = planning->jvm;
-
-	if (jvm->collector != COLLECTOR_SERIAL && jvm->collector != COLLECTOR_PARALLEL &&
-	    jvm->collector != COLLECTOR_G1)
-		return fail(err, "only Serial, Parallel and G1 collect on behalf of one thread");
-
-	g_autoptr(unwinder_t) unwinder = unwinder_new(jvm, err);
+	g_autoptr(unwinder_t) unwinder = unwinder_new(planning->jvm, err);
 
 	if (!unwinder || !find_statics(planning, found, err) ||
-	    !find_thread_layout(jvm, found, err))
-		return false;
-	if (!plan_try(planning->plan, "stacks", PROBES_OPTIONAL, jvm->image, planning->symbols,
-		      probes))
-		return fail(err, "%s has no GCTracer::report_gc_start", image_name(jvm->image));
-	jvm->stacks = g_new0(struct stacks, 1);
-	jvm->stacks->unwinder = g_steal_pointer(&unwinder);
-	jvm->stacks->ranking = ranking_new();
-	return true;
+	    !find_thread_layout(planning->jvm, found, err))
+		return NULL;
+
+	struct stacks *stacks = g_new0(struct stacks, 1);
+
+	stacks->unwinder = g_steal_pointer(&unwinder);
+	stacks->ranking = ranking_new();
+	stacks->requester_ranking = ranking_new();
+	return stacks;
+}
+
+static void add_probes(const struct planning *planning, const char *feature,
+		       const struct probe_spec *specs)
+{
+	if (!plan_try(planning->plan, feature, PROBES_OPTIONAL, planning->jvm->image,
+		      planning->symbols, specs))
+		plan_unavailable(planning->plan, feature, "%s lacks a function that this needs",
+				 image_name(planning->jvm->image));
 }
 
 void stacks_plan(const struct planning *planning)
 {
+	struct jvm *jvm = planning->jvm;
 	struct error why;
 
-	g_clear_pointer(&planning->jvm->stacks, stacks_free);
-	if (planning->options->stacks && !try_stacks(planning, &why))
+	g_clear_pointer(&jvm->stacks, stacks_free);
+	if (!planning->options->stacks)
+		return;
+	jvm->stacks = stacks_new(planning, &why);
+	if (!jvm->stacks) {
 		plan_unavailable(planning->plan, "stacks", "%s", why.text);
+		plan_unavailable(planning->plan, "stacks.requester", "%s", why.text);
+		return;
+	}
+	if (jvm->collector == COLLECTOR_SERIAL || jvm->collector == COLLECTOR_PARALLEL ||
+	    jvm->collector == COLLECTOR_CMS || jvm->collector == COLLECTOR_G1)
+		add_probes(planning, "stacks", trigger_probes);
+	else
+		plan_unavailable(
+			planning->plan, "stacks",
+			"only Serial, Parallel, CMS and G1 collect on behalf of one thread");
+	add_probes(planning, "stacks.requester", requester_probes);
 }
 
 static void count_stack(GHashTable *ranking, const GPtrArray *frames)
@@ -115,8 +143,34 @@ GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *
 	return unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
 }
 
-void stacks_take(struct stacks *stacks, const struct stack_event *copy, GPtrArray *frames)
+static void take_requester(struct stacks *stacks, uint64_t time_ns, GPtrArray *frames)
 {
+	g_clear_pointer(&stacks->requester_frames, g_ptr_array_unref);
+	if (!frames)
+		return;
+	stacks->requester_frames = g_ptr_array_ref(frames);
+	stacks->requested_ns = time_ns;
+	count_stack(stacks->requester_ranking, frames);
+}
+
+/* A stack comes just before its pause, but a pause that is too short for the user never comes. */
+static void amend_pause(struct stacks *stacks, struct record *record)
+{
+	g_autoptr(GPtrArray) frames = g_steal_pointer(&stacks->requester_frames);
+
+	for (guint i = 0;
+	     frames && stacks->requested_ns >= record->time_ns.value && i < frames->len; i++)
+		*RECORD_APPEND(record, record->pause.requester_stack) =
+			record_text(record, frames->pdata[i]);
+}
+
+void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
+		 GPtrArray *frames)
+{
+	if (copy->of_requester) {
+		take_requester(stacks, time_ns, frames);
+		return;
+	}
 	stacks->last_gc_id = copy->gc_id;
 	if (stacks->frames && stacks->safepoint == copy->safepoint)
 		return;
@@ -134,8 +188,12 @@ void stacks_amend(struct stacks *stacks, struct record *record)
 
 	if (!stacks)
 		return;
-	if (record->type == RECORD_SUMMARY)
+	if (record->type == RECORD_SUMMARY) {
 		ranking_store(stacks->ranking, "triggering_stacks", record);
+		ranking_store(stacks->requester_ranking, "requesting_stacks", record);
+	}
+	if (record->type == RECORD_PAUSE)
+		amend_pause(stacks, record);
 	/* Earlier pauses' collections have gone by, so any id up to the last is this pause's. */
 	if (record->type != RECORD_COLLECTION || collection->concurrent || !stacks->frames ||
 	    collection->gc_id.value > stacks->last_gc_id)
@@ -150,7 +208,9 @@ void stacks_free(struct stacks *stacks)
 	if (!stacks)
 		return;
 	g_clear_pointer(&stacks->frames, g_ptr_array_unref);
+	g_clear_pointer(&stacks->requester_frames, g_ptr_array_unref);
 	g_hash_table_unref(stacks->ranking);
+	g_hash_table_unref(stacks->requester_ranking);
 	unwinder_free(stacks->unwinder);
 	g_free(stacks);
 }

@@ -10,7 +10,8 @@ void stacks_plan(const struct planning *planning);
 /* Reads the JVM's memory. `size` is that of the event, which may be cut short. */
 GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *copy, size_t size);
 /* Keeps the frames, which may be NULL, for the event's collection. That comes later. */
-void stacks_take(struct stacks *stacks, const struct stack_event *copy, GPtrArray *frames);
+void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
+		 GPtrArray *frames);
 
 /* These two do nothing if `stacks` is NULL. */
 

@@ -1,6 +1,6 @@
 /*
  * No function is entered when one of these waits ends, and a return probe is ruled out, so the end
- * is a call or jump inside the function that waits. ZGC times its own stalls: see gc_schemes.c.
+ * is a call or jump inside the function that waits. ZGC times its own stalls: see z.c.
  */
 #include "runtime/hotspot/stalls.h"
 
@@ -66,7 +66,8 @@ static const struct probe_spec *const untimed_failures[] = {
 
 /* The last JDK in which each collector waits for JNI critical regions. Later ones pin objects. */
 static const unsigned int gc_locker_until[] = {
-	[COLLECTOR_OTHER] = 13, /* CMS */
+	[COLLECTOR_OTHER] = 8, /* ParNew without CMS */
+	[COLLECTOR_CMS] = UINT_MAX,
 	[COLLECTOR_SERIAL] = UINT_MAX,
 	[COLLECTOR_PARALLEL] = UINT_MAX,
 	[COLLECTOR_G1] = 21,
