@@ -13,10 +13,9 @@ enum g1_source {
 };
 
 enum g1_row_flags {
-	G1_ADDS_UP = 1,	     /* of a WorkerDataArray, the mean counts */
-	G1_IN_SECONDS = 2,   /* members are otherwise in milliseconds */
-	G1_BEFORE_PAUSE = 4, /* G1's own time for the pause begins after it */
-	G1_IF_FAILED = 8,    /* it keeps an earlier value unless the evacuation failed */
+	G1_ADDS_UP = 1,	   /* of a WorkerDataArray, the mean counts */
+	G1_IN_SECONDS = 2, /* members are otherwise in milliseconds */
+	G1_IF_FAILED = 4,  /* it keeps an earlier value unless the evacuation failed */
 };
 
 /* One line of -Xlog:gc+phases=debug. user/runtime/hotspot/g1_phases.c has the table. */

@@ -85,10 +85,11 @@ enum tracer_style {
 /* A subclass of GCTracer. */
 struct hotspot_tracer {
 	__u64 vtable;
-	__u64 id_at;   /* of a cycle: where the id of the one in progress is */
-	__u64 stat_at; /* where its memory manager points to the latest GCStatInfo, or 0 */
-	__u8 index;    /* its own, in `tracers` */
-	__u8 kind;     /* enum gctrace_kind */
+	__u64 id_at;	 /* of a cycle: where the id of the one in progress is */
+	__u64 driver_at; /* in its place, if the thread that has it may not exist yet */
+	__u64 stat_at;	 /* where its memory manager points to the latest GCStatInfo, or 0 */
+	__u8 index;	 /* its own, in `tracers` */
+	__u8 kind;	 /* enum gctrace_kind */
 	__u16 style;
 	/* Set by the adapter, for the latest collection. */
 	__u32 tid;	  /* the thread that began it */

@@ -11,10 +11,13 @@ import java.util.Random;
  *
  * <pre>
  * churn MB LIVE_MB   allocate, and keep a random part alive for a while
+ * keep MB            keep that much more alive for good
+ * intern N           keep N strings alive, and in the string table
  * fill               keep everything until the heap is full, then drop it
  * large N KB         allocate N arrays of that size
  * race THREADS N     thread "racer-I" allocates N arrays of 1 MB + I KB, headers included
  * named HEX MB       make garbage on a thread with that name, in UTF-8
+ * dump NAME N        take all stacks N times, on a thread with that name
  * gc                 call System.gc()
  * </pre>
  */
@@ -23,6 +26,7 @@ public final class Pressure {
     private static final int ARRAY_HEADER_BYTES = 16;
 
     private static final Random random = new Random(1);
+    private static final List<Object> kept = new ArrayList<>();
     private static byte[][] live = new byte[0][];
     /** Volatile, so that the compiler cannot remove the allocations. */
     private static volatile Object sink;
@@ -48,6 +52,14 @@ public final class Pressure {
 
         if (verb.equals("churn")) {
             churn(Integer.parseInt(words[1]) * KB, last * KB);
+        } else if (verb.equals("keep")) {
+            for (int i = 0; i < last * KB / 4; i++) {
+                kept.add(new byte[4 * KB - ARRAY_HEADER_BYTES]);
+            }
+        } else if (verb.equals("intern")) {
+            for (int i = 0; i < last; i++) {
+                kept.add(("string " + i).intern());
+            }
         } else if (verb.equals("fill")) {
             fill();
         } else if (verb.equals("large")) {
@@ -57,6 +69,10 @@ public final class Pressure {
         } else if (verb.equals("named")) {
             String name = java.net.URLDecoder.decode(words[1].replaceAll("..", "%$0"), "UTF-8");
             Thread thread = new Thread(() -> allocate(last * KB, KB), name);
+            thread.start();
+            thread.join();
+        } else if (verb.equals("dump")) {
+            Thread thread = new Thread(() -> dump(last), words[1]);
             thread.start();
             thread.join();
         } else if (verb.equals("gc")) {
@@ -72,13 +88,19 @@ public final class Pressure {
         }
     }
 
-    private static void churn(int count, int kept) {
-        live = java.util.Arrays.copyOf(live, kept);
+    private static void churn(int count, int liveCount) {
+        live = java.util.Arrays.copyOf(live, liveCount);
         while (count-- > 0) {
             allocate(1, KB);
             if (random.nextInt(4) == 0) {
-                live[random.nextInt(kept)] = (byte[]) sink;
+                live[random.nextInt(liveCount)] = (byte[]) sink;
             }
+        }
+    }
+
+    private static void dump(int count) {
+        while (count-- > 0) {
+            sink = Thread.getAllStackTraces();
         }
     }
 

@@ -24,7 +24,7 @@ void counts_add(struct record *summary, enum count_table table, const struct cou
 	while (at < rows->count && !same_names(&rows->items[at], row))
 		at++;
 	/* As in the kernel, later threads share a row. A log may hold any number of other names. */
-	if (at == rows->count && at >= (row->thread ? MAX_NAMED_COUNTS : MAX_COUNTS)) {
+	if (at == rows->count && at >= (row->thread ? MAX_COUNTS : 2 * MAX_COUNTS)) {
 		if (row->thread)
 			names.thread = NULL;
 		else

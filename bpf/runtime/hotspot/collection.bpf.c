@@ -35,7 +35,8 @@ static __always_inline __u32 id_of(const struct hotspot_gc *gc, const struct hot
 		return read_gc_id(tracer + gc->offsets.tracer_id);
 	if (class->id_at)
 		return read_gc_id(class->id_at);
-	return read_gc_id(read_user_u64(gc->vm_thread_at) + gc->thread_id_offset);
+	return read_gc_id(read_user_u64(class->driver_at ?: gc->vm_thread_at) +
+			  gc->thread_id_offset);
 }
 
 /* Ends one whose start and length have been taken from its tracer. */

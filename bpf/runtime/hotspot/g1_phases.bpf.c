@@ -153,9 +153,8 @@ static long add_workers(__u64 index __attribute__((unused)), struct worker_times
 struct row_walk {
 	__u64 pause_ns;
 	__u64 accounted_ns; /* by the top-level rows so far */
-	__u64 limit_ns;	    /* of a part of the latest top-level row */
 	__u32 workers;
-	__u16 top; /* the index of that row's phase */
+	__u16 top; /* the index of the latest top-level row's phase */
 	__u8 top_is_sum;
 	__u8 skipped_level; /* rows below this level are parts of one that did not run */
 	__u8 senseless;
@@ -217,9 +216,8 @@ __noinline int g1_row_add(struct target_slot *target, struct open_collection *co
 	walk->skipped_level = row->level;
 	if (!(row->flags & G1_IF_FAILED) || collection->event.failure)
 		share_ns = measure(phases, row, walk, &phase);
-	if (!row->level)
-		walk->limit_ns = collection->event.header.duration_ns;
-	if (phase.duration_ns > walk->limit_ns + SLACK_NS) {
+	/* No tighter bound holds: some of the JVM's times overlap, or lie outside their parents. */
+	if (phase.duration_ns > collection->event.header.duration_ns + SLACK_NS) {
 		walk->senseless = true;
 		return 0;
 	}
@@ -231,10 +229,7 @@ __noinline int g1_row_add(struct target_slot *target, struct open_collection *co
 	if (!row->level) {
 		walk->top = collection->event.phase_count;
 		walk->top_is_sum = row->source == G1_FROM_PARTS;
-		if (row->source == G1_FROM_MEMBERS)
-			walk->limit_ns = phase.duration_ns;
-		if (!(row->flags & G1_BEFORE_PAUSE))
-			walk->accounted_ns += share_ns;
+		walk->accounted_ns += share_ns;
 	} else if (walk->top_is_sum && row->flags & G1_ADDS_UP && top < MAX_PHASES) {
 		collection->event.phases[top].duration_ns += share_ns;
 		walk->accounted_ns += share_ns;
@@ -287,8 +282,7 @@ int g1_phases_read(struct target_slot *target, struct open_collection *collectio
 	range.first = phases->rows_before_timer;
 	bpf_loop(phases->row_count - phases->rows_before_timer, add_row, &range, 0);
 
-	if (!walk->senseless &&
-	    walk->accounted_ns <= collection->event.header.duration_ns + SLACK_NS)
+	if (!walk->senseless)
 		return 0;
 	collection->event.phase_count = 0;
 	return gc_part_disable(target, GC_PART_YOUNG_PHASES);

@@ -156,6 +156,14 @@ def _assert_summary_adds_up(run: Run) -> None:
     assert sum(histogram["sum_ns"] for histogram in counted) == sum(phases)
     for figure in ("allocated_bytes", "promoted_bytes"):
         assert summary.get(figure, 0) == sum(record.get(figure, 0) for record in records)
+    by_cause: dict[tuple[str, str], list[int]] = {}
+    for record in records:
+        key = (record.get("kind", ""), record.get("cause", ""))
+        by_cause.setdefault(key, []).append(record.get("duration_ns", 0))
+    assert {
+        (row.get("kind", ""), row.get("cause", "")): (row["count"], row["sum_ns"])
+        for row in summary["collections"]
+    } == {key: (len(lengths), sum(lengths)) for key, lengths in by_cause.items()}
     totals: dict[str, int] = {}
     for record in records:
         for field, value in record.get("evacuation", {}).items():

@@ -23,6 +23,8 @@ COLLECTOR_FLAGS = {
     "ZGC": ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"],
 }
 COLLECTORS = tuple(COLLECTOR_FLAGS)
+# Only JDK 8 and 11 have it, so a test asks for it by name.
+COLLECTOR_FLAGS["CMS"] = ["-XX:+UseConcMarkSweepGC"]
 # Those whose code changes the most from one release to the next.
 CHANGING_COLLECTORS = ("G1", "Shenandoah", "ZGC")
 

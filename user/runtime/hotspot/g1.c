@@ -5,6 +5,8 @@
 #include "runtime/hotspot/objects.h"
 
 #define HEAP "G1CollectedHeap"
+#define MARK_THREAD "G1ConcurrentMarkThread"
+#define MARK_AFTER_TRACER 424
 #define CHOOSER_IN_POLICY 0x60
 #define LAST_PHASE 4
 
@@ -97,6 +99,23 @@ bool g1_find_state(const struct planning *planning)
 	return g1->state_form != G1_STATE_UNKNOWN;
 }
 
+/*
+ * JDK 27 starts its marking thread with the first cycle. G1ConcurrentMark begins with a pointer
+ * to that thread and one to the heap, and the heap points to it some way after the tracer.
+ */
+static uint64_t find_mark_thread(const struct planning *planning)
+{
+	const struct jvm *jvm = planning->jvm;
+	uint64_t tracer_at = heap_pointer_to(planning, "G1NewTracer");
+	uint64_t mark = object_word(jvm, tracer_at + MARK_AFTER_TRACER);
+	uint64_t thread = object_word(jvm, mark);
+
+	if (!tracer_at || object_word(jvm, mark + sizeof(uint64_t)) != object_heap(jvm) ||
+	    (thread && object_word(jvm, thread) != object_vtable(planning, MARK_THREAD)))
+		return 0;
+	return mark;
+}
+
 /* clang-format off */
 #define G1(driver, full, pause, humongous_arguments) \
 	.collector = COLLECTOR_G1, .heap = HEAP, .triggers = true, \
@@ -110,12 +129,13 @@ bool g1_find_state(const struct planning *planning)
 		      RECORD_G1_INFO), \
 		PROBE("hotspot_g1_evacuation", "_ZN11G1NewTracer24report_evacuation_failedE*", \
 		      RECORD_G1_FAILURE))
-#define MARK_THREAD "G1ConcurrentMarkThread"
 
 const struct gc_scheme g1_schemes[] = {
 	{ G1("G1OldTracer", "SerialOldTracer", "16VM_CGC_Operation", "mPjS0_"), VERSIONS(8, 8) },
 	{ G1(MARK_THREAD, "G1FullGCTracer", "16VM_CGC_Operation", "m"), VERSIONS(11, 11) },
-	{ G1(MARK_THREAD, "G1FullGCTracer", "20VM_G1PauseConcurrent", "m"), VERSIONS(17, 27) },
+	{ G1(MARK_THREAD, "G1FullGCTracer", "20VM_G1PauseConcurrent", "m"), VERSIONS(17, 26) },
+	{ G1(MARK_THREAD, "G1FullGCTracer", "20VM_G1PauseConcurrent", "m"), VERSIONS(27, 27),
+	  .find_driver = find_mark_thread },
 	{ 0 },
 };
 /* clang-format on */

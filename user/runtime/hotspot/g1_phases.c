@@ -55,9 +55,7 @@ struct line {
 
 /* "GC Worker Total" is left out, as the sum of the lines before it. */
 static const struct line lines[] = {
-	TIME(0, "Root Region Scan Waiting", 0,			0, 0, 0, 488, 496),
-	TIME(0, "Root Region Scan Waiting", G1_BEFORE_PAUSE,	0, 0, 0, 0, 0, 472),
-	TIME(0, "Root Region Scan", G1_BEFORE_PAUSE,		0, 0, 0, 0, 0, 0, 480),
+	TIME(0, "Root Region Scan Waiting", 0,			0, 0, 0, 488),
 
 	SUM("Pre Evacuate Collection Set",			FROM_11),
 	TIME(1, "Root Region Scan Waiting", ADDS,		0, 448, 464),
@@ -138,8 +136,10 @@ static const struct line lines[] = {
 	WORKERS(2, "StringDedup Requests1 Weak",		FROM_17),
 	WORKERS(2, "Weak JFR Old Object Samples",		FROM_17),
 	TIME(1, "String Dedup Fixup", ADDS | IF_DEDUPLICATING,	304, 368),
-	WORKERS(2, "Queue Fixup",				TO_11),
-	WORKERS(2, "Table Fixup",				TO_11),
+	WORKERS(2, "Queue Fixup",				1),
+	WORKERS(2, "Table Fixup",				1),
+	WORKERS(1, "Queue Fixup",				0, 1),
+	WORKERS(1, "Table Fixup",				0, 1),
 	MEMBERS(3, 1, "Evacuation Failure", ADDS | G1_IF_FAILED, 280),
 	MEMBERS(2, 1, "Evacuation Failure", ADDS,		0, 352),
 	TIME(1, "Merge Per-Thread State", ADDS,			0, 504),
@@ -181,7 +181,9 @@ static const struct line lines[] = {
 	TIME(1, "Resize Heap After Collection", ADDS,		0, 0, 0, 0, 0, 456, 464),
 
 	{ "Other", G1_FROM_REST, 0, 0, 0,			{ ALL } },
-	TIME(1, "Root Region Scan Waiting", 0,			344),
+	/* From JDK 25 on the log has this line first, but counts it in "Other". */
+	TIME(1, "Root Region Scan Waiting", 0,			344, 0, 0, 0, 496, 472),
+	TIME(1, "Root Region Scan", 0,				0, 0, 0, 0, 0, 0, 480),
 	MEMBERS(2, 1, "Choose CSet", 0,				352),
 	TIME(1, "Humongous Register", 0,			400),
 };

@@ -66,6 +66,12 @@ bool gc_find_tracers(const struct planning *planning, const struct gc_scheme *sc
 			return false;
 		if (!class->driver)
 			continue;
+		if (scheme->find_driver) {
+			found->driver_at = scheme->find_driver(planning);
+			if (!found->driver_at)
+				return false;
+			continue;
+		}
 		found->id_at = driver_of(planning, scheme, class) + id_offset;
 		if (!holds_gc_id(planning, found->id_at))
 			return false;

@@ -28,6 +28,8 @@ struct gc_scheme {
 	const char *heap;
 	const char *owner; /* a static that points to that object, if it is not the heap */
 	struct tracer_class tracers[MAX_TRACERS]; /* a cycle's comes first */
+	/* For a driver that is made on demand: where the pointer to it will be, or 0. */
+	uint64_t (*find_driver)(const struct planning *planning);
 	const struct probe_spec *cycle_pauses;
 	const struct probe_spec *humongous;
 	const struct probe_spec *failures;

@@ -153,10 +153,10 @@ static void take_requester(struct stacks *stacks, uint64_t time_ns, GPtrArray *f
 	count_stack(stacks->requester_ranking, frames);
 }
 
-/* A stack comes just before its pause, but a pause that is too short for the user never comes. */
-static void amend_pause(struct stacks *stacks, struct record *record)
+/* A stack comes just before its pause, and was copied after that began. */
+static void amend_pause(const struct stacks *stacks, struct record *record)
 {
-	g_autoptr(GPtrArray) frames = g_steal_pointer(&stacks->requester_frames);
+	const GPtrArray *frames = stacks->requester_frames;
 
 	for (guint i = 0;
 	     frames && stacks->requested_ns >= record->time_ns.value && i < frames->len; i++)
