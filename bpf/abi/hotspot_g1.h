@@ -76,6 +76,12 @@ enum g1_state_form {
 	G1_STATE_PHASE,	  /* an enum */
 };
 
+/* The bytes of whole regions. */
+struct g1_sets {
+	__u64 old;
+	__u64 humongous;
+};
+
 struct hotspot_g1 {
 	/* Written by user space. */
 	__u64 region_bytes;
@@ -87,11 +93,13 @@ struct hotspot_g1 {
 	__u8 waste_percent;
 
 	/* Written by the adapter. */
+	__u8 young_type; /* of the latest collection in a pause: 0 for a plain young or a full one
+			  */
 	__u8 cycle_pauses;
 	__u64 committed_bytes;
-	__u64 old_before; /* these two are of whole regions, as the pause's work began */
-	__u64 humongous_before;
-	__u64 marked_bytes; /* the heap as the cycle began, less what it has freed; or 0 */
+	struct g1_sets before; /* the work in a pause */
+	struct g1_sets after;  /* a collection, and before the allocation that asked for it */
+	__u64 marked_bytes;    /* the heap as the cycle began, less what it has freed; or 0 */
 	__u64 cycle_live_bytes;
 
 	struct g1_phases phases;

@@ -1,5 +1,6 @@
 """Collections, their pauses and their phases equal the JVM's own log, on the rare paths too."""
 
+import collections
 import re
 
 import pytest
@@ -70,10 +71,14 @@ def test_g1_cycles_with_young_mixed_and_humongous_collections(lab, case):
     ids = [pause["gc_ids"][0] for pause in run.tracer.pauses() if "gc_ids" in pause]
     cycles = {record["gc_id"] for record in run.of_kind("concurrent")}
     assert any(a > b and b in cycles for a, b in zip(ids, ids[1:])), "no young pause in a cycle"
+    pause_ns = collections.Counter()
+    for pause in run.tracer.pauses():
+        pause_ns.update({gc_id: pause["duration_ns"] for gc_id in pause.get("gc_ids", [])})
     for record in run.of_kind("young", "mixed"):
         top = {p["name"]: p["duration_ns"] for p in record["phases"] if p["level"] == 0}
         assert "Evacuate Collection Set" in top and "Post Evacuate Collection Set" in top
-        assert sum(top.values()) <= record["duration_ns"]
+        # On JDK 17 the first phases come before the collection's own start.
+        assert sum(top.values()) <= pause_ns[record["gc_id"]]
     if case.major > 8:
         assert_phases_are_close(run)
 

@@ -58,13 +58,16 @@ def test_text_line_and_summary_say_that_evacuation_failed(lab):
 @pytest.mark.parametrize("case", jdks.matrix(["Serial", "Parallel"]) + CMS, ids=str)
 def test_promotion_fails_where_the_log_says_so(lab, case):
     """After many collections that promote nothing, the JVM risks one that has too little room."""
-    commands = ["keep 34", "gc", "large 100000 8", "gc", "fill"]
+    commands = [*["keep 1", "large 2000 8"] * 34, "large 50000 8", "gc", "fill"]
     flags = ["-Xmn20m", "-XX:-UseAdaptiveSizePolicy", "-XX:-UseGCOverheadLimit"]
 
     run, texts = run_with_details(lab, case, flags, *commands)
 
     failed = failures(run, "promotion failed")
     logged = ids_with(r"(?i)promotion failed|^\[GC \(.*?\) --|^\[GC--", texts)
+    # On JDK 11 Serial and CMS log it with no id, and then the full collection that follows.
+    unnumbered = re.findall(r"\] Promotion failed\n.*?GC\((\d+)\) Pause Full", run.jvm.stderr, re.S)
+    logged += [int(full_id) - 1 for full_id in unnumbered]
     assert logged and [record["gc_id"] for record in failed] == logged
     assert all(record["kind"] == "young" and record["evacuation_failed"] for record in failed)
 

@@ -35,9 +35,18 @@ def logged_phases(record):
     return [p for p in record["phases"] if p not in timed and p["name"] != ONLY_AT_TRACE_LEVEL]
 
 
+def possible_lines(record, text):
+    """JDK 8 and 17 can log a "GC Worker Other" that is longer than the pause. It is left out."""
+    return [
+        line
+        for line in detail_log.g1_lines(text)
+        if line.name != "GC Worker Other" or float(line.ms) <= record["duration_ns"] / 1e6 + 1
+    ]
+
+
 def assert_equal_to_unified_log(record, text, major):
     phases = {(phase["name"], phase["level"]): phase for phase in logged_phases(record)}
-    lines = {(line.name, line.indent // 2 - 1): line for line in detail_log.g1_lines(text)}
+    lines = {(line.name, line.indent // 2 - 1): line for line in possible_lines(record, text)}
     # On JDK 21 this line is indented as a part, but has no parent.
     if major == 21 and (waiting := lines.pop(("Root Region Scan Waiting", 1), None)):
         lines[waiting.name, 0] = waiting
@@ -53,7 +62,7 @@ def assert_equal_to_log_on_8(record, text):
     phases = {phase["name"]: phase["duration_ns"] for phase in logged_phases(record)}
     phases["Parallel Time"] = phases.pop("Evacuate Collection Set")
     del phases["Other"], phases["Post Evacuate Collection Set"]
-    lines = [line for line in detail_log.g1_lines(text) if line.name != "Other"]
+    lines = [line for line in possible_lines(record, text) if line.name != "Other"]
     assert len(lines) > 15 and set(phases) <= {line.name for line in lines}, (phases, text)
     for line in lines:
         assert line.admits(phases.get(line.name, 0)), (line, phases, text)

@@ -12,6 +12,7 @@ from harness import assert_traces_correctly, elf, gc_run, jdks
 from harness.tracer import sources, unavailable
 
 G1_FEATURES = {"collections", "phases", "young_phases", "evacuation", "trigger", "allocation"}
+G1_FEATURES |= {"pools", "live_set", "promotion", "trigger.humongous"}
 
 
 def without_symbol(lab, jdk, pattern):

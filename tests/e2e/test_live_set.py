@@ -70,7 +70,8 @@ def test_g1_shows_it_in_a_cycle_that_leaves_nothing_to_collect(lab, case):
         jvm.send("gc", "large 20000 1")
         tracer.wait_for(lambda: len(shown()) >= step, "the live set")
         assert shown()[-1]["kind"] == "concurrent"
-        assert 0 < shown()[-1]["live_bytes"] / MB - step * KEPT_MB < 5
+        # Garbage counts if its region holds anything alive, and so do the regions' unused ends.
+        assert 1 < shown()[-1]["live_bytes"] / (step * KEPT_MB * MB) < 1.3
         jvm.send(f"keep {KEPT_MB}" if step == 1 else "gc", "large 20000 1")
 
 

@@ -49,7 +49,7 @@ def test_generations_equal_the_log(lab, case):
         assert sum(pool["before"] for pool in heap) == record["heap_before"]
         assert sum(pool["after"] for pool in heap) == record["heap_after"]
         assert (pools["old"]["max"], pools["metaspace"]["max"]) == (56 * MB, 96 * MB)
-        assert 0 < pools["survivor"]["max"] + pools["eden"]["max"] <= 8 * MB
+        assert 0 < pools["survivor"]["max"] < pools["eden"]["max"] <= 8 * MB
         # Up to JDK 11 the others log a young and a full collection in one pause as one.
         if record["gc_id"] not in alone and case.collector != "Parallel":
             continue
@@ -71,7 +71,7 @@ def assert_regions_hold(pool, counts, part_full=0, uncounted=0):
 def test_g1_pools_equal_the_logs_regions(lab, case):
     flags = ["-Xmn8m", "-XX:MaxTenuringThreshold=1", "-XX:ParallelGCThreads=1"]
 
-    run, texts = run_with_details(lab, case, flags, *["churn 40 8", "large 5 2100", "gc"] * 3)
+    run, texts = run_with_details(lab, case, flags, *["churn 40 8", "large 25 2100", "gc"] * 3)
 
     for record in run.of_kind("young", "mixed", "full"):
         pools, text = pools_of(record), texts[record["gc_id"]]

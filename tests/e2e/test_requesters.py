@@ -37,7 +37,7 @@ def test_requester_and_its_stack_are_those_of_the_thread_that_asked(lab, case):
     collecting = [pause for pause in tracer.pauses() if pause["gc"]]
     assert collecting and not any(key.startswith("request") for p in collecting for key in p)
     stacks = ranking(tracer.summary(), "requesting_stacks")
-    assert sum(count for stack, count in stacks.items() if "Pressure.dump" in stack) == 2 * DUMPS
+    assert sum(n for stack, n in stacks.items() if "Thread.dumpThreads" in stack) == 2 * DUMPS
 
 
 @pytest.mark.parametrize("options", [["--summary"], ["--summary", "--pauses-only"]], ids=" ".join)

@@ -81,6 +81,7 @@ static __always_inline __u32 cause_of(const struct hotspot_gc *gc, __u64 tracer)
 
 int gc_settle(struct target_slot *target)
 {
+	struct open_collection *collection;
 	struct hotspot_gc *gc;
 	__u32 unsettled;
 
@@ -89,9 +90,11 @@ int gc_settle(struct target_slot *target)
 	gc = gc_of(target);
 	unsettled = gc->unsettled;
 	gc->unsettled = SETTLED;
-	if (unsettled == UNSETTLED_COLLECTION)
-		return gc_pools_read(target, gc_in_pause(target), gc->paused_tracer, true);
-	return unsettled == UNSETTLED_G1_CYCLE ? g1_cycle_pause_ended(target) : 0;
+	if (unsettled != UNSETTLED_COLLECTION)
+		return unsettled == UNSETTLED_G1_CYCLE ? g1_cycle_pause_ended(target) : 0;
+	collection = gc_in_pause(target);
+	gc_pools_read(target, collection, gc->paused_tracer, true);
+	return gc->g1.young_type ? g1_young_ended(target, collection, gc->g1.young_type) : 0;
 }
 
 /* Whether no collection that was seen took the id before this one, but one took that before. */
@@ -138,7 +141,7 @@ static __always_inline void begin_in_pause(struct target_slot *target,
 	gc->paused_id_known = true;
 	collection->event.failure = gc->next_failure;
 	gc->next_failure = 0;
-	g1_count_regions(&gc->g1);
+	g1_count_regions(&gc->g1, &gc->g1.before);
 	if (gc->baseline_ns && used_bytes >= gc->baseline_bytes) {
 		collection_set(collection, FIGURE_ALLOCATED_BYTES, used_bytes - gc->baseline_bytes);
 		collection_set(collection, FIGURE_ALLOCATION_NS, now_ns - gc->baseline_ns);
@@ -187,7 +190,10 @@ static __always_inline int heap_after(struct target_slot *target,
 	if (class->style == TRACER_HEAP_LAST)
 		return collection->event.cause ? end_as_timed(target, collection)
 					       : collection_discard(target, collection);
-	if (!runs_in_pause(class) || collection->event.partial || gc->is_sweeping)
+	if (!runs_in_pause(class))
+		return 0;
+	g1_count_regions(&gc->g1, &gc->g1.after);
+	if (collection->event.partial || gc->is_sweeping)
 		return 0;
 	gc->baseline_bytes = used_bytes;
 	gc->baseline_ns = collection->event.header.start_ns;
@@ -252,13 +258,13 @@ static __always_inline int end_in_pause(struct target_slot *target,
 		if (type == gc->offsets.g1_mixed)
 			collection->event.kind = GCTRACE_KIND_MIXED;
 		g1_phases_read(target, collection, reading);
-		g1_young_ended(target, collection, type);
 	} else {
 		gc_phases_read(target, collection, reading);
 	}
 	if (class->kind == GCTRACE_KIND_FULL) /* it aborts any cycle of G1 */
 		gc->g1.marked_bytes = gc->g1.cycle_live_bytes = 0;
 	gc->paused_tracer = class->index;
+	gc->g1.young_type = type;
 	gc->unsettled = UNSETTLED_COLLECTION;
 	pause_works_for(target, HOTSPOT_DOMAIN, collection->event.gc_id);
 	return end_as_timed(target, collection);
@@ -349,7 +355,7 @@ int BPF_KPROBE(hotspot_gc_cycle_pause, __u64 operation)
 	if (!gc->counters.list_at)
 		gc->baseline_ns = 0;
 	if (gc->g1.region_bytes) {
-		g1_count_regions(&gc->g1);
+		g1_count_regions(&gc->g1, &gc->g1.before);
 		gc->unsettled = UNSETTLED_G1_CYCLE;
 	}
 	id_at = gc->offsets.tracer_id

@@ -152,6 +152,7 @@ static long add_workers(__u64 index __attribute__((unused)), struct worker_times
 /* The progress through the rows. */
 struct row_walk {
 	__u64 pause_ns;
+	__u64 limit_ns; /* of any phase */
 	__u64 accounted_ns; /* by the top-level rows so far */
 	__u32 workers;
 	__u16 top; /* the index of the latest top-level row's phase */
@@ -216,9 +217,12 @@ __noinline int g1_row_add(struct target_slot *target, struct open_collection *co
 	walk->skipped_level = row->level;
 	if (!(row->flags & G1_IF_FAILED) || collection->event.failure)
 		share_ns = measure(phases, row, walk, &phase);
-	/* No tighter bound holds: some of the JVM's times overlap, or lie outside their parents. */
-	if (phase.duration_ns > collection->event.header.duration_ns + SLACK_NS) {
-		walk->senseless = true;
+	/*
+	 * No tighter bound holds, as some of the JVM's times overlap. An array was found by its
+	 * title, so the fault is then the JVM's: JDK 8 and 17 can get "GC Worker Other" wrong.
+	 */
+	if (phase.duration_ns > walk->limit_ns) {
+		walk->senseless |= row->source != G1_FROM_WORKERS;
 		return 0;
 	}
 	if (!phase.duration_ns && row->source < G1_FROM_PARTS)
@@ -272,7 +276,11 @@ int g1_phases_read(struct target_slot *target, struct open_collection *collectio
 	walk->pause_ns = phases->pause_offset
 				 ? to_ns(read_user_u64(times + phases->pause_offset), NS_PER_MS)
 				 : collection->event.header.duration_ns;
-	if (walk->workers > phases->max_workers)
+	/* JDK 17 starts the collection's timer only after it has waited for the root regions. */
+	walk->limit_ns = collection->event.header.duration_ns + SLACK_NS;
+	if (walk->pause_ns > walk->limit_ns)
+		walk->limit_ns = walk->pause_ns;
+	if (walk->workers > phases->max_workers || walk->pause_ns > MAX_SANE_NS)
 		return gc_part_disable(target, GC_PART_YOUNG_PHASES);
 
 	bpf_loop(phases->rows_before_timer, add_row, &range, 0);

@@ -81,6 +81,11 @@ int g1_young_ended(struct target_slot *target, struct open_collection *collectio
 int g1_cycle_pause_ended(struct target_slot *target);
 int gc_cycle_ended(struct target_slot *target, struct open_collection *collection, __u32 style);
 
+/* Sets what the Java threads have allocated since the last call. Not for use in a pause. */
+int gc_threads_allocated(struct target_slot *target, struct open_collection *collection);
+/* Reads Shenandoah's collection set, if one was chosen and has not been read. */
+int gc_cset_read(struct target_slot *target, struct open_collection *collection);
+
 /* The bytes of the regions in one of G1's sets. */
 static __always_inline __u64 g1_set_bytes(const struct hotspot_g1 *g1, __u64 regions_at)
 {
@@ -89,21 +94,12 @@ static __always_inline __u64 g1_set_bytes(const struct hotspot_g1 *g1, __u64 reg
 	return regions_at && READ_USER(&regions, regions_at) ? regions * g1->region_bytes : 0;
 }
 
-static __always_inline __u64 g1_humongous_bytes(const struct hotspot_g1 *g1)
+/* Under another collector it reads nothing. */
+static __always_inline void g1_count_regions(const struct hotspot_g1 *g1, struct g1_sets *sets)
 {
-	return g1->humongous_bytes_at ? read_user_u64(g1->humongous_bytes_at)
-				      : g1_set_bytes(g1, g1->humongous_regions_at);
+	sets->old = g1_set_bytes(g1, g1->old_regions_at);
+	sets->humongous = g1->humongous_bytes_at ? read_user_u64(g1->humongous_bytes_at)
+						 : g1_set_bytes(g1, g1->humongous_regions_at);
 }
-
-static __always_inline void g1_count_regions(struct hotspot_g1 *g1)
-{
-	g1->old_before = g1_set_bytes(g1, g1->old_regions_at);
-	g1->humongous_before = g1_humongous_bytes(g1);
-}
-
-/* Sets what the Java threads have allocated since the last call. Not for use in a pause. */
-int gc_threads_allocated(struct target_slot *target, struct open_collection *collection);
-/* Reads Shenandoah's collection set, if one was chosen and has not been read. */
-int gc_cset_read(struct target_slot *target, struct open_collection *collection);
 
 #endif

@@ -64,8 +64,8 @@ int g1_cycle_pause_ended(struct target_slot *target)
 	if (!target)
 		return 0;
 	g1 = &gc_of(target)->g1;
-	freed_bytes = g1->old_before + g1->humongous_before - g1_set_bytes(g1, g1->old_regions_at) -
-		      g1_humongous_bytes(g1);
+	g1_count_regions(g1, &g1->after);
+	freed_bytes = g1->before.old + g1->before.humongous - g1->after.old - g1->after.humongous;
 	g1->marked_bytes = freed_bytes < g1->marked_bytes ? g1->marked_bytes - freed_bytes : 0;
 	if (++g1->cycle_pauses >= REMARK_AND_CLEANUP)
 		g1->cycle_live_bytes = no_mixed_to_come(g1) ? g1->marked_bytes : 0;

@@ -82,13 +82,13 @@ static __always_inline __u64 without_humongous(const struct hotspot_g1 *g1, __u6
 static __always_inline __s64 split_humongous(const struct hotspot_g1 *g1, struct pool_uses *pools)
 {
 	struct pool_use *old = &pools->of[GCTRACE_POOL_OLD];
-	__u64 before = g1->humongous_before, after = g1_humongous_bytes(g1);
+	__u64 before = g1->before.humongous, after = g1->after.humongous;
 	__s64 growth = (__s64)(old->after - old->before);
 
 	pools->of[GCTRACE_POOL_HUMONGOUS] = (struct pool_use){ before, after, NO_MAXIMUM };
 	pools->known |= 1ULL << GCTRACE_POOL_HUMONGOUS;
-	old->before = without_humongous(g1, old->before, g1->old_before, before);
-	old->after = without_humongous(g1, old->after, g1_set_bytes(g1, g1->old_regions_at), after);
+	old->before = without_humongous(g1, old->before, g1->before.old, before);
+	old->after = without_humongous(g1, old->after, g1->after.old, after);
 	if (before == after)
 		return growth;
 	return g1->humongous_bytes_at ? -1 : (__s64)(old->after - old->before);

@@ -16,7 +16,7 @@ static const struct {
 	{ 21, { TRACER, G1_TYPES(2, 6), .operation_words = 40, .manager_last_stat = 144 } },
 	{ 25, { TRACER, G1_TYPES(2, 6), .operation_words = 32, .manager_last_stat = 152 } },
 	{ 26, { TRACER, G1_TYPES(2, 6), .operation_words = 32, .manager_last_stat = 152 } },
-	{ 27, { TRACER, G1_TYPES(2, 6), .operation_words = 32, .manager_last_stat = 152 } },
+	{ 27, { TRACER, G1_TYPES(1, 6), .operation_words = 32, .manager_last_stat = 152 } },
 };
 
 #define FAILS(function, failure) \

@@ -31,6 +31,7 @@ struct stacks {
 
 	/* Of the last such pause that was not for GC, and when it was copied, on the wall clock. */
 	GPtrArray *requester_frames;
+	uint32_t requested_safepoint;
 	uint64_t requested_ns;
 };
 
@@ -143,12 +144,16 @@ GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *
 	return unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
 }
 
-static void take_requester(struct stacks *stacks, uint64_t time_ns, GPtrArray *frames)
+static void take_requester(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
+			   GPtrArray *frames)
 {
+	if (stacks->requester_frames && stacks->requested_safepoint == copy->safepoint)
+		return;
 	g_clear_pointer(&stacks->requester_frames, g_ptr_array_unref);
 	if (!frames)
 		return;
 	stacks->requester_frames = g_ptr_array_ref(frames);
+	stacks->requested_safepoint = copy->safepoint;
 	stacks->requested_ns = time_ns;
 	count_stack(stacks->requester_ranking, frames);
 }
@@ -168,7 +173,7 @@ void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t
 		 GPtrArray *frames)
 {
 	if (copy->of_requester) {
-		take_requester(stacks, time_ns, frames);
+		take_requester(stacks, copy, time_ns, frames);
 		return;
 	}
 	stacks->last_gc_id = copy->gc_id;
