@@ -91,9 +91,7 @@ struct hotspot_tracer {
 	__u8 index;	 /* its own, in `tracers` */
 	__u8 kind;	 /* enum gctrace_kind */
 	__u16 style;
-	/* Set by the adapter, for the latest collection. */
-	__u32 tid;	  /* the thread that began it */
-	__u64 stat_index; /* the number that the manager will give it */
+	__u32 tid; /* set by the adapter: the thread that began the latest cycle */
 };
 
 /* Offsets that a JVM does not publish. */
@@ -101,7 +99,6 @@ struct gc_offsets {
 	__u16 tracer_id; /* JDK 8 only; later the thread has the id */
 	__u16 tracer_cause;
 	__u16 tracer_start;
-	__u16 tracer_end;
 	__u16 tracer_g1_type;
 	__u16 g1_mixed; /* two values of that type */
 	__u16 g1_starts_marking;
@@ -145,6 +142,8 @@ struct hotspot_gc {
 	__u16 thread_id_offset;
 	__u16 array_data_offset;
 	__u8 logs_abandoned_young;
+	__u8 has_pools;
+	__u8 heap_is_from_pools;
 	__u8 pool_numbers[GCTRACE_POOL_COUNT]; /* in a GCStatInfo, counted from 1; or 0 */
 	__u64 vm_thread_at;
 	__u64 heap_max_bytes;
@@ -160,8 +159,11 @@ struct hotspot_gc {
 	__u32 ended_cycle_id;
 	__u8 ended_cycle_id_known;
 	__u8 unsettled;
-	__u8 paused_tracer;	 /* an index into `tracers` */
-	__u8 next_failure;	 /* of the full collection that is about to begin */
+	__u8 pools_are_pending;
+	__u8 ended_tracer; /* these three are of the latest collection that ended in a pause */
+	__u8 ended_id_known;
+	__u32 ended_id;
+	__u8 next_failure;	 /* of the next that will */
 	__u8 is_sweeping;	 /* CMS is freeing memory while the program runs */
 	__u64 promoted_in_cycle; /* since CMS's latest began */
 	__u64 baseline_bytes;	 /* what allocation is counted from, */

@@ -205,10 +205,11 @@ def test_zgc_minor_collections_inside_a_major_one(lab, major):
     assert all(record["heap_before"] and record["heap_after"] for record in run.collections)
 
 
-def test_collection_that_is_open_at_the_attach_is_partial(lab):
+@pytest.mark.parametrize("collector", ["Serial", "G1"])
+def test_collection_that_is_open_at_the_attach_is_partial(lab, collector):
     log = BlockedLog(lab)
     # This line is written after the tracer has had the heap before, and before the end.
-    jvm = lab.jvm(collector="Serial", flags=[log.flags[0].replace("gc:", "gc+phases:", 1)])
+    jvm = lab.jvm(collector=collector, flags=[log.flags[0].replace("gc:", "gc+phases:", 1)])
 
     with log.holding_a_pause(jvm):
         tracer = lab.trace(jvm)
@@ -216,7 +217,9 @@ def test_collection_that_is_open_at_the_attach_is_partial(lab):
     tracer.stop()
 
     first, second = tracer.records("collection")
-    assert first["partial"] and first["kind"] == "full" and "heap_before" not in first
+    assert first["partial"] and first["kind"] == "full"
+    # Serial's is read from its pools at the end. G1 tells it only as the collection begins.
+    assert ("heap_before" in first) == (collector == "Serial")
     assert "partial" not in second and second["gc_id"] == first["gc_id"] + 1
     assert tracer.summary()["lost"] == 0
 

@@ -78,8 +78,9 @@ def test_causes_come_from_a_table_if_the_code_cannot_be_read(lab, major):
     assert len({record["cause"] for record in run.collections}) >= 3
 
 
-def test_impossible_heap_switches_collections_off(lab):
-    jvm = lab.jvm(collector="Serial")
+@pytest.mark.parametrize("collector, feature", [("G1", "collections"), ("Serial", "pools")])
+def test_impossible_heap_switches_off_the_feature_that_read_it(lab, collector, feature):
+    jvm = lab.jvm(collector=collector, flags=["-Xmn16m"])
     # The JVM has sized its heap and reads this no more, but now every collection exceeds it.
     overwrite(jvm, "MaxHeapSize", struct.pack("Q", 4096))
     tracer = lab.trace(jvm)
@@ -87,7 +88,30 @@ def test_impossible_heap_switches_collections_off(lab):
     jvm.send("allocate 100", "gc")
     tracer.stop()
 
-    assert tracer.stderr.count("collections switched off") == 1
-    assert not tracer.records("collection")
+    assert tracer.stderr.count(f"{feature} switched off") == 1
+    assert bool(tracer.records("collection")) == (feature != "collections")
+    assert not any("pools" in r or "heap_after" in r for r in tracer.records("collection"))
     assert len([pause for pause in tracer.pauses() if pause["gc"]]) > 3
     assert tracer.summary()["lost_by"] == {"bad_value": 1}
+
+
+def test_without_pools_the_heap_of_serial_comes_from_its_tracer(lab):
+    jdk = without_symbol(lab, jdks.newest(), "_ZN13MemoryService11_pools_listE")
+
+    run = gc_run.trace(lab, gc_run.start(lab, jdk, "Serial"), "churn 100 4", "gc")
+
+    gc_run.assert_matches_gc_log(run)
+    assert set(unavailable(run.tracer.attach())) == {"pools", "promotion"}
+    assert not any("pools" in record for record in run.collections)
+
+
+def test_g1_phases_at_other_offsets_are_switched_off(lab):
+    """JDK 21's table is read in JDK 17, whose other layouts are the same."""
+    jvm = gc_run.start(lab, jdks.by_major(17), "G1")
+    overwrite(jvm, "_ZN19Abstract_VM_Version17_vm_major_versionE", struct.pack("i", 21))
+
+    run = gc_run.trace(lab, jvm, "churn 100 4")
+
+    assert run.tracer.stderr.count("young_phases switched off") == 1
+    names = {phase["name"] for record in run.of_kind("young") for phase in record.get("phases", [])}
+    assert run.of_kind("young") and "Evacuate Collection Set" not in names

@@ -152,7 +152,7 @@ static long add_workers(__u64 index __attribute__((unused)), struct worker_times
 /* The progress through the rows. */
 struct row_walk {
 	__u64 pause_ns;
-	__u64 limit_ns; /* of any phase */
+	__u64 limit_ns;	    /* of any phase */
 	__u64 accounted_ns; /* by the top-level rows so far */
 	__u32 workers;
 	__u16 top; /* the index of the latest top-level row's phase */

@@ -67,11 +67,18 @@ int g1_phases_read(struct target_slot *target, struct open_collection *collectio
 /* Names the thread whose allocation asked for the present VM operation, if one did. */
 int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
 
-/* `tracer` is an index into `tracers`. The first is called as a collection begins. */
-int gc_pools_expect(struct target_slot *target, __u64 tracer);
-/* Adds its pools and what it promoted, if its memory manager has them: published, or not yet. */
+enum pools_moment {
+	POOLS_IF_PUBLISHED,
+	POOLS_PUBLISHED, /* though the manager may have begun its next collection */
+	POOLS_BEING_PUBLISHED,
+};
+
+/*
+ * Adds its pools and what it promoted. `tracer` is an index into `tracers`. Returns false if the
+ * memory manager is not done with them.
+ */
 int gc_pools_read(struct target_slot *target, struct open_collection *collection, __u64 tracer,
-		  bool published);
+		  enum pools_moment moment);
 
 /* Completes the work of the pause in progress with what the JVM records only after its end. */
 int gc_settle(struct target_slot *target);

@@ -4,7 +4,12 @@
  */
 #include "runtime/hotspot/gc_parts.h"
 
-#define CURRENT_AFTER_LAST 16 /* from a manager's pointer to the one, to that to the other */
+/* In a manager. The current one has the index 0 between collections. */
+struct stat_pointers {
+	__u64 last;
+	__u64 lock;
+	__u64 current;
+};
 
 struct stat_info {
 	__u64 index;
@@ -21,19 +26,6 @@ struct usage {
 	__u64 committed;
 	__u64 max;
 };
-
-int gc_pools_expect(struct target_slot *target, __u64 tracer)
-{
-	struct hotspot_tracer *class;
-
-	barrier_var(tracer);
-	if (!target || tracer >= MAX_TRACERS)
-		return 0;
-	class = &gc_of(target)->tracers[tracer];
-	if (class->stat_at)
-		class->stat_index = read_user_u64(read_user_u64(class->stat_at)) + 1;
-	return 0;
-}
 
 struct pool_walk {
 	const struct hotspot_gc *gc;
@@ -95,9 +87,9 @@ static __always_inline __s64 split_humongous(const struct hotspot_g1 *g1, struct
 }
 
 int gc_pools_read(struct target_slot *target, struct open_collection *collection, __u64 tracer,
-		  bool published)
+		  enum pools_moment moment)
 {
-	const struct hotspot_tracer *class;
+	struct stat_pointers stats;
 	struct pool_walk walk = {};
 	struct hotspot_gc *gc;
 	__s64 growth;
@@ -106,20 +98,22 @@ int gc_pools_read(struct target_slot *target, struct open_collection *collection
 	if (!target || !collection || tracer >= MAX_TRACERS)
 		return 0;
 	gc = gc_of(target);
-	class = &gc->tracers[tracer];
-	/* A manager has no record of a cycle that was aborted. */
-	if (!class->stat_at || gc->broken[GC_PART_POOLS] ||
-	    !collection_has(collection, FIGURE_HEAP_BEFORE) ||
-	    !READ_USER(&walk.stat,
-		       read_user_u64(class->stat_at + (published ? 0 : CURRENT_AFTER_LAST))) ||
-	    walk.stat.index != class->stat_index)
-		return 0;
+	/* G1's regions must have been counted as it began. */
+	if (gc->broken[GC_PART_POOLS] || !gc->tracers[tracer].stat_at ||
+	    (gc->g1.region_bytes && !collection_has(collection, FIGURE_HEAP_BEFORE)) ||
+	    !READ_USER(&stats, gc->tracers[tracer].stat_at))
+		return true;
+	if (moment == POOLS_IF_PUBLISHED && read_user_u64(stats.current))
+		return false;
+	if (!READ_USER(&walk.stat, moment == POOLS_BEING_PUBLISHED ? stats.current : stats.last))
+		return true;
 	walk.gc = gc;
 	walk.pools = &collection->event.pools;
 	bpf_loop(GCTRACE_POOL_COUNT, read_pool, &walk, 0);
 	if (walk.senseless) {
 		collection->event.pools.known = 0;
-		return gc_part_disable(target, GC_PART_POOLS);
+		gc_part_disable(target, GC_PART_POOLS);
+		return true;
 	}
 	growth = (__s64)(collection->event.pools.of[GCTRACE_POOL_OLD].after -
 			 collection->event.pools.of[GCTRACE_POOL_OLD].before);
@@ -129,5 +123,5 @@ int gc_pools_read(struct target_slot *target, struct open_collection *collection
 		collection_set(collection, FIGURE_PROMOTED_BYTES, growth);
 		gc->promoted_in_cycle += growth;
 	}
-	return 0;
+	return true;
 }

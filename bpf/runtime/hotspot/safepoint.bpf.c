@@ -48,7 +48,8 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	account.end_ns -= shift_ns;
 	account.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, type);
 	name_requester(target, account.operation, account.requester);
-	gc_settle(target);
+	if (gc_of(target)->unsettled)
+		gc_settle(target);
 	return pause_end_as(target, HOTSPOT_DOMAIN, &account);
 }
 
@@ -87,7 +88,8 @@ static __always_inline int end(struct target_slot *target)
 		return 0;
 	if (!pause->event.operation && pause->begin_ns >= target->live_since_ns)
 		pause->event.operation = NO_OPERATION;
-	gc_settle(target);
+	if (gc_of(target)->unsettled)
+		gc_settle(target);
 	return pause_end(target, HOTSPOT_DOMAIN, now_ns);
 }
 

@@ -9,10 +9,10 @@
  * These two begin with an instruction that the kernel emulates. report_gc_start
  * and report_gc_end mostly do not, and stepping one takes three times as long.
  */
-static const struct probe_spec collections[] = {
-	{ "hotspot_gc_heap", SYMBOL("_ZNK8GCTracer22report_gc_heap_summaryE*") },
-	{ "hotspot_gc_end", SYMBOL("_ZNK8GCTracer17send_phase_eventsE*") },
-};
+static const struct probe_spec heap = { "hotspot_gc_heap",
+					SYMBOL("_ZNK8GCTracer22report_gc_heap_summaryE*") };
+static const struct probe_spec end = { "hotspot_gc_end",
+				       SYMBOL("_ZNK8GCTracer17send_phase_eventsE*") };
 
 static const struct probe_spec pools_set = {
 	"hotspot_gc_pools_set",
@@ -30,7 +30,9 @@ static bool try_collections(const struct planning *planning, const struct gc_sch
 {
 	g_autoptr(GArray) specs = g_array_new(TRUE, FALSE, sizeof(struct probe_spec));
 
-	g_array_append_vals(specs, collections, G_N_ELEMENTS(collections));
+	g_array_append_val(specs, end);
+	if (!planning->state->gc.heap_is_from_pools)
+		g_array_append_val(specs, heap);
 	for (const struct probe_spec *spec = scheme->cycle_pauses; spec && spec->program; spec++)
 		g_array_append_val(specs, *spec);
 	if (scheme->tracers[0].style == TRACER_SHENANDOAH)
@@ -47,6 +49,17 @@ static const struct gc_scheme *scheme_in_use(const struct planning *planning)
 	while (scheme && !gc_find_tracers(planning, scheme))
 		scheme = gc_scheme_next(planning->jvm, scheme);
 	return scheme;
+}
+
+static void find_pools(const struct planning *planning)
+{
+	enum collector collector = planning->jvm->collector;
+	struct hotspot_gc *gc = &planning->state->gc;
+
+	gc->has_pools =
+		(collector != COLLECTOR_G1 || g1_find_regions(planning)) && gc_find_pools(planning);
+	gc->heap_is_from_pools = gc->has_pools && gc->pool_numbers[GCTRACE_POOL_EDEN] &&
+				 (collector == COLLECTOR_SERIAL || collector == COLLECTOR_PARALLEL);
 }
 
 /* `like` says which features the collector would have, and may be NULL. */
@@ -111,8 +124,8 @@ static void add_heap_features(const struct planning *planning, const struct gc_s
 			      const char *unexpected)
 {
 	enum collector collector = planning->jvm->collector;
-	bool has_regions = collector == COLLECTOR_G1 && g1_find_regions(planning);
-	bool has_pools = (collector != COLLECTOR_G1 || has_regions) && gc_find_pools(planning);
+	bool has_regions = planning->state->gc.g1.region_bytes;
+	bool has_pools = planning->state->gc.has_pools;
 
 	add_derived(planning, "pools", has_pools,
 		    collector == COLLECTOR_Z && planning->jvm->jdk == 11
@@ -185,6 +198,8 @@ void gc_plan(const struct planning *planning)
 
 		const struct gc_scheme *scheme = scheme_in_use(planning);
 
+		if (scheme)
+			find_pools(planning);
 		if (scheme && try_collections(planning, scheme)) {
 			add_features(planning, scheme);
 			return;

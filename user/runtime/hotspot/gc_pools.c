@@ -106,10 +106,13 @@ static uint64_t manager_of(const struct planning *planning, enum gctrace_kind ki
 bool gc_find_pools(const struct planning *planning)
 {
 	struct hotspot_gc *gc = &planning->state->gc;
+	const __u8 *numbers = gc->pool_numbers;
 	uint64_t found[MAX_TRACERS] = { 0 };
 
 	number_pools(planning);
-	if (!gc->pool_numbers[GCTRACE_POOL_METASPACE])
+	if (!numbers[GCTRACE_POOL_METASPACE] ||
+	    (numbers[GCTRACE_POOL_EDEN] &&
+	     !(numbers[GCTRACE_POOL_SURVIVOR] && numbers[GCTRACE_POOL_OLD])))
 		return false;
 	for (size_t i = 0; i < MAX_TRACERS && gc->tracers[i].vtable; i++) {
 		if (planning->jvm->collector == COLLECTOR_G1 &&

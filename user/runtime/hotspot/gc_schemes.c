@@ -6,9 +6,9 @@ static const struct {
 	struct gc_offsets offsets;
 } layouts[] = {
 /* clang-format off */
-#define TRACER .tracer_cause = 12, .tracer_start = 16, .tracer_end = 32, .tracer_g1_type = 84
+#define TRACER .tracer_cause = 12, .tracer_start = 16, .tracer_g1_type = 84
 #define G1_TYPES(starts_marking, mixed) .g1_starts_marking = (starts_marking), .g1_mixed = (mixed)
-	{ 8, { .tracer_id = 8, .tracer_cause = 16, .tracer_start = 24, .tracer_end = 40,
+	{ 8, { .tracer_id = 8, .tracer_cause = 16, .tracer_start = 24,
 	       .tracer_g1_type = 92, G1_TYPES(1, 3), .phase_name = 8,
 	       .operation_words = 80, .manager_last_stat = 160 } },
 	{ 11, { TRACER, G1_TYPES(1, 3), .operation_words = 72, .manager_last_stat = 144 } },
