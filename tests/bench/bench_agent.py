@@ -25,9 +25,9 @@ def run(lab: Lab) -> None:
             name: pause_windows.start_jvm(lab, flags=["-Xmn2m", *flags])
             for name, flags in FLAGS.items()
         }
-        windows = alternate(list(jvms), lambda n: pause_windows.measure(jvms[n], UNTRACED), ROUNDS)
+        us = alternate(list(jvms), lambda n: pause_windows.pause_us(jvms[n], UNTRACED), ROUNDS)
         for name, jvm in jvms.items():
-            pause_us[name] += [window.pause_us for window in windows[name]]
+            pause_us[name] += us[name]
             jvm.exit()
 
     base_us = pause_us["no agent"]

@@ -1,57 +1,61 @@
-"""Time added to each pause of a JVM that only makes garbage, by gctrace and by its peers."""
+"""Time added to each pause, as the program feels it, by gctrace and by its peers.
+
+felt_windows.py says how a window is measured. What a contender adds is the median, over the
+rounds, of its window less the untraced one of the same round. "no tracer, again" is noise alone.
+COLLECTORS and ROUNDS in the environment make a shorter run.
+"""
 
 import os
-import subprocess
+from collections.abc import Sequence
 
 from harness import Jvm, Lab
 
-from . import pause_windows, peers
-from .contenders import DEFAULT, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED
+from . import felt_windows, peers
+from .contenders import DEFAULT, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED, Contender
 from .method import added, alternate, print_goal, print_table, spread
 
-ROUNDS = 15
+ROUNDS = int(os.environ.get("ROUNDS", 51))
+# No goal rests on the other peers, which are slow to start and stop.
+PEER_ROUNDS = max(ROUNDS // 4, 2)
 
-FLAGS: dict[str, list[str]] = {
-    "Serial": ["-Xmn2m"],
-    "G1": ["-Xmn4m", "-XX:ParallelGCThreads=1"],
-    "Shenandoah": [],
-    "ZGC": [],
-}
-# The most that each may add to a logged Serial pause, as a share of what javagc adds.
-GOALS = {DEFAULT: 1.0, NO_WHY: 0.8, PAUSES_ONLY: 0.25}
+UNTRACED_AGAIN = Contender("no tracer, again")
+# The most that each may add, as a share of what javagc adds.
+SHARE_GOALS = {DEFAULT: 0.5, PAUSES_ONLY: 0.15}
+EXPLAINING_GOAL_US = 10
+
+Windows = dict[Contender, list[float]]
+
+
+def take_turns(jvm: Jvm, contenders: Sequence[Contender], rounds: int) -> Windows:
+    return alternate([UNTRACED, *contenders], lambda c: felt_windows.pause_us(jvm, c), rounds)
+
+
+def rows(us: Windows) -> list[list[str]]:
+    return [
+        [c.name, f"{added(us[c], us[UNTRACED]):.1f}", str(len(us[c]))] for c in us if c != UNTRACED
+    ]
+
+
+def print_goals(collector: str, us: Windows) -> None:
+    javagc_us = added(us[JAVAGC], us[UNTRACED]).median
+    for contender, goal in SHARE_GOALS.items():
+        share = added(us[contender], us[UNTRACED]).median / javagc_us
+        print_goal(f"{collector}, {contender.name} over javagc", share, goal)
+    explaining_us = added(us[DEFAULT], us[NO_WHY]).median
+    print_goal(f"{collector}, explaining in us", explaining_us, EXPLAINING_GOAL_US)
 
 
 def compare(jvm: Jvm) -> None:
-    tracers = peers.everyone()
-    windows = alternate([UNTRACED, *tracers], lambda c: pause_windows.measure(jvm, c), ROUNDS)
-    jvm.exit()
+    us = take_turns(jvm, [UNTRACED_AGAIN, DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC], ROUNDS)
+    # These come last, as JFR leaves threads and objects behind that lengthen every later pause.
+    peer_us = take_turns(jvm, [peers.bpftrace(), peers.XLOG, peers.JFR], PEER_ROUNDS)
 
-    pause_us = {c: [window.pause_us for window in windows[c]] for c in windows}
-    wall_us = {c: [window.wall_us for window in windows[c]] for c in windows}
-    added_us = {c: added(pause_us[c], pause_us[UNTRACED]) for c in tracers}
-    print(
-        f"\n{jvm.jdk}, {jvm.collector}, {ROUNDS} rounds. Untraced, a pause is logged as "
-        f"{spread(pause_us[UNTRACED]):.1f} us and comes every {spread(wall_us[UNTRACED]):.0f} us."
-    )
-    print_table(
-        ["", "added to logged pause, us", "added wall time per pause, us"],
-        [
-            [c.name, f"{added_us[c]:.1f}", f"{added(wall_us[c], wall_us[UNTRACED]):.0f}"]
-            for c in tracers
-        ],
-    )
-    if jvm.collector == "Serial":
-        for contender, goal in GOALS.items():
-            ratio = added_us[contender].median / added_us[JAVAGC].median
-            print_goal(f"{contender.name} over javagc", ratio, goal)
+    print(f"\n{jvm.jdk}, {jvm.collector}. Untraced, a pause takes {spread(us[UNTRACED]):.1f} us.")
+    print_table(["", "added, us", "rounds"], rows(us) + rows(peer_us))
+    print_goals(jvm.collector, us)
 
 
 def run(lab: Lab) -> None:
-    for collector in os.environ.get("COLLECTORS", " ".join(FLAGS)).split():
-        jvm = pause_windows.start_jvm(lab, collector, FLAGS[collector])
-        # G1 hands over to its worker many times in a pause. Waking another CPU for that varies
-        # by more than any tracer adds.
-        if collector == "G1":
-            cpu = str(max(os.sched_getaffinity(0)))
-            subprocess.run(["taskset", "-apc", cpu, str(jvm.pid)], check=True, capture_output=True)
-        compare(jvm)
+    for collector in felt_windows.collectors():
+        with felt_windows.running_jvm(lab, collector) as jvm:
+            compare(jvm)

@@ -1,6 +1,5 @@
-"""A JVM that collects as often as it can, and one measured window of it."""
+"""A JVM that collects as often as it can, and one window of it, measured by its log."""
 
-import dataclasses
 import re
 import statistics
 
@@ -14,17 +13,7 @@ SETTLE_MB = 100
 WINDOW_MB = 1000
 PAUSES_IN_A_CYCLE = 8
 
-_CYCLE = re.compile(r"Time since last: (\d+) ns.* Total: (\d+) ns")
-
-
-@dataclasses.dataclass(frozen=True)
-class Window:
-    """Medians from the JVM's own log."""
-
-    pause_us: float
-    # From the end of one pause to the end of the next. Unlike the logged pause, this includes
-    # the cost of a probe that fires after the JVM has read its clock.
-    wall_us: float
+_TOTAL = re.compile(r"Total: (\d+) ns")
 
 
 def start_jvm(lab: Lab, collector: str = "Serial", flags: Words = ("-Xmn2m",)) -> Jvm:
@@ -40,16 +29,13 @@ def _check_reported(tracer: Attached, pauses: int) -> None:
     wait_until(lambda: tracer.line_count() >= least, "the tracer to report the pauses", 10)
 
 
-def measure(jvm: Jvm, contender: Contender) -> Window:
+def pause_us(jvm: Jvm, contender: Contender) -> float:
+    """The median of the logged pauses."""
     with contender.attached(jvm.pid) as tracer:
         jvm.send(f"allocate {SETTLE_MB}")
         start = len(jvm.stderr)
         jvm.send(f"allocate {WINDOW_MB}")
-        log = jvm.stderr[start:]
-        cycles = [(int(running), int(stopped)) for running, stopped in _CYCLE.findall(log)]
+        pauses_ns = [int(ns) for ns in _TOTAL.findall(jvm.stderr[start:])]
         if tracer:
-            _check_reported(tracer, len(cycles))
-    return Window(
-        pause_us=statistics.median(stopped for _, stopped in cycles) / 1000,
-        wall_us=statistics.median(running + stopped for running, stopped in cycles) / 1000,
-    )
+            _check_reported(tracer, len(pauses_ns))
+    return statistics.median(pauses_ns) / 1000

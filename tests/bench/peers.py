@@ -61,7 +61,10 @@ JFR = InsideTheJvm(
 )
 
 
-def everyone() -> list[Contender]:
+def bpftrace() -> Contender:
     script = _SCRIPT.replace("LIBJVM", str(jdks.with_usdt().libjvm))
-    bpftrace = Contender("bpftrace", ("bpftrace", "-p", "{pid}", "-e", script), ready="live")
-    return [DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC, bpftrace, XLOG, JFR]
+    return Contender("bpftrace", ("bpftrace", "-p", "{pid}", "-e", script), ready="live")
+
+
+def everyone() -> list[Contender]:
+    return [DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC, bpftrace(), XLOG, JFR]

@@ -1,0 +1,67 @@
+"""A JVM that times its own pauses (tests/workloads/Felt.java), and one measured window of it.
+
+The settings and the statistic are for resolution, and are the same for every contender:
+
+- The JVM has one GC worker and is held to one CPU. Waking another virtual CPU for each hand-over
+  varies by more than any tracer adds. On one CPU nothing that a tracer does in a pause overlaps
+  with other work, and every hand-over is a context switch, so this hides no cost.
+- The benchmark and the tracers' own processes keep to the other CPUs.
+- The young generation is tiny, so that pauses are short and many.
+- A shared host has slow spells, which only ever add time. So a window is a row of short bursts,
+  each giving the median of its pauses, and the window's figure is that of its quickest burst.
+"""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from harness import Jvm, Lab, jdks, wait_until
+
+from .contenders import Contender
+
+FLAGS = {
+    "Serial": ["-Xmn2m"],
+    "Parallel": ["-Xmn2m", "-XX:ParallelGCThreads=1"],
+    "G1": ["-Xmn4m", "-XX:ParallelGCThreads=1"],
+}
+
+# These count collections.
+WARM_UP = 3000
+SETTLE = 40
+BURST = 25
+BURSTS = 12
+
+
+def collectors() -> list[str]:
+    return os.environ.get("COLLECTORS", " ".join(FLAGS)).split()
+
+
+@contextlib.contextmanager
+def running_jvm(lab: Lab, collector: str) -> Iterator[Jvm]:
+    """The JDK has USDT notes, which javagc needs. The JVM logs nothing."""
+    cpus = os.sched_getaffinity(0)
+    jvm = lab.jvm(
+        jdks.with_usdt(),
+        collector,
+        workload="Felt",
+        flags=["-Xms64m", "-Xlog:disable", *FLAGS[collector]],
+        prefix=["taskset", "-c", max(cpus)],
+    )
+    os.sched_setaffinity(0, cpus - {max(cpus)} or cpus)
+    try:
+        jvm.send(str(WARM_UP))
+        yield jvm
+        jvm.exit()
+    finally:
+        os.sched_setaffinity(0, cpus)
+
+
+def pause_us(jvm: Jvm, contender: Contender) -> float:
+    with contender.attached(jvm.pid) as tracer:
+        jvm.send(str(SETTLE))
+        quickest_ns = min(int(jvm.send(str(BURST))) for _ in range(BURSTS))
+        if tracer:
+            # A tracer whose probes never fire would look cheap.
+            lines = tracer.line_count
+            wait_until(lambda: lines() >= BURST * BURSTS, "the tracer to report the pauses", 10)
+    return quickest_ns / 1000
