@@ -160,10 +160,12 @@ demo: need-root
 	$(JAVA) -Xmx256m -cp $(WORKLOADS) Service 6 | \
 		{ read -r _ pid && $(BUILD)/gctrace -p "$$pid" -d 5; }
 
-$(BUILD)/tests/bench/switches: $(BUILD)/tests/bench/switches.o
+BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,bystander hold)
+
+$(BENCH_PROGRAMS): %: %.o
 	$(CC) $(LDFLAGS) $< -lbpf -o $@
 
 bench: need-root
 	$(call install-debs,$(BUILD_DEBS) $(BENCH_DEBS))
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(ALL_WORKLOADS) $(BUILD)/tests/bench/switches
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(ALL_WORKLOADS) $(BENCH_PROGRAMS)
 	$(HARNESS_ENV) $(PYTHON) -m bench $(ONLY)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from harness import Jvm, Lab
 
 from . import felt_windows, peers
-from .contenders import DEFAULT, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED, Contender
+from .contenders import DEFAULT, EMPTY_HOOKS, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED, Contender
 from .method import added, alternate, print_goal, print_table, spread
 
 ROUNDS = int(os.environ.get("ROUNDS", 51))
@@ -46,7 +46,8 @@ def print_goals(collector: str, us: Windows) -> None:
 
 
 def compare(jvm: Jvm) -> None:
-    us = take_turns(jvm, [UNTRACED_AGAIN, DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC], ROUNDS)
+    contenders = [UNTRACED_AGAIN, DEFAULT, NO_WHY, PAUSES_ONLY, JAVAGC, EMPTY_HOOKS]
+    us = take_turns(jvm, contenders, ROUNDS)
     # These come last, as JFR leaves threads and objects behind that lengthen every later pause.
     peer_us = take_turns(jvm, [peers.bpftrace(), peers.XLOG, peers.JFR], PEER_ROUNDS)
 

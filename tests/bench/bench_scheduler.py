@@ -1,19 +1,18 @@
 """What explaining pauses costs: other processes on the host, and a JVM with many threads."""
 
 import os
-import re
+import platform
 import statistics
 import subprocess
-from pathlib import Path
 
 from harness import BUILD, Jvm, Lab
 
-from .contenders import DEFAULT, UNTRACED, Contender, gctrace
+from . import bpf_time
+from .contenders import DEFAULT, EMPTY_HOOKS, UNTRACED, Contender, gctrace, holding
 from .method import alternate, print_goal, print_table, spread
 
-SWITCHES = BUILD / "tests/bench/switches"
-EMPTY_HOOKS = Contender("empty hooks", (str(SWITCHES), "hooks"), ready="ready")
-TIMING = Contender("BPF statistics", (str(SWITCHES), "stats"), ready="ready")
+BYSTANDER = BUILD / "tests/bench/bystander"
+EMPTY_FAULT_HOOK = holding("empty hook", "hooks", "page_fault_user")
 
 ROUNDS = 31
 TARGETS = 8
@@ -21,10 +20,10 @@ THREADS = (20, 2000)
 PAUSES = 100
 
 
-def switch_ns(contender: Contender, pid: int) -> float:
+def bystander_ns(event: str, contender: Contender, pid: int) -> float:
     cpu = str(max(os.sched_getaffinity(0)))
     with contender.attached(pid):
-        return float(subprocess.check_output(["taskset", "-c", cpu, SWITCHES]))
+        return float(subprocess.check_output(["taskset", "-c", cpu, BYSTANDER, event]))
 
 
 def quiet_ns(windows: list[float]) -> float:
@@ -32,32 +31,22 @@ def quiet_ns(windows: list[float]) -> float:
     return statistics.mean(sorted(windows)[: len(windows) // 4])
 
 
-def switches_elsewhere(jvms: list[Jvm]) -> None:
+def cost_elsewhere(event: str, empty: Contender, jvms: list[Jvm]) -> None:
+    """`event` is one that bystander.c times, and `empty` has the hooks that it passes."""
     others = ",".join(str(jvm.pid) for jvm in jvms[1:])
     many = Contender(f"gctrace, {TARGETS} targets", gctrace("-p", others).command, DEFAULT.ready)
-    hooks = [EMPTY_HOOKS, DEFAULT, many]
-    ns = alternate([UNTRACED, *hooks], lambda c: switch_ns(c, jvms[0].pid), ROUNDS)
+    hooks = [empty, DEFAULT, many]
+    ns = alternate([UNTRACED, *hooks], lambda c: bystander_ns(event, c, jvms[0].pid), ROUNDS)
     added_ns = {c: quiet_ns(ns[c]) - quiet_ns(ns[UNTRACED]) for c in hooks}
 
-    print(f"A context switch with its wake-up takes {spread(ns[UNTRACED]):.0f} ns with no hooks.")
+    print(f"A {event} in an untraced process takes {spread(ns[UNTRACED]):.0f} ns with no hooks.")
     print_table(
-        ["", "a switch, ns", "added in the quickest quarter, ns"],
+        ["", f"a {event}, ns", "added in the quickest quarter, ns"],
         [[c.name, f"{spread(ns[c]):.0f}", f"{added_ns[c]:.0f}"] for c in hooks],
     )
     for contender in (DEFAULT, many):
-        ratio = added_ns[contender] / added_ns[EMPTY_HOOKS]
-        print_goal(f"{contender.name} over empty hooks", ratio, 1.5)
-
-
-def probe_time_ns(pid: int) -> int:
-    """The time in a process's uprobe programs, which leaves out the scheduler hooks."""
-    texts = [path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir()]
-    return sum(
-        int(ns)
-        for text in texts
-        if "prog_type:\t2\n" in text
-        for ns in re.findall(r"run_time_ns:\t(\d+)", text)
-    )
+        print_goal(f"{contender.name} over {empty.name}", added_ns[contender] / added_ns[empty], 1.5)
+    print()
 
 
 def work_in_a_pause_us(jvm: Jvm) -> float:
@@ -65,13 +54,14 @@ def work_in_a_pause_us(jvm: Jvm) -> float:
         assert tracer
         before = len(jvm.safepoints())
         jvm.send(f"allocate {PAUSES * 2}")
-        return probe_time_ns(tracer.pid) / 1000 / (len(jvm.safepoints()) - before)
+        probes_ns = sum(runs.ns for runs in bpf_time.runs(tracer.pid).values() if runs.is_probe)
+        return probes_ns / 1000 / (len(jvm.safepoints()) - before)
 
 
 def many_threads(jvms: list[Jvm]) -> None:
     for jvm, threads in zip(jvms, THREADS):
         jvm.send(f"threads {threads}", "gc")
-    with TIMING.attached(0):
+    with bpf_time.TIMING.attached(0):
         us = alternate(jvms, work_in_a_pause_us, ROUNDS // 3)
     few, many = (spread(us[jvm]) for jvm in jvms)
 
@@ -84,5 +74,8 @@ def many_threads(jvms: list[Jvm]) -> None:
 
 def run(lab: Lab) -> None:
     jvms = [lab.jvm(collector="Serial", flags=["-Xmn2m"]) for _ in range(TARGETS)]
-    switches_elsewhere(jvms)
+    cost_elsewhere("switch", EMPTY_HOOKS, jvms)
+    # No other CPU has the tracepoint.
+    if platform.machine() == "x86_64":
+        cost_elsewhere("fault", EMPTY_FAULT_HOOK, jvms)
     many_threads(jvms[: len(THREADS)])

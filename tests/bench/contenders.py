@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import GCTRACE, wait_until
+from harness import BUILD, GCTRACE, wait_until
 from harness.environment import CHILD_ENV, program
 from harness.process import TIMEOUT_S
 
@@ -63,8 +63,15 @@ def gctrace(*options: str) -> Contender:
     return Contender(name, (str(GCTRACE), "-p", "{pid}", *options), ready="STOPPED")
 
 
+def holding(name: str, *arguments: str) -> Contender:
+    """hold.c has the arguments."""
+    return Contender(name, (str(BUILD / "tests/bench/hold"), *arguments), ready="ready")
+
+
 UNTRACED = Contender("no tracer")
 DEFAULT = gctrace()
 NO_WHY = gctrace("--no-why")
 PAUSES_ONLY = gctrace("--pauses-only")
 JAVAGC = Contender("javagc -t 0", ("javagc", "-p", "{pid}", "-t", "0"), ready="GC TIME")
+# The least that any tracer pays for following threads through the scheduler.
+EMPTY_HOOKS = holding("empty hooks", "hooks", "sched_switch", "sched_waking")

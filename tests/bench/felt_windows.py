@@ -17,7 +17,7 @@ from collections.abc import Iterator
 
 from harness import Jvm, Lab, jdks, wait_until
 
-from .contenders import Contender
+from .contenders import EMPTY_HOOKS, Contender
 
 FLAGS = {
     "Serial": ["-Xmn2m"],
@@ -60,7 +60,7 @@ def pause_us(jvm: Jvm, contender: Contender) -> float:
     with contender.attached(jvm.pid) as tracer:
         jvm.send(str(SETTLE))
         quickest_ns = min(int(jvm.send(str(BURST))) for _ in range(BURSTS))
-        if tracer:
+        if tracer and contender != EMPTY_HOOKS:
             # A tracer whose probes never fire would look cheap.
             lines = tracer.line_count
             wait_until(lambda: lines() >= BURST * BURSTS, "the tracer to report the pauses", 10)

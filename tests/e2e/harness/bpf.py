@@ -73,5 +73,10 @@ def find_map(pid: int, name: str) -> Map:
     return found
 
 
+def perf_events(pid: int) -> list[dict[str, Any]]:
+    """The tracepoints and perf-event uprobes that the process has programs on."""
+    return [event for event in _bpftool("perf", "show") if event["pid"] == pid]
+
+
 def link_types(pid: int) -> set[str]:
     return {fields["link_type"] for _, fields in descriptors(pid, "link_type")}
