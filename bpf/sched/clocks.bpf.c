@@ -36,7 +36,7 @@ static __always_inline bool has_the_name(const struct pause_clocks *clocks)
 	       name[0] == clocks->thread_name[0] && name[1] == clocks->thread_name[1];
 }
 
-int clocks_poll(struct thread *thread)
+int clocks_read(struct thread *thread)
 {
 	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
 

@@ -8,7 +8,30 @@
 
 #include "sched/watch.h"
 
-/* Opens the current thread's pause, or has it reached, if its runtime's clock readings say so. */
-int clocks_poll(struct thread *thread);
+int clocks_read(struct thread *thread);
+
+/*
+ * The readings can tell nothing more until the end. One that was adopted may have missed its end.
+ */
+static __always_inline bool clocks_are_known(const struct watch *watch)
+{
+	return watch && watch->reached_ns && !watch->is_adopted;
+}
+
+/*
+ * Like watch_of(), for the current thread. First it opens that thread's pause, or has it reached,
+ * if its runtime's clock readings say so.
+ */
+static __always_inline struct watch *watch_of_current(struct thread *thread)
+{
+	struct target_slot *owner = target_by_id(thread->owner);
+	struct watch *watch = watch_in(owner, thread);
+
+	if (!owner || (thread->role && clocks_are_known(watch)) ||
+	    (!thread->reads_clocks && !owner->clocks.thread_name[0]))
+		return watch;
+	clocks_read(thread);
+	return watch_in(owner, thread);
+}
 
 #endif

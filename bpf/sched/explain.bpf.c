@@ -97,7 +97,8 @@ __noinline int watch_catch_up(struct watch *watch, __u64 now_ns)
 		return 0;
 	if (thread && thread->role && watch_of(thread) && thread->watch == watch->index)
 		running_checkpoint(task, thread, watch, greatest(now_ns, thread->since_ns));
-	return coordinator_spent(watch, watch->state, now_ns);
+	coordinator_spent(watch, watch->state, now_ns);
+	return 0;
 }
 
 __noinline int watch_reached(struct watch *watch, __u64 now_ns)

@@ -82,8 +82,7 @@ int why_dying(struct target_slot *target)
 
 	if (!target || !thread)
 		return 0;
-	clocks_poll(thread);
-	watch = watch_of(thread);
+	watch = watch_of_current(thread);
 	if (watch) {
 		running_checkpoint(task, thread, watch, bpf_ktime_get_ns());
 		suspect(task, thread, watch, target->died_ns);

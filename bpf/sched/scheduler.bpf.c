@@ -31,10 +31,8 @@ static __always_inline void switch_out(struct task_struct *task, struct thread *
 {
 	__u32 state = kernel_state ? sleep_state(task, kernel_state) : GCTRACE_DELAY_RUNQUEUE;
 	__u64 ran_ns = thread->since_ns;
-	struct watch *watch;
+	struct watch *watch = watch_of_current(thread);
 
-	clocks_poll(thread);
-	watch = watch_of(thread);
 	if (watch) {
 		running_close(task, thread, watch, now_ns);
 		if (state == STATE_FUTEX_WAIT)
@@ -86,8 +84,7 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 
 	if (!waker || waker->owner != thread->owner || syscall_of(task) != __NR_futex)
 		return;
-	clocks_poll(waker);
-	watch = watch_of(waker);
+	watch = watch_of_current(waker);
 	if (!watch)
 		return;
 	if (thread->role != ROLE_COORDINATOR) {
@@ -127,6 +124,9 @@ int BPF_PROG(why_waking, struct task_struct *task)
 		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
 		mark_throttling(task, thread);
 	}
+	/* Whoever wakes it, a worker stays one. */
+	if (thread->role == ROLE_WORKER && clocks_are_known(watch))
+		return 0;
 	if (state == STATE_FUTEX_WAIT || !slept_ns)
 		handed_over(thread, slept_ns, now_ns);
 	return 0;
@@ -174,8 +174,7 @@ int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
 	maker = thread ? thread_of(parent) : NULL;
 	if (!maker)
 		return 0;
-	clocks_poll(maker);
-	watch = watch_of(maker);
+	watch = watch_of_current(maker);
 	if (watch && maker->role)
 		make_worker(thread, watch, thread->since_ns);
 	return 0;

@@ -6,22 +6,6 @@
 /* A thread that has stopped for the pause is off its CPU within this time. */
 #define SWITCH_NS 200000ULL
 
-int coordinator_spent(struct watch *watch, __u32 state, __u64 to_ns)
-{
-	struct span *span;
-
-	if (!watch || state >= STATE_COUNT || to_ns <= watch->since_ns)
-		return 0;
-	watch->own.ns[state] += to_ns - watch->since_ns;
-	watch->has_only_run &= state == GCTRACE_DELAY_RUNNING;
-	if (!watch->has_waited && state != GCTRACE_DELAY_RUNNING)
-		watch->head.ns[state] += to_ns - watch->since_ns;
-	span = &watch->history[watch->span_count++ % HISTORY_SPANS];
-	*span = (struct span){ watch->since_ns, to_ns, state };
-	watch->since_ns = to_ns;
-	return 0;
-}
-
 /* Global, so that the verifier looks at its branches once and not for each round of a loop. */
 int history_add(struct watch *watch, __u64 index, __u64 from_ns, __u64 to_ns);
 
@@ -53,33 +37,12 @@ int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns)
 	return 0;
 }
 
-int part_credit(struct thread *thread, struct watch *watch, __u32 state, __u64 length_ns,
-		__u64 awaited_ns);
-
-/* `awaited_ns` is how much of it the coordinator spent waiting. */
-__noinline int part_credit(struct thread *thread, struct watch *watch, __u32 state, __u64 length_ns,
-			   __u64 awaited_ns)
-{
-	if (!thread || !watch || state >= STATE_COUNT || !length_ns)
-		return 0;
-	thread->since_ns += length_ns;
-	thread->spent.ns[state] += length_ns;
-	if (thread->role == ROLE_WORKER)
-		__sync_fetch_and_add(&watch->work.ns[state], awaited_ns);
-	else if (thread->role == ROLE_COORDINATOR)
-		coordinator_spent(watch, state, thread->since_ns);
-	return 0;
-}
-
-int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns);
-
 /* A thread with no role keeps only its longest wait, in case it turns out to matter. */
-__noinline int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns)
+int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns)
 {
 	struct wait *wait;
 
-	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) ||
-	    (!thread->role && length_ns <= thread->wait.duration_ns))
+	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) || (!thread->role && length_ns <= thread->wait.duration_ns))
 		return false;
 	wait = &thread->wait;
 	__builtin_memset(wait, 0, offsetof(struct wait, names));
@@ -89,41 +52,6 @@ __noinline int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __
 	wait->syscall = NO_SYSCALL;
 	wait->stack[0] = '\0';
 	return true;
-}
-
-int span_close(struct thread *thread, struct watch *watch, __u32 first, __u64 first_ns,
-	       __u64 now_ns)
-{
-	__u64 from_ns, length_ns, clock_ns, awaited_ns;
-	__u32 state;
-
-	if (!thread || !watch)
-		return false;
-	if (thread->pause_ns != watch->begin_ns) {
-		thread->pause_ns = watch->begin_ns;
-		thread->spent = (struct spent){ 0 };
-		thread->wait.duration_ns = 0;
-	}
-	from_ns = greatest(thread->since_ns,
-			   thread->role == ROLE_COORDINATOR ? watch->since_ns : watch->begin_ns);
-	length_ns = excess(now_ns, from_ns);
-	first_ns = least(first_ns, length_ns);
-	clock_ns = waited_ns(watch, now_ns);
-	awaited_ns = excess(clock_ns, thread->waited_mark_ns);
-	thread->waited_mark_ns = clock_ns;
-	thread->since_ns = from_ns;
-
-	state = thread->state;
-	if (thread->role == ROLE_COORDINATOR && state == STATE_SLEEPING && length_ns > POLL_NS)
-		state = GCTRACE_DELAY_BLOCKED;
-	part_credit(thread, watch, first, first_ns, least(awaited_ns, first_ns));
-	part_credit(thread, watch, state, length_ns - first_ns, excess(awaited_ns, first_ns));
-
-	if (thread->role == ROLE_WORKER && !awaited_ns)
-		return false;
-	if (first_ns > length_ns / 2)
-		return wait_start(thread, first, from_ns, first_ns);
-	return wait_start(thread, state, from_ns + first_ns, length_ns - first_ns);
 }
 
 int reached_by_now(struct thread *thread, struct watch *watch, __u64 *reached_ns);
@@ -143,11 +71,11 @@ __noinline int reached_by_now(struct thread *thread, struct watch *watch, __u64 
 	return 0;
 }
 
-int thread_arrived(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
+int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
 {
 	__u64 busy_ns = 0, reached_ns = 0;
 
-	if (!thread || !watch || thread->role == ROLE_COORDINATOR)
+	if (!thread || !watch)
 		return 0;
 	reached_by_now(thread, watch, &reached_ns);
 	/* The coordinator may see that a thread has stopped before the scheduler does. */

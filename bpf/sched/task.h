@@ -42,11 +42,11 @@ static __always_inline __u32 sleep_state(struct task_struct *task, __u32 kernel_
 	__s32 syscall = syscall_of(task);
 
 	if (kernel_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
-	    (bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD_PROBED(task, frozen)))
+	    (bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD(task, frozen)))
 		return GCTRACE_DELAY_STOPPED;
 	if (syscall == NO_SYSCALL)
 		return GCTRACE_DELAY_FAULT;
-	if (BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait))
+	if (BPF_CORE_READ_BITFIELD(task, in_iowait))
 		return GCTRACE_DELAY_IO;
 	/* The kernel does not mark a wait for a filesystem's journal as I/O. */
 	if (!(kernel_state & TASK_INTERRUPTIBLE))

@@ -131,10 +131,10 @@ static __always_inline struct watch *watch_at(__u32 owner, __u32 index)
 	return bpf_map_lookup_elem(&watches, &key);
 }
 
-/* The open pause that concerns the thread, or NULL. A role in an earlier pause ends here. */
-static __always_inline struct watch *watch_of(struct thread *thread)
+/* watch_of(), for a caller that has looked the thread's owner up. */
+static __always_inline struct watch *watch_in(const struct target_slot *owner,
+					      struct thread *thread)
 {
-	struct target_slot *owner = target_by_id(thread->owner);
 	struct watch *watch;
 
 	if (!owner)
@@ -149,6 +149,12 @@ static __always_inline struct watch *watch_of(struct thread *thread)
 	}
 	watch = watch_at(thread->owner, owner->newest_watch);
 	return watch && watch->begin_ns >= owner->live_since_ns ? watch : NULL;
+}
+
+/* The open pause that concerns the thread, or NULL. A role in an earlier pause ends here. */
+static __always_inline struct watch *watch_of(struct thread *thread)
+{
+	return watch_in(target_by_id(thread->owner), thread);
 }
 
 /*
