@@ -120,7 +120,7 @@ static __always_inline void close_span(struct task_struct *task, struct watch *w
 	if (thread->state == GCTRACE_DELAY_RUNNING)
 		running_close(task, thread, watch, query->end_ns);
 	else if (thread->state == GCTRACE_DELAY_RUNQUEUE)
-		runqueue_close(task, thread, watch, NULL, 0, query->end_ns);
+		runqueue_close(task, thread, watch, throttling_take(task, thread), NULL, 0, query->end_ns);
 	else
 		sleep_close(task, thread, watch, query->end_ns);
 	if (!query->last_thread[0] || has_name(task, query->last_thread))

@@ -1,5 +1,6 @@
 /* The hooks that follow a target's threads. They fire for the whole host, so they leave early. */
 #include "sched/clocks.h"
+#include "sched/handover.h"
 #include "sched/spent.h"
 #include "sched/waiting.h"
 
@@ -8,13 +9,6 @@
 
 /* The owner of the process whose threads why_seed is about to be shown. */
 ONE_VALUE(seeding, __u32);
-
-static __always_inline void mark_throttling(struct task_struct *task, struct thread *thread)
-{
-	struct task_group *unused;
-
-	throttled_ns(task, thread, &unused);
-}
 
 static __always_inline void make_worker(struct thread *thread, struct watch *watch, __u64 now_ns)
 {
@@ -31,8 +25,12 @@ static __always_inline void switch_out(struct task_struct *task, struct thread *
 {
 	__u32 state = kernel_state ? sleep_state(task, kernel_state) : GCTRACE_DELAY_RUNQUEUE;
 	__u64 ran_ns = thread->since_ns;
-	struct watch *watch = watch_of_current(thread);
+	struct watch *watch;
 
+	throttling_take(task, thread);
+	if (handover_leave(task, thread, state, now_ns))
+		return;
+	watch = watch_of_current(thread);
 	if (watch) {
 		running_close(task, thread, watch, now_ns);
 		if (state == STATE_FUTEX_WAIT)
@@ -41,17 +39,20 @@ static __always_inline void switch_out(struct task_struct *task, struct thread *
 			watch->has_waited = true;
 	}
 	span_open(task, thread, watch, state, now_ns);
-	mark_throttling(task, thread);
 }
 
 /* `colleague_ns` is how long `before` had just worked for the same pause. */
 static __always_inline void switch_in(struct task_struct *task, struct thread *thread,
 				      struct task_struct *before, __u64 colleague_ns, __u64 now_ns)
 {
-	struct watch *watch = watch_of(thread);
+	struct throttling throttling = throttling_take(task, thread);
+	struct watch *watch;
 
+	if (!throttling.ns && handover_enter(task, thread, colleague_ns, now_ns))
+		return;
+	watch = watch_of(thread);
 	if (watch)
-		runqueue_close(task, thread, watch, before, colleague_ns, now_ns);
+		runqueue_close(task, thread, watch, throttling, before, colleague_ns, now_ns);
 	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
 }
 
@@ -82,7 +83,10 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 	struct watch *watch;
 	__u64 ran_ns;
 
-	if (!waker || waker->owner != thread->owner || syscall_of(task) != __NR_futex)
+	if (!waker || waker->owner != thread->owner)
+		return;
+	watch = thread->role == ROLE_COORDINATOR ? handover_watch(waker) : NULL;
+	if ((watch && handover_ran(task, waker, watch, now_ns)) || syscall_of(task) != __NR_futex)
 		return;
 	watch = watch_of_current(waker);
 	if (!watch)
@@ -104,6 +108,19 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 	}
 }
 
+/* `watch` is the result of handover_watch(). */
+static __always_inline void wake(struct task_struct *task, struct thread *thread,
+				 struct watch *watch, __u64 now_ns)
+{
+	throttling_take(task, thread);
+	if (watch && handover_wake(thread, watch, now_ns))
+		return;
+	watch = watch_of(thread);
+	if (watch)
+		sleep_close(task, thread, watch, now_ns);
+	span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
+}
+
 SEC("tp_btf/sched_waking")
 int BPF_PROG(why_waking, struct task_struct *task)
 {
@@ -115,17 +132,17 @@ int BPF_PROG(why_waking, struct task_struct *task)
 	if (!thread)
 		return 0;
 	now_ns = bpf_ktime_get_ns();
-	watch = watch_of(thread);
 	state = thread->state;
+	watch = handover_watch(thread);
 	if (state != GCTRACE_DELAY_RUNNING && state != GCTRACE_DELAY_RUNQUEUE) {
 		slept_ns = now_ns - thread->since_ns;
-		if (watch)
-			sleep_close(task, thread, watch, now_ns);
-		span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
-		mark_throttling(task, thread);
+		wake(task, thread, watch, now_ns);
+	} else {
+		/* For its effect: a role in an earlier pause ends. */
+		watch_of(thread);
 	}
 	/* Whoever wakes it, a worker stays one. */
-	if (thread->role == ROLE_WORKER && clocks_are_known(watch))
+	if (watch && thread->role == ROLE_WORKER)
 		return 0;
 	if (state == STATE_FUTEX_WAIT || !slept_ns)
 		handed_over(thread, slept_ns, now_ns);
@@ -154,7 +171,7 @@ static __always_inline struct thread *track(struct task_struct *task, __u32 owne
 		thread->role = ROLE_NONE;
 		thread->reads_clocks = false;
 		span_open(task, thread, NULL, state, bpf_ktime_get_ns());
-		mark_throttling(task, thread);
+		throttling_take(task, thread);
 		thread->owner = owner;
 	}
 	return thread;

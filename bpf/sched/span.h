@@ -33,6 +33,31 @@ static __always_inline void coordinator_spent(struct watch *watch, __u64 state, 
 	watch->since_ns = to_ns;
 }
 
+/* The coordinator's next span begins. */
+static __always_inline void coordinator_enter(struct watch *watch, __u32 state, __u64 now_ns)
+{
+	watch->state = state;
+	watch->has_waited |= IS_IDLE(state);
+	wait_clock_set(watch, state == STATE_FUTEX_WAIT, now_ns);
+}
+
+/* Credits the workers with time during which the coordinator waited. */
+static __always_inline void workers_spent(struct watch *watch, __u64 state, __u64 awaited_ns)
+{
+	if (awaited_ns)
+		__sync_fetch_and_add(&watch->work.ns[state], awaited_ns);
+}
+
+/* How long the coordinator has waited since the thread's span began. Starts the count anew. */
+static __always_inline __u64 awaited_take(struct thread *thread, const struct watch *watch,
+					  __u64 now_ns)
+{
+	__u64 mark_ns = thread->waited_mark_ns;
+
+	thread->waited_mark_ns = waited_ns(watch, now_ns);
+	return excess(thread->waited_mark_ns, mark_ns);
+}
+
 /* `awaited_ns` is how much of it the coordinator spent waiting. */
 static __always_inline void part_credit(struct thread *thread, struct watch *watch, __u64 state,
 					__u64 length_ns, __u64 awaited_ns)
@@ -44,8 +69,8 @@ static __always_inline void part_credit(struct thread *thread, struct watch *wat
 	thread->spent.ns[state] += length_ns;
 	if (thread->role == ROLE_COORDINATOR)
 		coordinator_spent(watch, state, thread->since_ns);
-	else if (thread->role == ROLE_WORKER && awaited_ns)
-		__sync_fetch_and_add(&watch->work.ns[state], awaited_ns);
+	else if (thread->role == ROLE_WORKER)
+		workers_spent(watch, state, awaited_ns);
 }
 
 /*
@@ -55,7 +80,7 @@ static __always_inline void part_credit(struct thread *thread, struct watch *wat
 static __always_inline bool span_close(struct thread *thread, struct watch *watch, __u32 first,
 				       __u64 first_ns, __u64 now_ns)
 {
-	__u64 from_ns, length_ns, clock_ns, awaited_ns;
+	__u64 from_ns, length_ns, awaited_ns;
 	__u32 state = thread->state;
 
 	if (thread->pause_ns != watch->begin_ns) {
@@ -67,9 +92,7 @@ static __always_inline bool span_close(struct thread *thread, struct watch *watc
 			   thread->role == ROLE_COORDINATOR ? watch->since_ns : watch->begin_ns);
 	length_ns = excess(now_ns, from_ns);
 	first_ns = least(first_ns, length_ns);
-	clock_ns = waited_ns(watch, now_ns);
-	awaited_ns = excess(clock_ns, thread->waited_mark_ns);
-	thread->waited_mark_ns = clock_ns;
+	awaited_ns = awaited_take(thread, watch, now_ns);
 	thread->since_ns = from_ns;
 
 	if (length_ns > POLL_NS && thread->role == ROLE_COORDINATOR && state == STATE_SLEEPING)

@@ -65,18 +65,20 @@ static __always_inline __u64 stolen_ns(struct task_struct *task)
 	return task->se.cfs_rq->rq->prev_steal_time_rq;
 }
 
-/*
- * Moves the marks on, and returns the most that any of the task's cgroups was throttled since they
- * were set. That cgroup is then in `*throttler`.
- */
-static __always_inline __u64 throttled_ns(struct task_struct *task, struct thread *thread,
-					  struct task_group **throttler)
-{
+struct throttling {
+	__u64 ns;
 	struct task_group *group;
-	__u64 most_ns = 0;
+};
+
+/* Moves the marks on, and returns which of the task's cgroups was throttled most since then. */
+static __always_inline struct throttling throttling_take(struct task_struct *task,
+							 struct thread *thread)
+{
+	struct throttling most = { 0 };
+	struct task_group *group;
 
 	if (!bpf_core_field_exists(struct task_group, cfs_bandwidth))
-		return 0;
+		return most;
 	group = task->sched_task_group;
 	for (__u32 depth = 0, level = 0; group && depth < MAX_CGROUP_DEPTH && level < QUOTA_LEVELS;
 	     depth++, group = group->parent) {
@@ -84,13 +86,13 @@ static __always_inline __u64 throttled_ns(struct task_struct *task, struct threa
 
 		if (!total_ns)
 			continue;
-		if (excess(total_ns, thread->throttled_marks_ns[level]) > most_ns) {
-			most_ns = total_ns - thread->throttled_marks_ns[level];
-			*throttler = group;
+		if (excess(total_ns, thread->throttled_marks_ns[level]) > most.ns) {
+			most.ns = total_ns - thread->throttled_marks_ns[level];
+			most.group = group;
 		}
 		thread->throttled_marks_ns[level++] = total_ns;
 	}
-	return most_ns;
+	return most;
 }
 
 /* Starts a span. `watch` may be NULL. */
@@ -104,11 +106,8 @@ static __always_inline void span_open(struct task_struct *task, struct thread *t
 		thread->minor_faults_mark = task->min_flt;
 		thread->major_faults_mark = task->maj_flt;
 	}
-	if (watch && thread->role == ROLE_COORDINATOR) {
-		watch->state = state;
-		watch->has_waited |= IS_IDLE(state);
-		wait_clock_set(watch, state == STATE_FUTEX_WAIT, now_ns);
-	}
+	if (watch && thread->role == ROLE_COORDINATOR)
+		coordinator_enter(watch, state, now_ns);
 }
 
 static __always_inline void running_close(struct task_struct *task, struct thread *thread,

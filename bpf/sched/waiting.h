@@ -51,11 +51,10 @@ static __always_inline bool describe_holder(struct wait *wait, struct task_struc
  * worked for the same pause.
  */
 static __always_inline void runqueue_close(struct task_struct *task, struct thread *thread,
-					   struct watch *watch, struct task_struct *before,
+					   struct watch *watch, struct throttling throttling, struct task_struct *before,
 					   __u64 colleague_ns, __u64 now_ns)
 {
-	struct task_group *throttler = NULL;
-	__u64 first_ns = throttled_ns(task, thread, &throttler);
+	__u64 first_ns = throttling.ns;
 	__u32 first = first_ns ? GCTRACE_DELAY_THROTTLED : GCTRACE_DELAY_RUNNING;
 	bool throttled;
 
@@ -68,7 +67,7 @@ static __always_inline void runqueue_close(struct task_struct *task, struct thre
 	throttled = thread->wait.cause == GCTRACE_DELAY_THROTTLED;
 	name_thread(thread->wait.thread, task);
 	if (throttled)
-		describe_quota(&thread->wait, throttler);
+		describe_quota(&thread->wait, throttling.group);
 	if (throttled || (before && describe_holder(&thread->wait, task, before)))
 		wait_described(thread, watch);
 }

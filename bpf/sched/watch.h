@@ -131,6 +131,12 @@ static __always_inline struct watch *watch_at(__u32 owner, __u32 index)
 	return bpf_map_lookup_elem(&watches, &key);
 }
 
+static __always_inline bool has_role_in(const struct thread *thread, const struct watch *watch)
+{
+	return watch->begin_ns &&
+	       thread->role_ns == (thread->role == ROLE_WORKER ? watch->work_ns : watch->begin_ns);
+}
+
 /* watch_of(), for a caller that has looked the thread's owner up. */
 static __always_inline struct watch *watch_in(const struct target_slot *owner,
 					      struct thread *thread)
@@ -141,9 +147,7 @@ static __always_inline struct watch *watch_in(const struct target_slot *owner,
 		return NULL;
 	if (thread->role) {
 		watch = watch_at(thread->owner, thread->watch);
-		if (watch && watch->begin_ns &&
-		    thread->role_ns ==
-			    (thread->role == ROLE_WORKER ? watch->work_ns : watch->begin_ns))
+		if (watch && has_role_in(thread, watch))
 			return watch;
 		thread->role = ROLE_NONE;
 	}
