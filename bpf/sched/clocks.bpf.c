@@ -39,11 +39,15 @@ static __always_inline bool has_the_name(const struct pause_clocks *clocks)
 int clocks_read(struct thread *thread)
 {
 	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
+	__u64 begin_ns;
 
 	if (!thread || !owner || (!thread->reads_clocks && !has_the_name(&owner->clocks)))
 		return 0;
-	return clocks_follow(owner, thread,
-			     clock_reading(&owner->clocks, owner->clocks.begin_ns_at),
+	begin_ns = clock_reading(&owner->clocks, owner->clocks.begin_ns_at);
+	/* Between pauses, which is most of the time, one read of the target's memory is enough. */
+	if (thread->role != ROLE_COORDINATOR && begin_ns < thread->since_ns)
+		return 0;
+	return clocks_follow(owner, thread, begin_ns,
 			     clock_reading(&owner->clocks, owner->clocks.reached_ns_at));
 }
 
@@ -51,6 +55,7 @@ int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
 {
 	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
 	struct thread *thread = owner ? thread_of(bpf_get_current_task_btf()) : NULL;
+	struct watch *watch;
 	int number;
 
 	if (!target || !owner || !thread)
@@ -58,8 +63,14 @@ int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
 	thread->reads_clocks = owner->clocks.begin_ns_at != 0;
 	owner->clocks.thread_name[0] = 0;
 	number = clocks_follow(owner, thread, begin_ns, reached_ns);
-	if (number || begin_ns >= target->live_since_ns)
+	if (number)
 		return number;
+	/* The end of an earlier pause was missed. Its watch would keep the hooks from looking. */
+	watch = watch_of(thread);
+	if (watch && thread->role == ROLE_COORDINATOR && thread->role_ns < begin_ns)
+		watch->begin_ns = 0;
+	if (begin_ns >= target->live_since_ns)
+		return 0;
 	/* It began before the attach, and was not seen then. Its time so far is unexplained. */
 	return why_begin(owner, 0, bpf_ktime_get_ns());
 }

@@ -8,10 +8,12 @@
 
 #include "sched/watch.h"
 
+/* The part of watch_of_current() that reads the target's memory. */
 int clocks_read(struct thread *thread);
 
 /*
- * The readings can tell nothing more until the end. One that was adopted may have missed its end.
+ * Whether the readings have nothing more to tell until the end of this pause. An adopted watch may
+ * have been opened after that end, and only the readings of the next pause will show it.
  */
 static __always_inline bool clocks_are_known(const struct watch *watch)
 {
@@ -27,7 +29,7 @@ static __always_inline struct watch *watch_of_current(struct thread *thread)
 	struct target_slot *owner = target_by_id(thread->owner);
 	struct watch *watch = watch_in(owner, thread);
 
-	if (!owner || (thread->role && clocks_are_known(watch)) ||
+	if (!owner || (thread->role == ROLE_COORDINATOR && clocks_are_known(watch)) ||
 	    (!thread->reads_clocks && !owner->clocks.thread_name[0]))
 		return watch;
 	clocks_read(thread);

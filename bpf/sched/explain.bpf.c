@@ -43,14 +43,16 @@ int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, 
 	watch = watch_at(owner->id, number - 1);
 	if (!watch)
 		return 0;
+	if (watch->has_waits) {
+		watch->event.why.holder_count = 0;
+		for (__u32 i = 0; i < WAIT_COUNT; i++)
+			watch->event.why.waits[i].duration_ns = 0;
+	}
 	CLEAR_BETWEEN(watch, reached_ns, sum);
 	watch->arrived_ns = 0;
 	watch->newest.duration_ns = 0;
 	watch->event.why.spent = (struct spent){ 0 };
 	watch->event.why.last_thread[0] = '\0';
-	watch->event.why.holder_count = 0;
-	for (__u32 i = 0; i < WAIT_COUNT; i++)
-		watch->event.why.waits[i].duration_ns = 0;
 	watch->index = number - 1;
 	watch->has_only_run = true;
 	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
@@ -135,6 +137,7 @@ static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
 	wait->start_ns = watch->begin_ns;
 	wait->duration_ns = late_ns;
 	__builtin_memcpy(wait->thread, watch->late_name, THREAD_NAME_SIZE);
+	watch->has_waits = true;
 }
 
 int explain_stopping(struct watch *watch);
@@ -142,7 +145,7 @@ int explain_stopping(struct watch *watch);
 /* From the begin until the pause was reached. It comes first, into an empty explanation. */
 __noinline int explain_stopping(struct watch *watch)
 {
-	__u64 late_ns, head_ns = 0, idle_ns;
+	__u64 late_ns, idle_ns;
 	struct spent *why;
 
 	if (!watch || !watch->reached_ns)
@@ -156,13 +159,13 @@ __noinline int explain_stopping(struct watch *watch)
 		return spent_blend(why, &watch->stopping, UNKNOWN_NS);
 
 	late_ns = excess(least(watch->arrived_ns, watch->reached_ns), watch->begin_ns);
-	spent_busy(&watch->head, &head_ns);
-	spent_blend(why, &watch->late, excess(late_ns, head_ns));
+	spent_blend(why, &watch->late, excess(late_ns, spent_busy_ns(&watch->head)));
 	why->ns[GCTRACE_DELAY_LATE_THREAD] = why->ns[GCTRACE_DELAY_RUNNING] + idle_ns;
 	why->ns[GCTRACE_DELAY_RUNNING] = 0;
 	spent_blend(why, &watch->head, late_ns);
 	spent_blend(why, &watch->gap, UNKNOWN_NS);
-	wait_keep(watch, &watch->late_wait);
+	if (watch->late_wait.duration_ns)
+		wait_keep(watch, &watch->late_wait);
 	if (late_ns >= SURELY_LAST_NS &&
 	    idle_ns + watch->gap.ns[GCTRACE_DELAY_RUNNING] <= least(late_ns, POLL_NS))
 		name_last_thread(watch, late_ns);
@@ -199,6 +202,9 @@ __noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
 	spent_blend(&watch->event.why.spent, &watch->own, UNKNOWN_NS);
 	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[STATE_FUTEX_WAIT]);
 
+	if (!watch->has_waits && !watch->newest.duration_ns)
+		return 0;
+	watch->has_waits = true;
 	for (__u32 i = 0; i < WAIT_AFTER_END; i++)
 		clip_wait(watch, &watch->event.why.waits[i], end_ns);
 	clip_wait(watch, &watch->newest, end_ns);
@@ -215,38 +221,55 @@ static __always_inline void explain_earlier(struct watch *watch, __u64 start_ns)
 	struct wait *wait = &why->waits[WAIT_OF(GCTRACE_DELAY_LATE_THREAD)];
 	__u64 earlier_ns = excess(watch->begin_ns, start_ns);
 
-	if (!wait->duration_ns || why->spent.ns[GCTRACE_DELAY_LATE_THREAD] < wait->duration_ns / 10)
+	if (!earlier_ns || !wait->duration_ns ||
+	    why->spent.ns[GCTRACE_DELAY_LATE_THREAD] < wait->duration_ns / 10)
 		return;
 	why->spent.ns[GCTRACE_DELAY_LATE_THREAD] += earlier_ns;
 	wait->duration_ns += earlier_ns;
 }
 
-int settle_cause(struct explanation *why, __u64 cause, __u64 *left_ns);
+int settle_causes(struct spent *why, __u64 duration_ns);
 
-/* Holds a cause to what is left of the pause. True if it has a wait to show. */
-__noinline int settle_cause(struct explanation *why, __u64 cause, __u64 *left_ns)
+/* Holds each cause to what is left of the pause. The rest is unexplained. */
+__noinline int settle_causes(struct spent *why, __u64 duration_ns)
 {
-	__u64 ns, index = WAIT_OF(cause);
+	__u64 left_ns = duration_ns;
 
-	if (!why || !left_ns || cause >= GCTRACE_DELAY_COUNT)
+	if (!why)
+		return 0;
+	FOR_EACH_CAUSE (cause) {
+		why->ns[cause] = cause == GCTRACE_DELAY_UNEXPLAINED
+					 ? left_ns
+					 : least(why->ns[cause], left_ns);
+		left_ns -= why->ns[cause];
+	}
+	return 0;
+}
+
+int settle_waits(struct explanation *why);
+
+/* A wait that was off the critical path explains nothing. True if any is left to show. */
+__noinline int settle_waits(struct explanation *why)
+{
+	__u64 shown_ns = 0;
+
+	if (!why)
 		return false;
-	ns = cause == GCTRACE_DELAY_UNEXPLAINED ? *left_ns : least(why->spent.ns[cause], *left_ns);
-	why->spent.ns[cause] = ns;
-	*left_ns -= ns;
-	barrier_var(index);
-	if (index >= WAIT_AFTER_END)
-		return false;
-	/* A wait that was off the critical path explains nothing. */
-	if (ns < LONG_WAIT_NS / 2)
-		why->waits[index].duration_ns = 0;
-	return why->waits[index].duration_ns != 0;
+	FOR_EACH_CAUSE (cause) {
+		if (!IS_WAIT(cause))
+			continue;
+		if (why->spent.ns[cause] < LONG_WAIT_NS / 2)
+			why->waits[WAIT_OF(cause)].duration_ns = 0;
+		shown_ns |= why->waits[WAIT_OF(cause)].duration_ns;
+	}
+	if (!why->waits[WAIT_OF(GCTRACE_DELAY_RUNQUEUE)].duration_ns)
+		why->holder_count = 0;
+	return shown_ns || why->waits[WAIT_AFTER_END].duration_ns;
 }
 
 __noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns)
 {
-	__u64 left_ns = duration_ns;
 	struct explanation *why;
-	int has_waits = 0;
 
 	if (!watch)
 		return false;
@@ -262,11 +285,8 @@ __noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration
 	explain_stopping(watch);
 	explain_earlier(watch, start_ns);
 	explain_work(watch, greatest(start_ns + duration_ns, watch->work_ns), now_ns);
-	FOR_EACH_CAUSE (cause)
-		has_waits |= settle_cause(why, cause, &left_ns);
-	if (!why->waits[WAIT_OF(GCTRACE_DELAY_RUNQUEUE)].duration_ns)
-		why->holder_count = 0;
-	return has_waits || why->waits[WAIT_AFTER_END].duration_ns;
+	settle_causes(&why->spent, duration_ns);
+	return watch->has_waits && settle_waits(why);
 }
 
 int count_waits(struct explanation *all, const struct explanation *why);

@@ -20,7 +20,8 @@ static __always_inline struct watch *handover_watch(const struct thread *thread)
 	if (!clocks_are_known(watch) || thread->since_ns <= watch->reached_ns ||
 	    !has_role_in(thread, watch))
 		return NULL;
-	return watch;
+	/* It may be a worker for one runtime, and about to begin a pause of another. */
+	return thread->role == ROLE_WORKER && thread->reads_clocks ? NULL : watch;
 }
 
 /* Credits a running thread with its time so far, unless it had page faults or stolen time. */
@@ -74,7 +75,7 @@ static __always_inline bool handover_wake(struct thread *thread, struct watch *w
  * for `colleague_ns`.
  */
 static __always_inline bool handover_enter(struct task_struct *task, struct thread *thread,
-					    __u64 colleague_ns, __u64 now_ns)
+					   __u64 colleague_ns, __u64 now_ns)
 {
 	struct watch *watch = handover_watch(thread);
 	__u64 length_ns = now_ns - thread->since_ns;

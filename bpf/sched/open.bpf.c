@@ -61,11 +61,8 @@ int why_adopt(struct bpf_iter__task *ctx)
 static __always_inline void suspect(struct task_struct *task, struct thread *thread,
 				    struct watch *watch, __u64 now_ns)
 {
-	__u64 busy_ns = 0;
-
-	spent_busy(&thread->spent, &busy_ns);
 	if (watch->reached_ns || thread->role || IS_IDLE(thread->state) ||
-	    busy_ns < excess(now_ns, watch->begin_ns) / 10 * 9 ||
+	    spent_busy_ns(&thread->spent) < excess(now_ns, watch->begin_ns) / 10 * 9 ||
 	    __sync_fetch_and_add(&watch->suspects, 1))
 		return;
 	watch->late = thread->spent;
@@ -120,7 +117,8 @@ static __always_inline void close_span(struct task_struct *task, struct watch *w
 	if (thread->state == GCTRACE_DELAY_RUNNING)
 		running_close(task, thread, watch, query->end_ns);
 	else if (thread->state == GCTRACE_DELAY_RUNQUEUE)
-		runqueue_close(task, thread, watch, throttling_take(task, thread), NULL, 0, query->end_ns);
+		runqueue_close(task, thread, watch, throttling_take(task, thread), NULL, 0,
+			       query->end_ns);
 	else
 		sleep_close(task, thread, watch, query->end_ns);
 	if (!query->last_thread[0] || has_name(task, query->last_thread))

@@ -85,6 +85,7 @@ static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, _
 
 	if (!waker || waker->owner != thread->owner)
 		return;
+	/* A worker that has finished is credited now, as the pause may end before it sleeps. */
 	watch = thread->role == ROLE_COORDINATOR ? handover_watch(waker) : NULL;
 	if ((watch && handover_ran(task, waker, watch, now_ns)) || syscall_of(task) != __NR_futex)
 		return;

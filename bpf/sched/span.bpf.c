@@ -42,7 +42,8 @@ int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_
 {
 	struct wait *wait;
 
-	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) || (!thread->role && length_ns <= thread->wait.duration_ns))
+	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) ||
+	    (!thread->role && length_ns <= thread->wait.duration_ns))
 		return false;
 	wait = &thread->wait;
 	__builtin_memset(wait, 0, offsetof(struct wait, names));
@@ -73,7 +74,7 @@ __noinline int reached_by_now(struct thread *thread, struct watch *watch, __u64 
 
 int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
 {
-	__u64 busy_ns = 0, reached_ns = 0;
+	__u64 reached_ns = 0;
 
 	if (!thread || !watch)
 		return 0;
@@ -82,8 +83,7 @@ int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u6
 	if (reached_ns && (ran_ns > reached_ns || now_ns > reached_ns + SWITCH_NS))
 		return 0;
 	/* A thread that was idle for a good part of the time was not being waited for. */
-	spent_busy(&thread->spent, &busy_ns);
-	if (busy_ns < excess(now_ns, watch->begin_ns) / 10 * 9 ||
+	if (spent_busy_ns(&thread->spent) < excess(now_ns, watch->begin_ns) / 10 * 9 ||
 	    __sync_lock_test_and_set(&watch->keeping, 1))
 		return 0;
 	watch->has_waited = true;

@@ -2,6 +2,9 @@
  * A span is a stretch that one thread spent in one state, such as running or waiting for a disk.
  * When it ends during a pause, these add its length to the causes of that pause, in a way that
  * depends on whether the thread is the coordinator, a worker or neither (see watch.h).
+ *
+ * What every span takes is inline. A kernel that guards against speculation through returns makes
+ * each call cost more than one of these steps.
  */
 #ifndef GCTRACE_BPF_SCHED_SPAN_H
 #define GCTRACE_BPF_SCHED_SPAN_H

@@ -7,7 +7,15 @@
 #include "sched/watch.h"
 
 /* The time in all states but the idle ones. */
-int spent_busy(const struct spent *spent, __u64 *busy_ns);
+static __always_inline __u64 spent_busy_ns(const struct spent *spent)
+{
+	__u64 busy_ns = 0;
+
+	FOR_EACH_CAUSE (state)
+		busy_ns += spent->ns[state];
+	return busy_ns;
+}
+
 /* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
 int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
 

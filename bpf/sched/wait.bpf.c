@@ -87,6 +87,7 @@ __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 		held.ns = wait->held_us * 1000ULL;
 		holder_add(&watch->event.why, &held);
 	}
+	watch->has_waits = true;
 	watch->keeping = 0;
 	return 0;
 }

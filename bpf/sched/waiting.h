@@ -51,8 +51,9 @@ static __always_inline bool describe_holder(struct wait *wait, struct task_struc
  * worked for the same pause.
  */
 static __always_inline void runqueue_close(struct task_struct *task, struct thread *thread,
-					   struct watch *watch, struct throttling throttling, struct task_struct *before,
-					   __u64 colleague_ns, __u64 now_ns)
+					   struct watch *watch, struct throttling throttling,
+					   struct task_struct *before, __u64 colleague_ns,
+					   __u64 now_ns)
 {
 	__u64 first_ns = throttling.ns;
 	__u32 first = first_ns ? GCTRACE_DELAY_THROTTLED : GCTRACE_DELAY_RUNNING;

@@ -68,8 +68,8 @@ struct watch {
 	__u32 state;
 	__u8 has_waited;
 	__u8 has_only_run;
-	__u8 is_adopted; /* opened by user space, after the begin of its pause */
-	__u8 zero;
+	__u8 is_adopted;  /* opened by user space, after the begin of its pause */
+	__u8 has_waits;	  /* while it is not set, those of `event` are empty and need no look */
 	__u64 wait_clock; /* see waited_ns() */
 	__u64 span_count;
 	struct spent own;
