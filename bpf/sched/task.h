@@ -36,17 +36,32 @@ static __always_inline bool is_output(__s32 syscall)
 	       syscall == __NR_fsync || syscall == __NR_fdatasync;
 }
 
+/*
+ * A bitfield, read without a helper's call. The analyzer does not know that its size is always one
+ * of those that libbpf's macro has a case for.
+ * NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign)
+ */
+static __always_inline bool is_frozen(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD(task, frozen);
+}
+
+static __always_inline bool waits_for_io(struct task_struct *task)
+{
+	return BPF_CORE_READ_BITFIELD(task, in_iowait);
+}
+/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
+
 /* The order matters: a stopped task is frozen too, and a fault may wait for I/O. */
 static __always_inline __u32 sleep_state(struct task_struct *task, __u32 kernel_state)
 {
 	__s32 syscall = syscall_of(task);
 
-	if (kernel_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
-	    (bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD(task, frozen)))
+	if (kernel_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) || is_frozen(task))
 		return GCTRACE_DELAY_STOPPED;
 	if (syscall == NO_SYSCALL)
 		return GCTRACE_DELAY_FAULT;
-	if (BPF_CORE_READ_BITFIELD(task, in_iowait))
+	if (waits_for_io(task))
 		return GCTRACE_DELAY_IO;
 	/* The kernel does not mark a wait for a filesystem's journal as I/O. */
 	if (!(kernel_state & TASK_INTERRUPTIBLE))

@@ -45,7 +45,8 @@ def cost_elsewhere(event: str, empty: Contender, jvms: list[Jvm]) -> None:
         [[c.name, f"{spread(ns[c]):.0f}", f"{added_ns[c]:.0f}"] for c in hooks],
     )
     for contender in (DEFAULT, many):
-        print_goal(f"{contender.name} over {empty.name}", added_ns[contender] / added_ns[empty], 1.5)
+        ratio = added_ns[contender] / added_ns[empty]
+        print_goal(f"{contender.name} over {empty.name}", ratio, 1.5)
     print()
 
 
