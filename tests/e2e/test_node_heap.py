@@ -98,7 +98,8 @@ def start_without_symbol(lab, name):
         (lab.directory / folder).mkdir()
     renamed = library.read_bytes().replace(name.encode(), name.upper().encode())
     (lab.directory / "lib" / library.name).write_bytes(renamed)
-    command[command.index(home / "bin/node")] = shutil.copy(home / "bin/node", lab.directory / "bin")
+    node = home / "bin/node"
+    command[command.index(node)] = shutil.copy(node, lab.directory / "bin")
     return runtimes.start(lab, ["env", f"LD_LIBRARY_PATH={home}/lib", *command])
 
 
