@@ -62,6 +62,7 @@ enum gc_part {
 	GC_PART_YOUNG_PHASES,
 	GC_PART_POOLS,
 	GC_PART_STALLS,
+	GC_PART_LIVE_SET,
 	GC_PART_COUNT
 };
 
@@ -151,6 +152,7 @@ struct hotspot_gc {
 	struct hotspot_triggers triggers;
 	struct hotspot_g1 g1;
 	struct hotspot_shenandoah shenandoah;
+	struct hotspot_z z;
 
 	/* Written by the adapter. */
 	__u8 broken[GC_PART_COUNT];

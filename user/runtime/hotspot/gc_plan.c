@@ -149,6 +149,8 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 	g_autofree char *unexpected = unexpected_layout(jvm);
 	const struct probe_spec *evacuation =
 		scheme->find_evacuation ? scheme->find_evacuation(planning) : scheme->evacuation;
+	const struct probe_spec *live_set =
+		scheme->find_live_set ? scheme->find_live_set(planning) : scheme->live_set;
 
 	gc_find_cause_names(jvm, planning->symbols);
 	gc->logs_abandoned_young =
@@ -163,6 +165,10 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 		add_probed(planning, "evacuation", evacuation);
 	else
 		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);
+	if (live_set || !scheme->find_live_set)
+		add_probed(planning, "live_set", live_set);
+	else
+		plan_unavailable(planning->plan, "live_set", "%s", unexpected);
 	add_probed(planning, "stalls", scheme->stalls);
 	if (scheme->triggers)
 		add_derived(planning, "trigger", gc_find_allocation_operations(planning),
@@ -218,6 +224,7 @@ bool gc_take(const struct jvm *jvm, const void *event, size_t size)
 		[GC_PART_YOUNG_PHASES] = "young_phases",
 		[GC_PART_POOLS] = "pools",
 		[GC_PART_STALLS] = "stalls",
+		[GC_PART_LIVE_SET] = "live_set",
 	};
 
 	if (size != sizeof(struct part_disabled_event))

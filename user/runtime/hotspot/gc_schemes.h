@@ -36,6 +36,9 @@ struct gc_scheme {
 	const struct probe_spec *evacuation;
 	/* In place of that list: picks the probes that fit the build, and finds what they read. */
 	const struct probe_spec *(*find_evacuation)(const struct planning *planning);
+	/* The same pair for the live set of a cycle that leaves garbage behind. */
+	const struct probe_spec *live_set;
+	const struct probe_spec *(*find_live_set)(const struct planning *planning);
 	const struct probe_spec *stalls;
 	enum allocation_source allocation;
 	bool triggers; /* it has a young generation, which it collects for one thread at a time */
