@@ -16,6 +16,22 @@ enum shenandoah_record {
 	RECORD_SHENANDOAH_RECYCLES,
 };
 
+/* What a probe for the live set is on. */
+enum shenandoah_live_site {
+	SITE_SHENANDOAH_CYCLE_BEGINS,
+	SITE_SHENANDOAH_DEGENERATION_BEGINS,
+	SITE_SHENANDOAH_REQUESTS_OPERATION,
+};
+
+/* What the collection in progress marks, until its result has been read. */
+enum shenandoah_marking {
+	MARKING_NONE, /* nothing that leads to a live set */
+	MARKING_WHOLE_HEAP,
+	MARKING_WHOLE_HEAP_IN_PAUSE,
+	MARKING_BOOTSTRAP, /* the young generation, and from there the roots of an old marking */
+	MARKING_OLD,
+};
+
 /* Offsets in a ShenandoahCollectionSet. The last three are of live bytes, in generational mode. */
 struct shenandoah_cset_offsets {
 	__u16 garbage;
@@ -43,6 +59,14 @@ struct shenandoah_regions {
 	__u8 in_cset;
 	__u8 pinned_in_cset;
 	__u8 trash;
+	__u32 humongous_states; /* a bit for each */
+};
+
+/* In a JVM without generations, all are 0. */
+struct shenandoah_generations {
+	__u64 global_vtable;
+	__u64 old_vtable;
+	__u64 affiliations_at; /* a ShenandoahAffiliation of one byte for each region */
 };
 
 struct hotspot_shenandoah {
@@ -50,9 +74,15 @@ struct hotspot_shenandoah {
 	__u64 region_bytes;
 	struct shenandoah_cset_offsets cset_offsets;
 	struct shenandoah_regions regions;
+	struct shenandoah_generations generations;
+	__u64 final_mark_vtable; /* of the VM operation */
 
 	/* Written by the adapter. */
-	__u64 cset; /* from its choice until it has been read */
+	__u64 cset;    /* from its choice until it has been read */
+	__u64 marking; /* enum shenandoah_marking */
+	/* From the end of a bootstrap cycle's marking to that of the old one. */
+	__u64 bootstrap_live_bytes; /* 0 if it is not known */
+	__u64 bootstrap_old_humongous_bytes;
 };
 
 #endif

@@ -3,6 +3,7 @@
  * off too, and the record is read. Elsewhere the same figures are counted from the regions.
  */
 #include "runtime/hotspot/evacuation.h"
+#include "runtime/hotspot/shenandoah.h"
 
 /* A ShenandoahEvacuationInformation, in the JVM's order, which is not JFR's. */
 struct shenandoah_info {
@@ -154,8 +155,6 @@ struct region_walk {
 	bool failed;
 };
 
-#define WORD(words, index) (words)[(index) & (SHENANDOAH_REGION_WORDS - 1)]
-
 /*
  * The program has been allocating since the choice, so a region's state no longer says whether it
  * was empty then. Its live data does: only marking sets that, and every region that was in use
@@ -164,23 +163,19 @@ struct region_walk {
 static long count_region(__u64 index, struct region_walk *walk)
 {
 	const struct shenandoah_regions *regions = walk->regions;
-	__u64 words[SHENANDOAH_REGION_WORDS], live_bytes;
-	__u32 state;
+	struct shenandoah_region region;
 
-	if (!READ_USER(&words, regions->first + index * regions->stride_bytes)) {
+	if (!read_region(regions, index, &region)) {
 		walk->failed = true;
 		return 1;
 	}
-	state = (__u32)WORD(words, regions->state_word);
-	live_bytes = WORD(words, regions->live_word) * WORD_BYTES;
-	if (state == regions->trash) {
+	if (region.state == regions->trash) {
 		walk->trash_regions++;
-		walk->trash_bytes +=
-			WORD(words, regions->top_word) - WORD(words, regions->bottom_word);
-	} else if (state == regions->in_cset || state == regions->pinned_in_cset) {
+		walk->trash_bytes += region.used_bytes;
+	} else if (region.state == regions->in_cset || region.state == regions->pinned_in_cset) {
 		walk->cset_regions++;
-		walk->cset_live_bytes += live_bytes;
-	} else if (!live_bytes) {
+		walk->cset_live_bytes += region.live_bytes;
+	} else if (!region.live_bytes) {
 		walk->free_regions++;
 	}
 	return 0;
@@ -199,11 +194,8 @@ static __always_inline int count_regions(struct target_slot *target,
 	struct shenandoah_info info = {};
 	__u64 cset = gc->shenandoah.cset;
 
-	if (!cset) /* It recycles again at the end of a cycle, for the evacuated regions. */
-		return 0;
 	bpf_loop(walk.regions->count, count_region, &walk, 0);
-	/* A page that the kernel is moving cannot be read. The set's own figures may still be had.
-	 */
+	/* The set's own figures may be had even if the regions' cannot. */
 	if (walk.failed || !read_cset(gc, cset, &info)) {
 		lose(target, LOSS_BAD_POINTER);
 		return gc_cset_read(target, collection);
@@ -249,19 +241,21 @@ SEC("uprobe")
 int hotspot_shenandoah_evacuation(struct pt_regs *ctx)
 {
 	struct target_slot *target = gc_target(ctx, GC_PART_EVACUATION);
-	struct open_collection *collection =
-		target ? gc_find(target, read_gc_id(gc_of(target)->tracers[0].id_at)) : NULL;
+	struct open_collection *collection = target ? shenandoah_collection(target) : NULL;
 	__u32 record = uprobe_argument(ctx);
 
 	if (!collection)
 		return 0;
-	switch (record) {
-	case RECORD_SHENANDOAH_CHOOSES:
+	if (record == RECORD_SHENANDOAH_CHOOSES) {
 		gc_of(target)->shenandoah.cset = PT_REGS_PARM2(ctx);
 		return 0;
-	case RECORD_SHENANDOAH_RECYCLES:
-		return count_regions(target, collection);
-	default:
-		return take_record(target, collection, ctx, record);
 	}
+	/* It recycles again at the end of a cycle, for the evacuated regions. */
+	if (record == RECORD_SHENANDOAH_RECYCLES && !gc_of(target)->shenandoah.cset)
+		return 0;
+	/* A degenerated collection's live set needs no probe of its own inside the pause. */
+	if (gc_of(target)->shenandoah.marking == MARKING_WHOLE_HEAP_IN_PAUSE)
+		shenandoah_marking_ended(target);
+	return record == RECORD_SHENANDOAH_RECYCLES ? count_regions(target, collection)
+						    : take_record(target, collection, ctx, record);
 }

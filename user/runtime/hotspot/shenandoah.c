@@ -1,4 +1,5 @@
 /* How to follow Shenandoah, in each of its modes. */
+#include "runtime/hotspot/gc_objects.h"
 #include "runtime/hotspot/gc_scheme_rows.h"
 #include "runtime/hotspot/peek.h"
 
@@ -49,6 +50,28 @@ static const struct probe_spec by_regions[] = {
 	READS("_ZN17ShenandoahFreeSet13recycle_trashEv", RECYCLES),
 	{ 0 },
 };
+
+#define AT(site, function) PROBE("hotspot_shenandoah_live_set", function, SITE_SHENANDOAH_##site)
+#define CYCLE_CONSTRUCTOR "_ZN22ShenandoahConcurrentGCC1E"
+#define DEGENERATION_CONSTRUCTOR "_ZN17ShenandoahDegenGCC1EN12ShenandoahGC20ShenandoahDegenPointE"
+#define GENERATION "P20ShenandoahGeneration"
+/* The function that asks for Final Mark alone is inlined in some builds. */
+#define ANY_OPERATION AT(REQUESTS_OPERATION, "_ZN8VMThread7executeEP12VM_Operation")
+
+static const struct probe_spec live_set_before_generations[] = {
+	AT(CYCLE_BEGINS, CYCLE_CONSTRUCTOR "v"),
+	AT(DEGENERATION_BEGINS, DEGENERATION_CONSTRUCTOR),
+	ANY_OPERATION,
+	{ 0 },
+};
+
+/* In a JVM that has generations, every mode says which one it collects. */
+static const struct probe_spec live_set_by_generation[] = {
+	AT(CYCLE_BEGINS, CYCLE_CONSTRUCTOR GENERATION "b"),
+	AT(DEGENERATION_BEGINS, DEGENERATION_CONSTRUCTOR GENERATION),
+	ANY_OPERATION,
+	{ 0 },
+};
 /* clang-format on */
 
 static const struct layout *layout_of(unsigned int jdk)
@@ -79,7 +102,7 @@ static bool to_word(uint64_t offset, __u8 *word)
 static bool find_region_fields(const struct jvm *jvm, const struct layout *layout,
 			       struct shenandoah_regions *regions)
 {
-	uint64_t bottom, top, state, in_cset, pinned_in_cset, trash;
+	uint64_t bottom, top, state, in_cset, pinned_in_cset, trash, humongous[3];
 	const struct wanted_field fields[] = {
 		{ "ShenandoahHeapRegion::_bottom", &bottom },
 		{ "ShenandoahHeapRegion::_top", &top },
@@ -90,6 +113,9 @@ static bool find_region_fields(const struct jvm *jvm, const struct layout *layou
 		{ "ShenandoahHeapRegion::_cset", &in_cset },
 		{ "ShenandoahHeapRegion::_pinned_cset", &pinned_in_cset },
 		{ "ShenandoahHeapRegion::_trash", &trash },
+		{ "ShenandoahHeapRegion::_humongous_start", &humongous[0] },
+		{ "ShenandoahHeapRegion::_pinned_humongous_start", &humongous[1] },
+		{ "ShenandoahHeapRegion::_humongous_cont", &humongous[2] },
 		{ 0 },
 	};
 
@@ -99,13 +125,18 @@ static bool find_region_fields(const struct jvm *jvm, const struct layout *layou
 	regions->in_cset = (__u8)in_cset;
 	regions->pinned_in_cset = (__u8)pinned_in_cset;
 	regions->trash = (__u8)trash;
+	for (size_t i = 0; i < G_N_ELEMENTS(humongous); i++)
+		regions->humongous_states |= humongous[i] < 32 ? 1U << humongous[i] : 0;
 	return to_word(bottom, &regions->bottom_word) && to_word(top, &regions->top_word) &&
 	       to_word(state, &regions->state_word) &&
 	       to_word(top + layout->live_after_top, &regions->live_word);
 }
 
-/* The heap has a pointer to each region. They are evenly spaced, which saves the walk a read. */
-static bool find_regions(const struct planning *planning)
+/*
+ * The heap has a pointer to each region. They are evenly spaced, which saves the walk a read. In a
+ * JVM with generations, the member after that table says which one each region belongs to.
+ */
+static bool find_regions(const struct planning *planning, const struct layout *layout)
 {
 	const struct jvm *jvm = planning->jvm;
 	struct hotspot_gc *gc = &planning->state->gc;
@@ -119,7 +150,8 @@ static bool find_regions(const struct planning *planning)
 	};
 	g_auto(peek_t) peek = peek_begin(jvm->process);
 
-	if (!vmstructs_fields(jvm->structs, fields, NULL))
+	if (!find_region_fields(jvm, layout, regions) ||
+	    !vmstructs_fields(jvm->structs, fields, NULL))
 		return false;
 
 	uint64_t heap = peek_word(&peek, heap_at);
@@ -128,6 +160,9 @@ static bool find_regions(const struct planning *planning)
 
 	if (count > MAX_REGIONS || count != gc->heap_max_bytes / gc->shenandoah.region_bytes)
 		return false;
+	if (gc_vtable_of(planning, "ShenandoahOldGeneration"))
+		gc->shenandoah.generations.affiliations_at =
+			peek_word(&peek, heap + table_offset + WORD_BYTES);
 	regions->count = (__u32)count;
 	regions->first = peek_word(&peek, table);
 	regions->stride_bytes = (__u32)(peek_word(&peek, table + WORD_BYTES) - regions->first);
@@ -164,15 +199,30 @@ static const struct probe_spec *find_plain_evacuation(const struct planning *pla
 		return NULL;
 	if (record)
 		return record;
-	if (!find_region_fields(planning->jvm, layout, &planning->state->gc.shenandoah.regions))
+	return find_regions(planning, layout) ? by_regions : NULL;
+}
+
+static const struct probe_spec *find_live_set(const struct planning *planning)
+{
+	const struct layout *layout = layout_of(planning->jvm->jdk);
+	struct hotspot_shenandoah *found = &planning->state->gc.shenandoah;
+	struct shenandoah_generations *generations = &found->generations;
+
+	found->final_mark_vtable = gc_vtable_of(planning, "VM_ShenandoahFinalMarkStartEvac");
+	if (!layout || !found->final_mark_vtable || !find_collection_set(planning, layout) ||
+	    !find_regions(planning, layout))
 		return NULL;
-	return find_regions(planning) ? by_regions : NULL;
+	generations->global_vtable = gc_vtable_of(planning, "ShenandoahGlobalGeneration");
+	generations->old_vtable = gc_vtable_of(planning, "ShenandoahOldGeneration");
+	if (!generations->global_vtable)
+		return live_set_before_generations;
+	return generations->affiliations_at ? live_set_by_generation : NULL;
 }
 
 /* clang-format off */
 #define SHENANDOAH(driver) \
 	.collector = COLLECTOR_SHENANDOAH, .heap = "ShenandoahHeap", \
-	.allocation = ALLOCATION_BY_THREADS, \
+	.allocation = ALLOCATION_BY_THREADS, .find_live_set = find_live_set, \
 	.tracers = { { "ShenandoahTracer", GCTRACE_KIND_CONCURRENT, TRACER_SHENANDOAH, driver } }, \
 	.cycle_pauses = PROBES( \
 		PAUSE("*VM_ShenandoahInit*", 0), PAUSE("*VM_ShenandoahFinal*", 0), \
