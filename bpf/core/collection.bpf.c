@@ -133,6 +133,9 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	/* As for the pools. A cycle of G1 has none, but its young collections do. */
 	if (event->concurrent && target->pools.known >> GCTRACE_POOL_EDEN & 1)
 		closing.figures &= ~(1ULL << FIGURE_HEAP_AFTER);
+	/* Of several heaps, such as those of Node.js's workers, the gauges follow the main one. */
+	if (event->domain)
+		closing.figures &= ~GAUGE_BITS;
 	bpf_loop(FIGURE_COUNT, keep_figure, &closing, 0);
 	if (closing.figures & ~target->figures.known)
 		__sync_fetch_and_or(&target->figures.known, closing.figures);

@@ -97,6 +97,9 @@ static void keep_figures(struct summary *summary, const struct collection *colle
 
 	if (leaves_eden(collection, &summary->pools))
 		left_out |= 1ULL << FIGURE_HEAP_AFTER;
+	/* Of several heaps, such as those of Node.js's workers, the gauges follow the main one. */
+	if (collection->domain.value)
+		left_out |= GAUGE_BITS;
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
 		if (left_out >> i & 1 || !collection->figures[i].known)
 			continue;
