@@ -90,6 +90,22 @@ def test_each_worker_has_its_own_sizes_and_limit(lab, newest):
     assert sorted(map(list, limits.values())) == [[100 * MIB], [101 * MIB]]
 
 
+def test_the_summary_has_the_main_threads_heap_and_not_a_workers(lab):
+    program = runtimes.start(lab, runtimes.node("--max-old-space-size=200"))
+    tracer = runtimes.trace_through(lab, program, "keep 500000", "collect 1", "workers 2")
+    collections = tracer.records("collection")
+    main = [collection for collection in collections if "domain" not in collection]
+    events = lab.directory / "events.jsonl"
+    events.write_text("".join(f"{line}\n" for line in tracer.lines if '"summary"' not in line))
+    rebuilt = lab.run("report", "--json", events).summary()
+
+    assert "domain" in collections[-1]
+    live_bytes = [c["live_bytes"] for c in main if "live_bytes" in c][-1]
+    for summary in (tracer.summary(), rebuilt):
+        assert (summary["heap_after"], summary["live_bytes"]) == (main[-1]["heap_after"], live_bytes)
+        assert summary["heap_max_bytes"] == 200 * MIB
+
+
 def start_without_symbol(lab, name):
     """A copy of the newer Node.js, in whose library that method has another name."""
     home, command = runtimes.FURTHER / "node", runtimes.node(newest=True)
