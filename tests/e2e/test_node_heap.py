@@ -65,7 +65,7 @@ def test_sizes_equal_the_log_and_only_a_mark_compact_has_a_live_set(lab, newest)
 def test_sizes_are_exact_in_scavenges_that_interrupt_a_marking(lab, newest):
     options = "--trace-gc-nvp", "--stress-incremental-marking"
     program = runtimes.start(lab, runtimes.node(*options, newest=newest))
-    tracer, lines = trace_work(lab, program, "keep 500000", "churn 1000", "collect 1")
+    tracer, lines = trace_work(lab, program, "keep 500000", "churn 5000", "collect 1")
 
     logged = [tuple(map(int, match.groups())) for match in filter(None, map(EXACT.search, lines))]
     sizes = [(c["heap_before"], c["heap_after"]) for c in tracer.records("collection")]
