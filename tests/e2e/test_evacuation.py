@@ -102,7 +102,8 @@ def test_generational_shenandoah_evacuation_equals_jfr(lab, case):
     for gc_id, fields in recorded_evacuation(run, promotions, PROMOTION_FIELDS).items():
         expected[gc_id] |= fields
     assert len(expected) >= 5 and reported_evacuation(run) == expected
-    for field in ("collected_young", "collected_promoted", "immediate_bytes"):
+    in_place = ("regions_promoted_regular", "regular_promoted_garbage")
+    for field in ("collected_young", "collected_promoted", "immediate_bytes", *in_place):
         assert any(fields.get(field) for fields in expected.values()), field
     assert_cause_and_heap_equal_jfr(run, recording)
     gc_run.assert_matches_gc_log(run)
