@@ -1,13 +1,6 @@
-/* The tables behind gc_schemes.h, one for each family of collectors, and their shorthands. */
+/* Shorthands for the rows of the tables in gc_schemes.h. */
 #ifndef GCTRACE_RUNTIME_HOTSPOT_GC_SCHEME_ROWS_H
 #define GCTRACE_RUNTIME_HOTSPOT_GC_SCHEME_ROWS_H
-
-#include "runtime/hotspot/gc_schemes.h"
-
-/* Each ends with an empty row. */
-extern const struct gc_scheme g1_schemes[];
-extern const struct gc_scheme shenandoah_schemes[];
-extern const struct gc_scheme z_schemes[];
 
 /* clang-format off */
 #define PROBE(program, pattern, value) { program, SYMBOL(pattern), .argument = (value) }

@@ -1,3 +1,5 @@
+#include "runtime/hotspot/gc_schemes.h"
+
 #include "runtime/hotspot/gc_scheme_rows.h"
 
 /* Each row was checked against that release's code. Versions between them differ unforeseeably. */

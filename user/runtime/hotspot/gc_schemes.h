@@ -44,6 +44,11 @@ struct gc_scheme {
 	bool triggers; /* it has a young generation, which it collects for one thread at a time */
 };
 
+/* The tables of the collectors that have a file of their own. Each ends with an empty row. */
+extern const struct gc_scheme g1_schemes[];
+extern const struct gc_scheme shenandoah_schemes[];
+extern const struct gc_scheme z_schemes[];
+
 /* Those that may fit a JVM, in turn: pass NULL for the first. NULL after the last. */
 const struct gc_scheme *gc_scheme_next(const struct jvm *jvm, const struct gc_scheme *previous);
 /* Any for the JVM's collector, whatever the version, or NULL. */

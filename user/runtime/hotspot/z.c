@@ -1,5 +1,6 @@
 /* How to follow ZGC, with generations and without. */
 #include "runtime/hotspot/gc_scheme_rows.h"
+#include "runtime/hotspot/gc_schemes.h"
 
 /* clang-format off */
 /* JDK 21 has both ZGCs, and there the classes of the older begin with X. */
