@@ -100,7 +100,8 @@ static void use(struct jvm *jvm)
 	gc_find_common(&planning);
 	gc_find_old_generation(&planning);
 	gc_find_thread_counters(&planning);
-	gc_find_region_size(&planning);
+	shenandoah_schemes[0].find_evacuation(&planning);
+	shenandoah_schemes[0].find_live_set(&planning);
 	walk_stack(jvm);
 }
 
