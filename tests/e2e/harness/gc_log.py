@@ -94,7 +94,9 @@ def _add_line(logged: Logged, tags: str, text: str, collector: str) -> None:
         is_phase = tags in ("gc,phases", "gc,marking") or text.startswith(("Pause R", "Pause C"))
     # G1's "Concurrent Mark" is the sum of the phases before it.
     is_sum = tags == "gc,marking" and re.match(r"Concurrent Mark [\d(]", text)
-    if timed and is_phase and not is_sum:
+    # From JDK 26 on, Parallel logs this part of its "Summary Phase" with the top-level phases.
+    is_part = text.startswith("Summary Phase: expand")
+    if timed and is_phase and not is_sum and not is_part:
         logged.phases.append((timed[1], round(float(timed[2]) * 1e6)))
 
 
