@@ -102,7 +102,9 @@ def test_generational_shenandoah_has_a_live_set_for_global_cycles_and_not_young_
     run = gc_run.trace(lab, jvm, "gc", "churn 800", "busy 8", "gc")
 
     assert_live_sets_are(run, alive_bytes, at_least=3)
-    young = [r for r, logged in run.pairs if logged.find(r"^Pause (Final Mark|Deg.*) \(Young\)")]
+    # A second record with a young cycle's id is the old marking that it prepared.
+    first = {record["gc_id"]: (record, logged) for record, logged in reversed(run.pairs)}.values()
+    young = [r for r, logged in first if logged.find(r"^Pause (Final Mark|Deg.*) \(Young\)")]
     assert young and not any("live_bytes" in record for record in young)
     for record, logged in run.pairs:
         assert "live_bytes" in record or not logged.find(r"^Pause Final Mark \(Global\)")
