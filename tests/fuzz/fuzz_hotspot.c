@@ -4,6 +4,7 @@
  */
 #include "base/file.h"
 #include "base/printable.h"
+#include "runtime/hotspot/g1.h"
 #include "runtime/hotspot/gc_objects.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/sizes.h"
@@ -98,7 +99,10 @@ static void use(struct jvm *jvm)
 	record_free(record);
 	startup_is_over(jvm);
 	gc_find_common(&planning);
-	gc_find_old_generation(&planning);
+	gc_find_pools(&planning);
+	g1_find_regions(&planning);
+	g1_find_state(&planning);
+	g1_find_phases(&planning);
 	gc_find_thread_counters(&planning);
 	shenandoah_schemes[0].find_evacuation(&planning);
 	shenandoah_schemes[0].find_live_set(&planning);

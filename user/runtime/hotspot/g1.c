@@ -2,6 +2,7 @@
 #include "runtime/hotspot/g1.h"
 
 #include "runtime/hotspot/gc_scheme_rows.h"
+#include "runtime/hotspot/gc_schemes.h"
 #include "runtime/hotspot/objects.h"
 
 #define HEAP "G1CollectedHeap"

@@ -1,6 +1,7 @@
 /* How to follow Shenandoah, in each of its modes. */
 #include "runtime/hotspot/gc_objects.h"
 #include "runtime/hotspot/gc_scheme_rows.h"
+#include "runtime/hotspot/objects.h"
 #include "runtime/hotspot/peek.h"
 
 #define WORD_BYTES 8
@@ -160,7 +161,7 @@ static bool find_regions(const struct planning *planning, const struct layout *l
 
 	if (count > MAX_REGIONS || count != gc->heap_max_bytes / gc->shenandoah.region_bytes)
 		return false;
-	if (gc_vtable_of(planning, "ShenandoahOldGeneration"))
+	if (object_vtable(planning, "ShenandoahOldGeneration"))
 		gc->shenandoah.generations.affiliations_at =
 			peek_word(&peek, heap + table_offset + WORD_BYTES);
 	regions->count = (__u32)count;
@@ -208,12 +209,12 @@ static const struct probe_spec *find_live_set(const struct planning *planning)
 	struct hotspot_shenandoah *found = &planning->state->gc.shenandoah;
 	struct shenandoah_generations *generations = &found->generations;
 
-	found->final_mark_vtable = gc_vtable_of(planning, "VM_ShenandoahFinalMarkStartEvac");
+	found->final_mark_vtable = object_vtable(planning, "VM_ShenandoahFinalMarkStartEvac");
 	if (!layout || !found->final_mark_vtable || !find_collection_set(planning, layout) ||
 	    !find_regions(planning, layout))
 		return NULL;
-	generations->global_vtable = gc_vtable_of(planning, "ShenandoahGlobalGeneration");
-	generations->old_vtable = gc_vtable_of(planning, "ShenandoahOldGeneration");
+	generations->global_vtable = object_vtable(planning, "ShenandoahGlobalGeneration");
+	generations->old_vtable = object_vtable(planning, "ShenandoahOldGeneration");
 	if (!generations->global_vtable)
 		return live_set_before_generations;
 	return generations->affiliations_at ? live_set_by_generation : NULL;
