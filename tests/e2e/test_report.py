@@ -60,7 +60,12 @@ def test_the_kept_schema_1_log_still_reads_and_needs_no_root(lab):
     (rebuilt,), _ = summaries("--rebuild", SCHEMA_1)
     assert rebuilt["waits"][0]["cpu_holder"] == rebuilt["cpu_holders"][0]["name"] == "GC Thread#0"
     assert totals_by_label(rebuilt) == totals_by_label(load()[-1])
-    assert_rebuilds(SCHEMA_1, load()[-1], "cpu_holders", "waits", "histograms")
+    # Nor did its summary count collections or keep the heap.
+    events = [record for record in load() if record["type"] == "collection"]
+    assert sum(row["count"] for row in rebuilt["collections"]) == len(events)
+    assert rebuilt["heap_after"] == events[-1]["heap_after"]
+    added = ("collections", "heap_after")
+    assert_rebuilds(SCHEMA_1, load()[-1], "cpu_holders", "waits", "histograms", *added)
 
 
 @pytest.mark.parametrize("collector", ["G1", "ZGC"])

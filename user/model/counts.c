@@ -91,7 +91,15 @@ static bool leaves_eden(const struct collection *collection, const pool_list_t *
 	return collection->concurrent && pool_named(pools, eden.text);
 }
 
-static void keep_figures(struct summary *summary, const struct collection *collection)
+/* Moves `latest_ns` on, unless it is later already. */
+static bool is_latest(uint64_t *latest_ns, uint64_t end_ns)
+{
+	*latest_ns = MAX(*latest_ns, end_ns);
+	return *latest_ns == end_ns;
+}
+
+static void keep_figures(struct summary *summary, struct gauge_times *times,
+			 const struct collection *collection, uint64_t end_ns)
 {
 	uint64_t left_out = DETAIL_BITS;
 
@@ -103,15 +111,18 @@ static void keep_figures(struct summary *summary, const struct collection *colle
 	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
 		if (left_out >> i & 1 || !collection->figures[i].known)
 			continue;
-		if (GAUGE_BITS >> i & 1)
-			summary->figures[i] = collection->figures[i];
-		else
+		if (!(GAUGE_BITS >> i & 1))
 			add_up(&summary->figures[i], collection->figures[i]);
+		else if (is_latest(&times->figures_ns[i], end_ns))
+			summary->figures[i] = collection->figures[i];
 	}
 }
 
-void counts_add_collection(struct record *summary, const struct collection *collection)
+void counts_add_collection(struct record *summary, struct gauge_times *times,
+			   const struct record *event)
 {
+	const struct collection *collection = &event->collection;
+	uint64_t end_ns = event->time_ns.value + collection->duration_ns.value;
 	struct count_row row = { .kind = collection->kind,
 				 .cause = collection->cause,
 				 .count = known(1),
@@ -129,9 +140,10 @@ void counts_add_collection(struct record *summary, const struct collection *coll
 				.thread = collection->trigger_thread,
 				.count = known(1),
 				.bytes = known(collection->figures[FIGURE_TRIGGER_BYTES].value) });
-	if (!leaves_eden(collection, &collection->pools))
+	if (collection->pools.count && !leaves_eden(collection, &collection->pools) &&
+	    is_latest(&times->pools_ns, end_ns))
 		add_pools(summary, &collection->pools, true);
-	keep_figures(&summary->summary, collection);
+	keep_figures(&summary->summary, times, collection, end_ns);
 }
 
 void counts_add_pause(struct record *summary, const struct pause *pause)

@@ -11,8 +11,15 @@
 /* Adds to the row that has the same names, or to a copy. The largest rows stay in front. */
 void counts_add(struct record *summary, enum count_table table, const struct count_row *row);
 
-/* Each of these does what the kernel does with one that has ended. */
-void counts_add_collection(struct record *summary, const struct collection *collection);
+/* When the collections that gave a summary its gauges and its pools ended. Zeroed at first. */
+struct gauge_times {
+	uint64_t figures_ns[FIGURE_COUNT];
+	uint64_t pools_ns;
+};
+
+/* Each of these does what the kernel does with one that has ended. They may come in any order. */
+void counts_add_collection(struct record *summary, struct gauge_times *times,
+			   const struct record *event);
 void counts_add_pause(struct record *summary, const struct pause *pause);
 
 /* Adds another target's. The gauges and pools are then the sums of both. */

@@ -14,6 +14,7 @@ struct rebuild {
 	struct tallies *tallies;
 	struct why why;	       /* only its sums */
 	struct record *totals; /* a summary with just its counts and the holders of the CPU */
+	struct gauge_times gauge_times;
 	bool has_lower_bounds;
 	struct maybe unfinished_ns; /* of the longest pause that had not ended */
 	/* The pause with the longest wait of each cause, and the one with the longest after its
@@ -141,11 +142,13 @@ static void add_stall(struct rebuild *rebuild, const struct stall *stall)
 				MAX(stall->count.value, 1));
 }
 
-static void add_collection(struct rebuild *rebuild, const struct collection *collection)
+static void add_collection(struct rebuild *rebuild, const struct record *event)
 {
+	const struct collection *collection = &event->collection;
+
 	count(rebuild, HISTOGRAM_COLLECTION, collection->kind, collection->duration_ns);
 	add_phases(rebuild, collection);
-	counts_add_collection(rebuild->totals, collection);
+	counts_add_collection(rebuild->totals, &rebuild->gauge_times, event);
 }
 
 static void add_compile(struct rebuild *rebuild, const struct compile *compile)
@@ -163,7 +166,7 @@ void rebuild_add(struct rebuild *rebuild, const struct record *event)
 		add_pause(rebuild, event);
 		break;
 	case RECORD_COLLECTION:
-		add_collection(rebuild, &event->collection);
+		add_collection(rebuild, event);
 		break;
 	case RECORD_STALL:
 		add_stall(rebuild, &event->stall);
