@@ -1,5 +1,7 @@
 """The live set of ZGC's and Shenandoah's cycles, against the JVM's log and its class histogram."""
 
+import statistics
+
 import pytest
 
 from harness import elf, gc_log, gc_run, jdks
@@ -9,8 +11,13 @@ MIB = 1 << 20
 KEPT_MIB = 48
 # The JVM's own objects come and go, and so does the array that is being allocated.
 SLACK_BYTES = MIB // 2
+# It holds 1,024 references, here to arrays of 1 KB.
+SATB_BUFFER_BYTES = MIB
 
 SHENANDOAH_CASES = jdks.matrix(["Shenandoah"], since=17)
+FULL_CASES = [(case, []) for case in SHENANDOAH_CASES] + [
+    (case, gc_run.GENERATIONAL_SHENANDOAH) for case in jdks.matrix(["Shenandoah"], since=25)
+]
 Z_CASES = [(case, []) for case in jdks.matrix(["ZGC"], since=11)]
 Z_CASES.append((jdks.Case(21, "ZGC"), ["-XX:+ZGenerational"]))
 
@@ -26,7 +33,7 @@ def start(lab, jdk, collector, flags=()):
 
 
 def with_live_set(run):
-    """A full collection's is its heap after, as with any collector."""
+    """Full collections have a test of their own."""
     return [r for r in run.collections if "live_bytes" in r and r["kind"] != "full"]
 
 
@@ -34,8 +41,10 @@ def assert_live_sets_are(run, alive_bytes, at_least):
     records = with_live_set(run)
     assert "live_set" in sources(run.tracer.attach()) and run.tracer.summary()["lost"] == 0
     assert len(records) >= at_least
-    for record in records:
-        assert abs(record["live_bytes"] - alive_bytes) < SLACK_BYTES, record
+    errors = [record["live_bytes"] - alive_bytes for record in records]
+    # Final Mark itself marks what the program overwrote at the very end: one thread's SATB buffer.
+    assert all(-SATB_BUFFER_BYTES - SLACK_BYTES < error < SLACK_BYTES for error in errors), errors
+    assert abs(statistics.median(errors)) < SLACK_BYTES, errors
     assert any(record["heap_after"] > alive_bytes + 8 * MIB for record in records)
 
 
@@ -81,6 +90,17 @@ def test_degenerated_collection_that_marks_from_scratch_has_what_is_alive(lab, c
 
     assert_live_sets_are(run, alive_bytes, at_least=3)
     assert with_live_set(run) == run.of_kind("degenerated")
+
+
+@pytest.mark.parametrize("case, mode", FULL_CASES, ids=str)
+def test_full_collection_leaves_out_what_is_allocated_right_after_it(lab, case, mode):
+    flags = [*mode, *gc_run.NO_PACING, "-XX:-ExplicitGCInvokesConcurrent"]
+    jvm, alive_bytes = start(lab, case.jdk, "Shenandoah", flags)
+
+    run = gc_run.trace(lab, jvm, "busy 40")
+
+    errors = [record["live_bytes"] - alive_bytes for record in run.of_kind("full")]
+    assert len(errors) >= 10 and max(map(abs, errors)) < SLACK_BYTES, errors
 
 
 @pytest.mark.parametrize("case", SHENANDOAH_CASES, ids=str)

@@ -1,5 +1,6 @@
 /* The end of each of HotSpot's collections, and the pauses of those that are concurrent. */
 #include "runtime/hotspot/requester.h"
+#include "runtime/hotspot/shenandoah.h"
 #include "runtime/hotspot/tracer.h"
 
 #define MAX_CAUSE 64
@@ -21,7 +22,9 @@ static __always_inline int end_cycle(struct target_slot *target, const struct ho
 	gc->ended_cycle_id = event->gc_id;
 	gc->ended_cycle_id_known = true;
 	gc->is_sweeping = false;
-	if (event->kind == GCTRACE_KIND_FULL && collection_has(collection, FIGURE_HEAP_AFTER))
+	if (event->kind == GCTRACE_KIND_FULL && class->style == TRACER_SHENANDOAH)
+		shenandoah_full_ended(target);
+	else if (event->kind == GCTRACE_KIND_FULL && collection_has(collection, FIGURE_HEAP_AFTER))
 		collection_set(collection, FIGURE_LIVE_BYTES,
 			       event->figures.values[FIGURE_HEAP_AFTER]);
 	gc_cset_read(target, collection);

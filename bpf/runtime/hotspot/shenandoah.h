@@ -39,4 +39,10 @@ static __always_inline struct open_collection *shenandoah_collection(struct targ
  */
 int shenandoah_marking_ended(struct target_slot *target);
 
+/*
+ * Sets a full collection's live set. The JVM takes the heap after it only once the program is
+ * allocating again, but each region's live data stays as the compaction left it.
+ */
+int shenandoah_full_ended(struct target_slot *target);
+
 #endif

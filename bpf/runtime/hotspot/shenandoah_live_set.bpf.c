@@ -100,6 +100,15 @@ int shenandoah_marking_ended(struct target_slot *target)
 	return 0;
 }
 
+int shenandoah_full_ended(struct target_slot *target)
+{
+	if (!target || gc_of(target)->broken[GC_PART_LIVE_SET] ||
+	    !gc_of(target)->shenandoah.regions.count)
+		return 0;
+	gc_of(target)->shenandoah.marking = MARKING_WHOLE_HEAP;
+	return shenandoah_marking_ended(target);
+}
+
 static __always_inline bool is_whole_heap(const struct hotspot_shenandoah *shenandoah,
 					  __u64 generation)
 {

@@ -164,14 +164,16 @@ static bool find_regions(const struct planning *planning, const struct layout *l
 	if (object_vtable(planning, "ShenandoahOldGeneration"))
 		gc->shenandoah.generations.affiliations_at =
 			peek_word(&peek, heap + table_offset + WORD_BYTES);
-	regions->count = (__u32)count;
 	regions->first = peek_word(&peek, table);
 	regions->stride_bytes = (__u32)(peek_word(&peek, table + WORD_BYTES) - regions->first);
 	for (uint64_t i = 0; i < count; i++)
 		if (peek_word(&peek, table + i * WORD_BYTES) !=
 		    regions->first + i * regions->stride_bytes)
 			return false;
-	return !peek.failed && regions->stride_bytes >= SHENANDOAH_REGION_WORDS * WORD_BYTES;
+	if (peek.failed || regions->stride_bytes < SHENANDOAH_REGION_WORDS * WORD_BYTES)
+		return false;
+	regions->count = (__u32)count;
+	return true;
 }
 
 static const struct probe_spec *record_in_build(const struct planning *planning,
