@@ -167,7 +167,8 @@ struct hotspot_gc {
 	__u32 ended_id;
 	__u8 next_failure;	 /* of the next that will */
 	__u8 is_sweeping;	 /* CMS is freeing memory while the program runs */
-	__u64 promoted_in_cycle; /* since CMS's latest began */
+	__u64 promoted_in_cycle; /* since CMS's latest began, until it had swept */
+	__u64 cycle_stat_at;	 /* the `stat_at` of CMS's cycles, once one has begun */
 	__u64 baseline_bytes;	 /* what allocation is counted from, */
 	__u64 baseline_ns;	 /* and since when; 0 if there is no such figure */
 };

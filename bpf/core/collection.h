@@ -5,7 +5,6 @@
 #include "core/target.h"
 
 #define MAX_PHASE_DEPTH 8
-#define COLLECTION_STATE_SIZE 64
 
 struct collection_key {
 	__u32 target;
@@ -22,7 +21,6 @@ struct open_collection {
 	__u32 depth;
 	__u16 open_phases[MAX_PHASE_DEPTH];
 	__u32 paths[MAX_PHASE_DEPTH]; /* of the latest phase at each level, or above it */
-	__u64 adapter[COLLECTION_STATE_SIZE / 8]; /* the adapter's own, zeroed at first */
 	struct collection_event event;
 };
 

@@ -26,6 +26,7 @@ static __always_inline int heap_before(struct target_slot *target, struct hotspo
 	collection_set(collection, FIGURE_HEAP_BEFORE, used_bytes);
 	if (class->style == TRACER_CMS) {
 		gc->promoted_in_cycle = 0;
+		gc->cycle_stat_at = class->stat_at;
 		return pause_works_for(target, HOTSPOT_DOMAIN, id);
 	}
 	if (!runs_in_pause(class)) {

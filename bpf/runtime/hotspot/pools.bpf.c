@@ -86,6 +86,15 @@ static __always_inline __s64 split_humongous(const struct hotspot_g1 *g1, struct
 	return g1->humongous_bytes_at ? -1 : (__s64)(old->after - old->before);
 }
 
+/* CMS publishes a cycle's pools when it has swept. The cycle goes on for a while after that. */
+static __always_inline bool cycle_is_unpublished(const struct hotspot_gc *gc)
+{
+	struct stat_pointers stats;
+
+	return gc->cycle_stat_at && READ_USER(&stats, gc->cycle_stat_at) &&
+	       read_user_u64(stats.current);
+}
+
 int gc_pools_read(struct target_slot *target, struct open_collection *collection, __u64 tracer,
 		  enum pools_moment moment)
 {
@@ -121,7 +130,8 @@ int gc_pools_read(struct target_slot *target, struct open_collection *collection
 		growth = split_humongous(&gc->g1, &collection->event.pools);
 	if (collection->event.kind == GCTRACE_KIND_YOUNG && growth >= 0) {
 		collection_set(collection, FIGURE_PROMOTED_BYTES, growth);
-		gc->promoted_in_cycle += growth;
+		if (cycle_is_unpublished(gc))
+			gc->promoted_in_cycle += growth;
 	}
 	return true;
 }
