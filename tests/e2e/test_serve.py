@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import jdks, logs, missing
+from harness import gc_log, jdks, logs, missing
 from harness.cgroups import UNIFIED, Cgroup
 from harness.environment import ROOT, program
 from harness.jvm import java_command
@@ -56,6 +56,29 @@ def test_a_cgroups_jvms_come_and_go_and_stay_apart(lab):
     server.wait_for_total(0, "target_info", runtime="hotspot")
     server.process.stop(signal.SIGTERM)
     assert not server.socket.exists()
+
+
+def test_the_heap_and_the_counts_of_collections_equal_the_log(lab):
+    group = Cgroup(lab, UNIFIED)
+    flags = [*gc_log.log_flags(17), "-Xms64m", "-Xmx64m"]
+    server = Server(lab, "--cgroup", group.name)
+    jvm = lab.jvm(jdks.by_major(17), workload="Pressure", flags=flags, prefix=group.prefix)
+    server.wait_until_tracing(jvm)
+    assert not server.total("heap_live_bytes")
+
+    jvm.send("fill", "keep 8", "gc", "gc", "gc")
+    server.wait_for_total(3, "collections_total", kind="full", cause="System.gc()")
+
+    check_metrics(server.text())
+    samples, log = server.samples(), gc_log.parse(jvm.stderr, "G1")
+    after = total(samples, "heap_after_gc_bytes")
+    assert log.collections[max(log.collections)].heap()[1].admits(after) and after > 8 << 20
+    assert total(samples, "heap_live_bytes") == after
+    assert total(samples, "heap_max_bytes") == 64 << 20
+    pools = ("eden", "survivor", "old", "humongous")
+    assert sum(total(samples, "pool_after_gc_bytes", pool=pool) for pool in pools) == after
+    failures = total(samples, "collection_failures_total", kind="evacuation failed")
+    assert failures == jvm.stderr.count("To-space exhausted") > 0
 
 
 def test_all_follows_a_late_exec_and_a_reused_pid(lab):

@@ -121,7 +121,7 @@ def test_any_method_name_stays_json(lab):
 def test_a_concurrent_collector_says_why_it_has_none(lab, case):
     traced = Traced(lab, jdk=case.jdk, collector=case.collector)
     traced.run("gc")
-    assert "Serial, Parallel and G1" in unavailable(traced.tracer.attach())["stacks"]
+    assert "Serial, Parallel, CMS and G1" in unavailable(traced.tracer.attach())["stacks"]
     assert not traced.stacks() and traced.tracer.pauses()
 
 

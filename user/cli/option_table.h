@@ -45,12 +45,12 @@ enum command_bit {
 	VALUE(slower_than, 0, ON_TRACING, "TIME", \
 	      "Show only what lasts this long (a bare number is ms); summaries count all") \
 	FLAG(summary, 0, ON_TRACING, "Summaries only: no event leaves the kernel") \
-	FLAG(phases, 0, ON_TRACING | ON_REPORT, "Show every phase, and the evacuation, in the text") \
+	FLAG(phases, 0, ON_TRACING | ON_REPORT, "Show every phase, the pools and the evacuation") \
 	FLAG(pauses_only, 0, ON_TRACING, "The fewest probes: pauses and nothing else") \
 	FLAG(no_why, 0, ON_TRACING, "Do not explain pauses, and leave the scheduler alone") \
 	FLAG(jit, 0, ON_TRACING, "Trace JIT compilations too") \
 	FLAG(stacks, 0, ON_TRACING, \
-	     "Show the Java stack of the thread that triggered each collection") \
+	     "Show the Java stack of the thread that asked for each pause") \
 	FLAG(agent, 0, ON_TRACE, \
 	     "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads") \
 	\

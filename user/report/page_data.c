@@ -17,6 +17,8 @@
 #define MAX_DETAILS 8000
 #define MAX_SUMMARY 40000
 #define MAX_ROWS 60
+/* G1 alone has about a hundred. */
+#define MAX_PHASE_ROWS 200
 
 static json_object *text_within(const char *text, size_t limit)
 {
@@ -176,7 +178,7 @@ static json_object *table_row(const char *label, unsigned int depth, const struc
 static size_t add_phase_rows(json_object *list, const struct summary *summary)
 {
 	size_t more;
-	g_autoptr(GArray) rows = phase_rows(summary, MAX_ROWS, &more);
+	g_autoptr(GArray) rows = phase_rows(summary, MAX_PHASE_ROWS, &more);
 
 	for (guint i = 0; i < rows->len; i++) {
 		const struct phase_row *row = &g_array_index(rows, struct phase_row, i);
