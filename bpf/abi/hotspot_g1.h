@@ -50,6 +50,19 @@ struct g1_arrays {
 	__u16 count;
 };
 
+#define G1_WORKERS_IN_A_READ 8
+
+/* The progress through one array. It is kept here, as a chain of BPF calls has 512 bytes of stack.
+ */
+struct g1_workers {
+	__u64 values[G1_WORKERS_IN_A_READ];
+	__u64 next_at;
+	__u64 longest_ns;
+	__u64 sum_ns;
+	__u32 left;
+	__u32 count; /* of those that ran */
+};
+
 struct g1_phases {
 	/* Written by user space. */
 	__u64 times_at; /* where the policy points to G1GCPhaseTimes; 0 if they are not read */
@@ -64,6 +77,7 @@ struct g1_phases {
 	/* Written by the adapter. */
 	__u64 times; /* the object in which the rows' arrays were found */
 	__u32 max_workers;
+	struct g1_workers workers;
 
 	struct g1_row rows[MAX_G1_ROWS];
 };

@@ -94,7 +94,7 @@ def test_cms_cycles_and_their_pauses_equal_the_log(lab, case):
     assert_has_documented_features(run.tracer.attach(), case)
     assert [record["gc_id"] for record in run.collections] == list(run.ids)
     for operation, title in [("CMS_Initial_Mark", "Initial Mark"), ("CMS_Final_Remark", "Remark")]:
-        logged = [gc_id for gc_id in ids_with(f"(Pause|CMS|Final) {title}", texts) if gc_id in run.ids]
+        logged = [i for i in ids_with(f"(Pause|CMS|Final) {title}", texts) if i in run.ids]
         pauses = [p for p in run.tracer.pauses() if p["operation"] == operation and "gc_ids" in p]
         assert [p["gc_ids"][0] for p in pauses if p["gc_ids"][0] in run.ids] == logged
         assert len(logged) >= 3 and set(logged) <= set(cycles)

@@ -102,7 +102,8 @@ def test_the_summary_has_the_main_threads_heap_and_not_a_workers(lab):
     assert "domain" in collections[-1]
     live_bytes = [c["live_bytes"] for c in main if "live_bytes" in c][-1]
     for summary in (tracer.summary(), rebuilt):
-        assert (summary["heap_after"], summary["live_bytes"]) == (main[-1]["heap_after"], live_bytes)
+        assert summary["heap_after"] == main[-1]["heap_after"]
+        assert summary["live_bytes"] == live_bytes
         assert summary["heap_max_bytes"] == 200 * MIB
 
 

@@ -8,7 +8,6 @@
 #define NS_PER_S 1000000000ULL
 #define MAX_WORKERS 1024
 #define MAX_MEMBERS 3
-#define WORKERS_IN_A_READ 8
 /* A part and its whole are timed by different readings of the clock. */
 #define SLACK_NS NS_PER_MS
 
@@ -108,44 +107,27 @@ __noinline int g1_arrays_find(struct target_slot *target, __u64 times)
 	return !search.senseless && phases->max_workers;
 }
 
-struct worker_times {
-	__u64 next_at;
-	__u64 longest_ns;
-	__u64 sum_ns;
-	__u32 left;
-	__u32 count; /* of those that ran */
-};
-
-int g1_workers_add(struct worker_times *workers);
-
-__noinline int g1_workers_add(struct worker_times *workers)
+static long add_workers(__u64 index __attribute__((unused)), struct g1_workers **progress)
 {
-	__u64 values[WORKERS_IN_A_READ] = {}, count;
+	struct g1_workers *workers = *progress;
+	__u64 count = workers->left;
 
-	if (!workers)
-		return 0;
-	count = workers->left;
 	barrier_var(count);
-	if (count > WORKERS_IN_A_READ)
-		count = WORKERS_IN_A_READ;
-	if (bpf_probe_read_user(values, count * WORD_BYTES, (const void *)workers->next_at))
+	if (count > G1_WORKERS_IN_A_READ)
+		count = G1_WORKERS_IN_A_READ;
+	if (bpf_probe_read_user(workers->values, count * WORD_BYTES,
+				(const void *)workers->next_at))
 		workers->longest_ns = UNKNOWN_NS;
-	workers->next_at += sizeof(values);
+	workers->next_at += sizeof(workers->values);
 	workers->left -= count;
-	for (__u32 i = 0; i < WORKERS_IN_A_READ && i < count; i++) {
-		__u64 ns = to_ns(values[i], NS_PER_S);
+	for (__u32 i = 0; i < G1_WORKERS_IN_A_READ && i < count; i++) {
+		__u64 ns = to_ns(workers->values[i], NS_PER_S);
 
-		workers->count += values[i] != MINUS_ONE;
+		workers->count += workers->values[i] != MINUS_ONE;
 		workers->sum_ns += ns;
 		if (ns > workers->longest_ns)
 			workers->longest_ns = ns;
 	}
-	return 0;
-}
-
-static long add_workers(__u64 index __attribute__((unused)), struct worker_times *workers)
-{
-	g1_workers_add(workers);
 	return 0;
 }
 
@@ -178,10 +160,10 @@ static __always_inline __u64 members_ns(const struct g1_phases *phases, const st
 }
 
 /* Sets the phase's length and workers. Returns what it adds to a sum. */
-static __always_inline __u64 measure(const struct g1_phases *phases, const struct g1_row *row,
+static __always_inline __u64 measure(struct g1_phases *phases, const struct g1_row *row,
 				     const struct row_walk *walk, struct phase *phase)
 {
-	struct worker_times workers = { .next_at = row->data_at, .left = walk->workers };
+	struct g1_workers *workers = &phases->workers;
 
 	if (row->source == G1_FROM_MEMBERS)
 		phase->duration_ns = members_ns(phases, row);
@@ -189,11 +171,14 @@ static __always_inline __u64 measure(const struct g1_phases *phases, const struc
 		phase->duration_ns = walk->pause_ns - walk->accounted_ns;
 	if (row->source != G1_FROM_WORKERS || !row->data_at)
 		return phase->duration_ns;
-	bpf_loop((walk->workers + WORKERS_IN_A_READ - 1) / WORKERS_IN_A_READ, add_workers, &workers,
-		 0);
-	phase->duration_ns = workers.longest_ns;
-	phase->workers = workers.count;
-	return workers.count ? workers.sum_ns / workers.count : 0;
+	workers->next_at = row->data_at;
+	workers->left = walk->workers;
+	workers->longest_ns = workers->sum_ns = workers->count = 0;
+	bpf_loop((walk->workers + G1_WORKERS_IN_A_READ - 1) / G1_WORKERS_IN_A_READ, add_workers,
+		 &workers, 0);
+	phase->duration_ns = workers->longest_ns;
+	phase->workers = workers->count;
+	return workers->count ? workers->sum_ns / workers->count : 0;
 }
 
 int g1_row_add(struct target_slot *target, struct open_collection *collection,
@@ -203,7 +188,7 @@ __noinline int g1_row_add(struct target_slot *target, struct open_collection *co
 			  struct row_walk *walk, __u64 index)
 {
 	struct phase phase = { .start_ns = UNKNOWN_NS };
-	const struct g1_phases *phases;
+	struct g1_phases *phases;
 	const struct g1_row *row;
 	__u64 share_ns = 0, top;
 

@@ -25,7 +25,8 @@ def by_id(text: str, tags: str = "") -> dict[int, str]:
         if tags in ("", line_tags):
             found[int(number)] += line + "\n"
     # On JDK 8 a pause has the id of its first collection, and ends with the CPU times.
-    for number, entry in re.findall(r"#(\d+): (\[(?:Full )?GC(?:--)? (?:\(|pause).*?)\[Times", text, re.S):
+    pause = r"#(\d+): (\[(?:Full )?GC(?:--)? (?:\(|pause).*?)\[Times"
+    for number, entry in re.findall(pause, text, re.S):
         found[int(number)] += entry
     return found
 
