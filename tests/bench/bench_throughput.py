@@ -1,9 +1,9 @@
 """Work lost by a JVM that collects ten times a second, and the tracer's own CPU time."""
 
+import ctypes
 import dataclasses
 import os
 import time
-from pathlib import Path
 
 from harness import Jvm, Lab, jdks
 
@@ -38,8 +38,10 @@ class Window:
 
 
 def cpu_ns(pid: int) -> int:
-    threads = Path(f"/proc/{pid}/task").iterdir()
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
+    """The process's own clock, which keeps the time of threads that have ended."""
+    clock = ctypes.c_int()
+    assert ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)) == 0
+    return time.clock_gettime_ns(clock.value)
 
 
 def measure(jvm: Jvm, contender: Contender) -> Window:
