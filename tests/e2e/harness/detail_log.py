@@ -62,7 +62,7 @@ class Line:
 
     def admits(self, duration_ns: int) -> bool:
         """The log rounds to its last digit, and gctrace each term of a sum to a nanosecond."""
-        half_digit_ns = 10 ** (6 - len(self.ms.partition(".")[2])) / 2
+        half_digit_ns: float = 10 ** (6 - len(self.ms.partition(".")[2])) / 2
         return abs(max(float(self.ms), 0) * 1e6 - duration_ns) <= half_digit_ns + 20
 
 
