@@ -74,7 +74,7 @@ static struct field {
 	{ "JVMFlag", "_addr", 8 },
 	{ "JVMFlag", "_flags", 16 },
 	{ "JVMFlag", "_type", 24 },
-	{ "Threads", "_number_of_threads", WORDS(1) },
+	{ "Threads", "_number_of_threads", WORDS(2) },
 	{ "Abstract_VM_Version", "_vm_major_version", WORDS(17) },
 	{ "Abstract_VM_Version", "_s_vm_release", WORDS((uint64_t)(char[]){ "17.0.1" }) },
 	{ "Arguments", "_java_command", WORDS((uint64_t)(char[]){ "a/b.jar c" }) },
