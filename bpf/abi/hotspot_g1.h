@@ -52,8 +52,7 @@ struct g1_arrays {
 
 #define G1_WORKERS_IN_A_READ 8
 
-/* The progress through one array. It is kept here, as a chain of BPF calls has 512 bytes of stack.
- */
+/* The progress through one array. A chain of BPF calls has too little stack to hold it. */
 struct g1_workers {
 	__u64 values[G1_WORKERS_IN_A_READ];
 	__u64 next_at;

@@ -55,6 +55,12 @@ static __always_inline void collection_set(struct open_collection *collection, _
 	collection->event.figures.known |= 1ULL << figure;
 }
 
+/* 0 unless it has been set. */
+static __always_inline __u64 collection_get(const struct open_collection *collection, __u32 figure)
+{
+	return collection->event.figures.values[figure];
+}
+
 static __always_inline bool collection_has(const struct open_collection *collection, __u32 figure)
 {
 	return collection->event.figures.known >> figure & 1;

@@ -62,8 +62,7 @@ static __always_inline void suspect(struct task_struct *task, struct thread *thr
 				    struct watch *watch, __u64 now_ns)
 {
 	if (watch->reached_ns || thread->role || IS_IDLE(thread->state) ||
-	    spent_busy_ns(&thread->spent) < excess(now_ns, watch->begin_ns) / 10 * 9 ||
-	    __sync_fetch_and_add(&watch->suspects, 1))
+	    !was_mostly_busy(thread, watch, now_ns) || __sync_fetch_and_add(&watch->suspects, 1))
 		return;
 	watch->late = thread->spent;
 	name_thread(watch->late_name, task);

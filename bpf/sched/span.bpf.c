@@ -82,9 +82,7 @@ int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u6
 	/* The coordinator may see that a thread has stopped before the scheduler does. */
 	if (reached_ns && (ran_ns > reached_ns || now_ns > reached_ns + SWITCH_NS))
 		return 0;
-	/* A thread that was idle for a good part of the time was not being waited for. */
-	if (spent_busy_ns(&thread->spent) < excess(now_ns, watch->begin_ns) / 10 * 9 ||
-	    __sync_lock_test_and_set(&watch->keeping, 1))
+	if (!was_mostly_busy(thread, watch, now_ns) || __sync_lock_test_and_set(&watch->keeping, 1))
 		return 0;
 	watch->has_waited = true;
 	watch->arrived_ns = now_ns;

@@ -16,6 +16,13 @@ static __always_inline __u64 spent_busy_ns(const struct spent *spent)
 	return busy_ns;
 }
 
+/* A thread that was idle for a good part of the pause so far was not being waited for. */
+static __always_inline bool was_mostly_busy(const struct thread *thread, const struct watch *watch,
+					    __u64 now_ns)
+{
+	return spent_busy_ns(&thread->spent) >= excess(now_ns, watch->begin_ns) / 10 * 9;
+}
+
 /* Adds the busy time of `from`, shrunk in proportion if it is more than `limit_ns`. */
 int spent_blend(struct spent *into, const struct spent *from, __u64 limit_ns);
 

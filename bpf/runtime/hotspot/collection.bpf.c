@@ -22,11 +22,9 @@ static __always_inline int end_cycle(struct target_slot *target, const struct ho
 	gc->ended_cycle_id = event->gc_id;
 	gc->ended_cycle_id_known = true;
 	gc->is_sweeping = false;
-	if (event->kind == GCTRACE_KIND_FULL && class->style == TRACER_SHENANDOAH)
+	/* Every other collector's full collection runs in a pause, with a tracer of its own. */
+	if (event->kind == GCTRACE_KIND_FULL)
 		shenandoah_full_ended(target);
-	else if (event->kind == GCTRACE_KIND_FULL && collection_has(collection, FIGURE_HEAP_AFTER))
-		collection_set(collection, FIGURE_LIVE_BYTES,
-			       event->figures.values[FIGURE_HEAP_AFTER]);
 	gc_cset_read(target, collection);
 	gc_threads_allocated(target, collection);
 	if (class->style == TRACER_SHENANDOAH) {

@@ -8,7 +8,7 @@
 
 static __always_inline void add(struct open_collection *collection, __u32 figure, __u64 value)
 {
-	collection_set(collection, figure, collection->event.figures.values[figure] + value);
+	collection_set(collection, figure, collection_get(collection, figure) + value);
 }
 
 /* A record that makes no sense is not reported, nor is any later one. */

@@ -80,8 +80,15 @@ enum pools_moment {
 int gc_pools_read(struct target_slot *target, struct open_collection *collection, __u64 tracer,
 		  enum pools_moment moment);
 
+/* The part of gc_settle() that is worth a call. */
+int gc_settle_pending(struct target_slot *target);
+
 /* Completes the work of the pause in progress with what the JVM records only after its end. */
-int gc_settle(struct target_slot *target);
+static __always_inline void gc_settle(struct target_slot *target)
+{
+	if (gc_of(target)->unsettled)
+		gc_settle_pending(target);
+}
 
 /* The live set, where it is more than the heap after a full collection. */
 int g1_young_ended(struct target_slot *target, struct open_collection *collection, __u32 type);

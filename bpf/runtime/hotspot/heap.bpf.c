@@ -33,8 +33,7 @@ static __always_inline int heap_before(struct target_slot *target, struct hotspo
 		class->tid = (__u32)bpf_get_current_pid_tgid();
 		return 0;
 	}
-	if (gc->unsettled)
-		gc_settle(target);
+	gc_settle(target);
 	gc->paused_id = id;
 	gc->paused_id_known = true;
 	g1_count_regions(&gc->g1, &gc->g1.before);

@@ -4,11 +4,6 @@
  */
 #include "runtime/hotspot/tracer.h"
 
-static __always_inline __u64 figure(const struct open_collection *collection, __u32 which)
-{
-	return collection->event.figures.values[which];
-}
-
 static __always_inline void sum_pools(struct open_collection *collection)
 {
 	const struct pool_use *of = collection->event.pools.of;
@@ -21,12 +16,11 @@ static __always_inline void sum_pools(struct open_collection *collection)
 			       of[GCTRACE_POOL_OLD].after);
 }
 
-/* Between two collections only the program changes the heap, so its growth is what was allocated.
- */
+/* Between collections only the program changes the heap, so its growth is what was allocated. */
 static __always_inline void count_allocated(struct hotspot_gc *gc,
 					    struct open_collection *collection)
 {
-	__u64 before = figure(collection, FIGURE_HEAP_BEFORE);
+	__u64 before = collection_get(collection, FIGURE_HEAP_BEFORE);
 	__u64 start_ns = collection->event.header.start_ns;
 
 	if (gc->baseline_ns && collection_has(collection, FIGURE_HEAP_BEFORE) &&
@@ -34,7 +28,7 @@ static __always_inline void count_allocated(struct hotspot_gc *gc,
 		collection_set(collection, FIGURE_ALLOCATED_BYTES, before - gc->baseline_bytes);
 		collection_set(collection, FIGURE_ALLOCATION_NS, start_ns - gc->baseline_ns);
 	}
-	gc->baseline_bytes = figure(collection, FIGURE_HEAP_AFTER);
+	gc->baseline_bytes = collection_get(collection, FIGURE_HEAP_AFTER);
 	gc->baseline_ns =
 		collection_has(collection, FIGURE_HEAP_AFTER) && !gc->is_sweeping ? start_ns : 0;
 }
@@ -57,19 +51,21 @@ static __always_inline int settle_collection(struct target_slot *target, struct 
 	gc->g1.marked_bytes = gc->g1.cycle_live_bytes = 0; /* it aborts any cycle of G1 */
 	if (collection_has(collection, FIGURE_HEAP_AFTER))
 		collection_set(collection, FIGURE_LIVE_BYTES,
-			       figure(collection, FIGURE_HEAP_AFTER));
+			       collection_get(collection, FIGURE_HEAP_AFTER));
 
 	/* See add_abandoned_young(). */
 	young = gc_find(target, (gc->ended_id - 1) | GC_ID_IN_PAUSE);
 	if (young && young->event.header.duration_ns == UNKNOWN_NS &&
 	    collection_has(collection, FIGURE_HEAP_BEFORE)) {
-		collection_set(young, FIGURE_HEAP_BEFORE, figure(collection, FIGURE_HEAP_BEFORE));
-		collection_set(young, FIGURE_HEAP_AFTER, figure(collection, FIGURE_HEAP_BEFORE));
+		collection_set(young, FIGURE_HEAP_BEFORE,
+			       collection_get(collection, FIGURE_HEAP_BEFORE));
+		collection_set(young, FIGURE_HEAP_AFTER,
+			       collection_get(collection, FIGURE_HEAP_BEFORE));
 	}
 	return 0;
 }
 
-int gc_settle(struct target_slot *target)
+int gc_settle_pending(struct target_slot *target)
 {
 	struct hotspot_gc *gc;
 	__u32 unsettled;
@@ -128,8 +124,7 @@ int gc_end_in_pause(struct target_slot *target, struct open_collection *collecti
 		return 0;
 	gc = gc_of(target);
 	event = &collection->event;
-	if (gc->unsettled)
-		gc_settle(target);
+	gc_settle(target);
 	if (gc->logs_abandoned_young && event->kind == GCTRACE_KIND_FULL &&
 	    skips_an_id(gc, (__u32)event->gc_id))
 		add_abandoned_young(target, event);

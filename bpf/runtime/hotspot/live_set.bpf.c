@@ -45,7 +45,7 @@ int g1_young_ended(struct target_slot *target, struct open_collection *collectio
 	if (!target || !collection || !collection_has(collection, FIGURE_HEAP_AFTER))
 		return 0;
 	gc = gc_of(target);
-	heap_bytes = collection->event.figures.values[FIGURE_HEAP_AFTER];
+	heap_bytes = collection_get(collection, FIGURE_HEAP_AFTER);
 	if (type == gc->offsets.g1_starts_marking) {
 		gc->g1.marked_bytes = heap_bytes;
 		gc->g1.cycle_pauses = 0;

@@ -48,8 +48,7 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	account.end_ns -= shift_ns;
 	account.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, type);
 	name_requester(target, account.operation, account.requester);
-	if (gc_of(target)->unsettled)
-		gc_settle(target);
+	gc_settle(target);
 	return pause_end_as(target, HOTSPOT_DOMAIN, &account);
 }
 
@@ -88,8 +87,7 @@ static __always_inline int end(struct target_slot *target)
 		return 0;
 	if (!pause->event.operation && pause->begin_ns >= target->live_since_ns)
 		pause->event.operation = NO_OPERATION;
-	if (gc_of(target)->unsettled)
-		gc_settle(target);
+	gc_settle(target);
 	return pause_end(target, HOTSPOT_DOMAIN, now_ns);
 }
 
