@@ -143,7 +143,6 @@ struct hotspot_gc {
 	__u16 thread_id_offset;
 	__u16 array_data_offset;
 	__u8 logs_abandoned_young;
-	__u8 has_pools;
 	__u8 heap_is_from_pools;
 	__u8 pool_numbers[GCTRACE_POOL_COUNT]; /* in a GCStatInfo, counted from 1; or 0 */
 	__u64 vm_thread_at;

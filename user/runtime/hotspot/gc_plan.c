@@ -51,15 +51,16 @@ static const struct gc_scheme *scheme_in_use(const struct planning *planning)
 	return scheme;
 }
 
-static void find_pools(const struct planning *planning)
+static bool find_pools(const struct planning *planning)
 {
 	enum collector collector = planning->jvm->collector;
 	struct hotspot_gc *gc = &planning->state->gc;
 
-	gc->has_pools =
-		(collector != COLLECTOR_G1 || g1_find_regions(planning)) && gc_find_pools(planning);
-	gc->heap_is_from_pools = gc->has_pools && gc->pool_numbers[GCTRACE_POOL_EDEN] &&
+	if ((collector == COLLECTOR_G1 && !g1_find_regions(planning)) || !gc_find_pools(planning))
+		return false;
+	gc->heap_is_from_pools = gc->pool_numbers[GCTRACE_POOL_EDEN] &&
 				 (collector == COLLECTOR_SERIAL || collector == COLLECTOR_PARALLEL);
+	return true;
 }
 
 /* `like` says which features the collector would have, and may be NULL. */
@@ -109,6 +110,20 @@ static bool add_probed(const struct planning *planning, const char *feature,
 	return false;
 }
 
+/* The same, for a scheme that has either the list or a function to `find` one that fits. */
+static void add_chosen(const struct planning *planning, const char *feature,
+		       const struct probe_spec *specs,
+		       const struct probe_spec *(*find)(const struct planning *planning),
+		       const char *reason)
+{
+	if (find)
+		specs = find(planning);
+	if (find && !specs)
+		plan_unavailable(planning->plan, feature, "%s", reason);
+	else
+		add_probed(planning, feature, specs);
+}
+
 /* A feature that comes with the collections, if its objects were `found`. */
 static void add_derived(const struct planning *planning, const char *feature, bool found,
 			const char *reason)
@@ -121,11 +136,10 @@ static void add_derived(const struct planning *planning, const char *feature, bo
 
 /* What the heap holds, by pool, and what of that is alive. */
 static void add_heap_features(const struct planning *planning, const struct gc_scheme *scheme,
-			      const char *unexpected)
+			      bool has_pools, const char *unexpected)
 {
 	enum collector collector = planning->jvm->collector;
 	bool has_regions = planning->state->gc.g1.region_bytes;
-	bool has_pools = planning->state->gc.has_pools;
 
 	add_derived(planning, "pools", has_pools,
 		    collector == COLLECTOR_Z && planning->jvm->jdk == 11
@@ -142,15 +156,12 @@ static void add_heap_features(const struct planning *planning, const struct gc_s
 			    unexpected);
 }
 
-static void add_features(const struct planning *planning, const struct gc_scheme *scheme)
+static void add_features(const struct planning *planning, const struct gc_scheme *scheme,
+			 bool has_pools)
 {
 	struct jvm *jvm = planning->jvm;
 	struct hotspot_gc *gc = &planning->state->gc;
 	g_autofree char *unexpected = unexpected_layout(jvm);
-	const struct probe_spec *evacuation =
-		scheme->find_evacuation ? scheme->find_evacuation(planning) : scheme->evacuation;
-	const struct probe_spec *live_set =
-		scheme->find_live_set ? scheme->find_live_set(planning) : scheme->live_set;
 
 	gc_find_cause_names(jvm, planning->symbols);
 	gc->logs_abandoned_young =
@@ -159,16 +170,10 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 	plan_provides(planning->plan, "phases", "symbols");
 	if (jvm->collector == COLLECTOR_G1)
 		add_derived(planning, "young_phases", g1_find_phases(planning), unexpected);
-	add_heap_features(planning, scheme, unexpected);
+	add_heap_features(planning, scheme, has_pools, unexpected);
 	add_probed(planning, "failures", scheme->failures);
-	if (evacuation || !scheme->find_evacuation)
-		add_probed(planning, "evacuation", evacuation);
-	else
-		plan_unavailable(planning->plan, "evacuation", "%s", unexpected);
-	if (live_set || !scheme->find_live_set)
-		add_probed(planning, "live_set", live_set);
-	else
-		plan_unavailable(planning->plan, "live_set", "%s", unexpected);
+	add_chosen(planning, "evacuation", scheme->evacuation, scheme->find_evacuation, unexpected);
+	add_chosen(planning, "live_set", scheme->live_set, scheme->find_live_set, unexpected);
 	add_probed(planning, "stalls", scheme->stalls);
 	if (scheme->triggers)
 		add_derived(planning, "trigger", gc_find_allocation_operations(planning),
@@ -203,11 +208,10 @@ void gc_plan(const struct planning *planning)
 		planning->state->gc.offsets = *gc_offsets_of(planning->jvm->jdk);
 
 		const struct gc_scheme *scheme = scheme_in_use(planning);
+		bool has_pools = scheme && find_pools(planning);
 
-		if (scheme)
-			find_pools(planning);
 		if (scheme && try_collections(planning, scheme)) {
-			add_features(planning, scheme);
+			add_features(planning, scheme, has_pools);
 			return;
 		}
 		reason = unexpected_layout(planning->jvm);

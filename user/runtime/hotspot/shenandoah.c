@@ -151,6 +151,8 @@ static bool find_regions(const struct planning *planning, const struct layout *l
 	};
 	g_auto(peek_t) peek = peek_begin(jvm->process);
 
+	if (regions->count) /* the evacuation and the live set both ask */
+		return true;
 	if (!find_region_fields(jvm, layout, regions) ||
 	    !vmstructs_fields(jvm->structs, fields, NULL))
 		return false;
