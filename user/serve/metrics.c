@@ -1,25 +1,13 @@
 #include "serve/metrics.h"
 
-#include "base/clock.h"
 #include "model/histogram.h"
 #include "model/words.h"
 #include "output/schema.h"
+#include "serve/exposition.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-
-#define MAX_LABEL_CHARACTERS 128
-
-/* Powers of two from 4 us to 34 s, and a step between those where ZGC's pauses fall. */
-static const uint64_t edges_ns[] = {
-	1ULL << 12, 1ULL << 13, 3ULL << 12, 1ULL << 14, 3ULL << 13, 1ULL << 15,
-	3ULL << 14, 1ULL << 16, 3ULL << 15, 1ULL << 17, 3ULL << 16, 1ULL << 18,
-	1ULL << 19, 1ULL << 20, 1ULL << 21, 1ULL << 22, 1ULL << 23, 1ULL << 24,
-	1ULL << 25, 1ULL << 26, 1ULL << 27, 1ULL << 28, 1ULL << 29, 1ULL << 30,
-	1ULL << 31, 1ULL << 32, 1ULL << 33, 1ULL << 34, 1ULL << 35,
-};
-#define EDGE_COUNT G_N_ELEMENTS(edges_ns)
 
 /* The histograms' families come first, numbered by enum histogram_kind. */
 enum family_id {
@@ -52,12 +40,7 @@ enum family_id {
 	FAMILY_COUNT
 };
 
-static const struct family {
-	const char *name; /* with "_seconds" in it, values are kept in ns */
-	const char *help;
-	const char *label;
-	unsigned int most_names; /* for one target; later ones share the name "other" */
-} families[FAMILY_COUNT] = {
+static const struct family families[FAMILY_COUNT] = {
 	[HISTOGRAM_PAUSE] = { "pause_seconds", "Pauses, time to safepoint included.", "operation",
 			      24 },
 	[HISTOGRAM_TTSP] = { "time_to_safepoint_seconds", "Time to stop all threads.", NULL, 1 },
@@ -118,37 +101,13 @@ struct metrics {
 	GHashTable *targets; /* by id */
 };
 
-struct row {
-	const char *labels;
-	const char *own_labels;
-	uint64_t value;	  /* or a histogram's sum */
-	uint64_t *counts; /* of a histogram: one for each edge, and one beyond */
-};
-
 struct scrape {
 	GStringChunk *text;
 	GArray *rows[FAMILY_COUNT];
-	char bounds[EDGE_COUNT + 1][32];
+	struct bounds bounds;
 	enum family_id next_family;
 	guint next_row;
 };
-
-/* An empty label is the same as none to Prometheus. */
-static void add_label(GString *out, const char *name, const char *value)
-{
-	if (!name || !value || !*value)
-		return;
-	g_string_append_printf(out, ",%s=\"", name);
-	for (int count = 0; *value && count < MAX_LABEL_CHARACTERS; count++) {
-		gunichar character = g_utf8_get_char(value);
-
-		if (character == '"' || character == '\\')
-			g_string_append_c(out, '\\');
-		g_string_append_unichar(out, g_unichar_iscntrl(character) ? 0xfffd : character);
-		value = g_utf8_next_char(value);
-	}
-	g_string_append_c(out, '"');
-}
 
 static GHashTable *text_set_new(void)
 {
@@ -192,11 +151,11 @@ static char *labels_of(const struct metrics *metrics, const struct record *attac
 	GString *labels = g_string_new(NULL);
 
 	g_string_printf(labels, "pid=\"%" PRIu64 "\"", attach->pid.value);
-	add_label(labels, "runtime", about->runtime);
-	add_label(labels, "collector", about->collector);
-	add_label(labels, "command", about->command);
-	add_label(labels, "container_id", about->container_id);
-	add_label(labels, "pod_uid", about->pod_uid);
+	exposition_add_label(labels, "runtime", about->runtime);
+	exposition_add_label(labels, "collector", about->collector);
+	exposition_add_label(labels, "command", about->command);
+	exposition_add_label(labels, "container_id", about->container_id);
+	exposition_add_label(labels, "pod_uid", about->pod_uid);
 	/* A provider names itself, and may take the name of another runtime in its process. */
 	if (g_hash_table_find(metrics->targets, has_labels, labels->str))
 		g_string_append_printf(labels, ",target=\"%" PRIu64 "\"", attach->target.value);
@@ -243,7 +202,7 @@ static void add_value(struct scrape *scrape, enum family_id family, const char *
 {
 	g_autoptr(GString) own = g_string_new(NULL);
 
-	add_label(own, families[family].label, name);
+	exposition_add_label(own, families[family].label, name);
 	add_row(scrape, family, labels, own->str, value);
 }
 
@@ -259,16 +218,6 @@ static void row_clear(gpointer row)
 	g_free(((struct row *)row)->counts);
 }
 
-/* Exact, which a double would not be. */
-static void add_seconds(GString *out, uint64_t ns)
-{
-	g_string_append_printf(out, "%llu.%09llu", ns / NS_PER_S, ns % NS_PER_S);
-	while (out->str[out->len - 1] == '0')
-		g_string_truncate(out, out->len - 1);
-	if (out->str[out->len - 1] == '.')
-		g_string_truncate(out, out->len - 1);
-}
-
 struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_state *state)
 {
 	struct scrape *scrape = g_new0(struct scrape, 1);
@@ -279,12 +228,7 @@ struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_s
 		scrape->rows[family] = g_array_new(FALSE, FALSE, sizeof(struct row));
 		g_array_set_clear_func(scrape->rows[family], row_clear);
 	}
-	for (size_t i = 0; i <= EDGE_COUNT; i++) {
-		g_string_assign(text, i < EDGE_COUNT ? "" : "+Inf");
-		if (i < EDGE_COUNT)
-			add_seconds(text, edges_ns[i]);
-		g_snprintf(scrape->bounds[i], sizeof(scrape->bounds[i]), ",le=\"%s\"} ", text->str);
-	}
+	exposition_name_bounds(&scrape->bounds);
 	g_string_printf(text, "pid=\"%d\"", getpid());
 
 	const char *labels = g_string_chunk_insert(scrape->text, text->str);
@@ -305,7 +249,7 @@ static const char *own_labels_of(struct scrape *scrape, struct known_target *tar
 	g_autoptr(GString) own = g_string_new(NULL);
 	GHashTable *names = target->names[kind];
 
-	add_label(own, families[kind].label, histogram->label);
+	exposition_add_label(own, families[kind].label, histogram->label);
 	if (histogram->level.known)
 		g_string_append_printf(own, ",level=\"%" PRIu64 "\",concurrent=\"%s\"",
 				       histogram->level.value,
@@ -314,7 +258,7 @@ static const char *own_labels_of(struct scrape *scrape, struct known_target *tar
 		g_hash_table_add(names, g_strdup(own->str));
 	} else if (!g_hash_table_contains(names, own->str)) {
 		g_string_truncate(own, 0);
-		add_label(own, families[kind].label, "other");
+		exposition_add_label(own, families[kind].label, "other");
 	}
 	return g_string_chunk_insert_const(scrape->text, own->str);
 }
@@ -332,18 +276,6 @@ static struct row *histogram_row(GArray *rows, const char *labels, const char *o
 	return &g_array_index(rows, struct row, rows->len - 1);
 }
 
-static void add_to_row(struct row *row, const struct histogram *histogram)
-{
-	size_t edge = 0;
-
-	row->value += histogram->sum_ns.value;
-	for (size_t i = 0; i < histogram->buckets.count; i++) {
-		while (edge < EDGE_COUNT && edges_ns[edge] < histogram->buckets.items[i].upper_ns)
-			edge++;
-		row->counts[edge] += histogram->buckets.items[i].count;
-	}
-}
-
 static void add_histograms(struct scrape *scrape, struct known_target *target, const char *labels,
 			   const struct summary *summary)
 {
@@ -352,12 +284,15 @@ static void add_histograms(struct scrape *scrape, struct known_target *target, c
 	for (size_t i = 0; i < summary->histograms.count; i++) {
 		const struct histogram *histogram = &summary->histograms.items[i];
 
-		for (int kind = HISTOGRAM_PAUSE; kind < HISTOGRAM_KIND_END; kind++)
-			if (families[kind].name && histogram_is(histogram, kind))
-				add_to_row(histogram_row(
-						   scrape->rows[kind], labels,
-						   own_labels_of(scrape, target, kind, histogram)),
-					   histogram);
+		for (int kind = HISTOGRAM_PAUSE; kind < HISTOGRAM_KIND_END; kind++) {
+			if (!families[kind].name || !histogram_is(histogram, kind))
+				continue;
+
+			const char *own = own_labels_of(scrape, target, kind, histogram);
+
+			exposition_add_histogram(histogram_row(scrape->rows[kind], labels, own),
+						 histogram);
+		}
 		if (histogram_is(histogram, HISTOGRAM_PAUSE))
 			pauses += histogram->count.value;
 	}
@@ -404,8 +339,8 @@ static void add_counts(struct scrape *scrape, enum family_id family, const char 
 		const struct count_row *row = &summary->counts[table].items[i];
 		g_autoptr(GString) own = g_string_new(NULL);
 
-		add_label(own, families[family].label, row->kind);
-		add_label(own, "cause", row->cause);
+		exposition_add_label(own, families[family].label, row->kind);
+		exposition_add_label(own, "cause", row->cause);
 		add_row(scrape, family, labels, own->str, row->count.value);
 	}
 }
@@ -437,52 +372,6 @@ void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct rec
 			  summary->lost_by[loss].value);
 }
 
-/* Most of a scrape is these lines, and printf would be most of its time. */
-static void add_count(GString *out, uint64_t count)
-{
-	char digits[24], *first = digits + sizeof(digits);
-
-	do
-		*--first = (char)('0' + count % 10);
-	while (count /= 10);
-	g_string_append_len(out, first, digits + sizeof(digits) - first);
-}
-
-static char *series_start(const struct family *family, const char *suffix, const struct row *row)
-{
-	return g_strconcat("gctrace_", family->name, suffix, "{", row->labels, row->own_labels,
-			   NULL);
-}
-
-static void write_value(const struct family *family, const char *suffix, const struct row *row,
-			GString *out)
-{
-	g_autofree char *start = series_start(family, suffix, row);
-
-	g_string_append(g_string_append(out, start), "} ");
-	if (strstr(family->name, "_seconds"))
-		add_seconds(out, row->value);
-	else
-		add_count(out, row->value);
-	g_string_append_c(out, '\n');
-}
-
-static void write_histogram(const struct scrape *scrape, const struct family *family,
-			    const struct row *row, GString *out)
-{
-	g_autofree char *bucket = series_start(family, "_bucket", row);
-	g_autofree char *count = series_start(family, "_count", row);
-	uint64_t total = 0;
-
-	for (size_t i = 0; i <= EDGE_COUNT; i++) {
-		total += row->counts[i];
-		add_count(g_string_append(g_string_append(out, bucket), scrape->bounds[i]), total);
-		g_string_append_c(out, '\n');
-	}
-	write_value(family, "_sum", row, out);
-	g_string_append_printf(out, "%s} %" PRIu64 "\n", count, total);
-}
-
 bool scrape_next(struct scrape *scrape, GString *out)
 {
 	while (scrape->next_family < FAMILY_COUNT &&
@@ -496,16 +385,10 @@ bool scrape_next(struct scrape *scrape, GString *out)
 	const struct family *family = &families[scrape->next_family];
 	const struct row *row =
 		&g_array_index(scrape->rows[scrape->next_family], struct row, scrape->next_row);
-	const char *type = g_str_has_suffix(family->name, "_total") ? "counter" : "gauge";
 
 	if (!scrape->next_row++)
-		g_string_append_printf(out, "# HELP gctrace_%s %s\n# TYPE gctrace_%s %s\n",
-				       family->name, family->help, family->name,
-				       row->counts ? "histogram" : type);
-	if (row->counts)
-		write_histogram(scrape, family, row, out);
-	else
-		write_value(family, "", row, out);
+		exposition_write_head(family, row, out);
+	exposition_write_row(&scrape->bounds, family, row, out);
 	return true;
 }
 
