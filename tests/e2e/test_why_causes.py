@@ -88,7 +88,8 @@ def test_the_holder_of_the_cpu_is_who_held_it_longest_in_all(lab):
     for _ in range(3):
         lab.start(*group.prefix, *ONE_CPU, "sha1sum", "/dev/zero")
     tracer = lab.trace(jvm)
-    jvm.begin("gc 12")
+    # Only the last holder in each wait is credited, so the three need many to outweigh perl.
+    jvm.begin("gc 48")
     tracer.wait_for_records("pause")
     # A real-time command keeps the CPU until it is done: the one longest wait, and no more.
     lab.start(*ONE_CPU, "chrt", "-f", "1", "perl", "-e", "1 until (times)[0] > 0.1").wait()
