@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness import detail_log, gc_run, jdks
+from harness.process import wait_until
 from test_collections import assert_has_documented_features
 
 CMS = [jdks.Case(8, "CMS"), jdks.Case(11, "CMS")]
@@ -84,6 +85,27 @@ def test_concurrent_mode_fails_as_often_as_the_log_says(lab, case):
     # No id is given to two collections, or left out.
     assert [record["gc_id"] for record in run.collections] == list(run.ids)
     assert not any("partial" in record for record in run.collections)
+
+
+@pytest.mark.parametrize("case", CMS, ids=str)
+def test_cms_cycle_is_partial_only_if_it_began_before_the_attach(lab, case):
+    """A full collection can end a cycle before its Initial Mark, where the heap is reported."""
+    always = ["-XX:CMSInitiatingOccupancyFraction=0", EAGER_CYCLES[1], "-XX:CMSWaitDuration=1"]
+    jvm = gc_run.start(lab, case.jdk, case.collector, always)
+    tracer = lab.trace(jvm)
+    jvm.send("gc")
+    first_id = tracer.wait_for_records("collection", 2)[1]["gc_id"]
+
+    def later():
+        return [record for record in tracer.records("collection") if record["gc_id"] > first_id]
+
+    def ends_a_cycle_early():
+        jvm.send("gcs 4 50")
+        return any("heap_before" not in r for r in later() if r["kind"] == "concurrent")
+
+    wait_until(ends_a_cycle_early, "a cycle with no Initial Mark", timeout_s=180)
+
+    assert not [record for record in later() if "partial" in record]
 
 
 @pytest.mark.parametrize("case", CMS, ids=str)

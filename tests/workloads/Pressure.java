@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /**
  * Drives a collector down its rarer paths. Like Driven, it prints "ready" and then answers each
@@ -19,6 +20,7 @@ import java.util.Random;
  * named HEX MB       make garbage on a thread with that name, in UTF-8
  * dump NAME N        take all stacks N times, on a thread with that name
  * gc                 call System.gc()
+ * gcs THREADS N      each thread calls it N times
  * </pre>
  */
 public final class Pressure {
@@ -77,6 +79,8 @@ public final class Pressure {
             thread.join();
         } else if (verb.equals("gc")) {
             System.gc();
+        } else if (verb.equals("gcs")) {
+            collectTogether(Integer.parseInt(words[1]), last);
         } else {
             throw new IllegalArgumentException(verb);
         }
@@ -101,6 +105,18 @@ public final class Pressure {
     private static void dump(int count) {
         while (count-- > 0) {
             sink = Thread.getAllStackTraces();
+        }
+    }
+
+    private static void collectTogether(int count, int calls) throws InterruptedException {
+        List<Thread> callers = new ArrayList<>();
+
+        while (count-- > 0) {
+            callers.add(new Thread(() -> IntStream.range(0, calls).forEach(i -> System.gc())));
+        }
+        callers.forEach(Thread::start);
+        for (Thread caller : callers) {
+            caller.join();
         }
     }
 

@@ -64,12 +64,14 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	reading.timer.shift_ns = now_ns - times.end;
 	start_ns = times.start[0] + reading.timer.shift_ns;
 
-	/* A full collection may end a cycle of CMS that has yet to report the heap. */
 	collection = open_gc(target, id_of(gc, class, tracer), runs_in_pause(class),
-			     gc->heap_is_from_pools || class->style == TRACER_CMS ? start_ns : 0);
+			     gc->heap_is_from_pools ? start_ns : 0);
 	if (!collection)
 		return 0;
 	event = &collection->event;
+	/* A full collection may end a cycle of CMS that has yet to report the heap before it. */
+	if (class->style == TRACER_CMS)
+		event->partial = start_ns < target->live_since_ns;
 	event->header.start_ns = start_ns;
 	event->header.duration_ns = now_ns - start_ns;
 	event->cause = HOTSPOT_NAME(GC_NAME_CAUSE, reading.cause);

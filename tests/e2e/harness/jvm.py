@@ -82,7 +82,10 @@ class Jvm(Process):
 
     def exit(self) -> None:
         self.write_line("exit")
-        self.wait()
+        self.wait(status=None)
+        # Traced or not, JDK 8 aborts if a concurrent GC thread logs while the log is being closed.
+        logged_too_late = self.jdk.major == 8 and "pure virtual method called" in self.stderr
+        self.wait(status=-signal.SIGABRT if logged_too_late else 0)
 
     def kill(self) -> None:
         os.kill(self.pid, signal.SIGKILL)
