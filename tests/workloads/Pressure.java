@@ -114,10 +114,7 @@ public final class Pressure {
         while (count-- > 0) {
             callers.add(new Thread(() -> IntStream.range(0, calls).forEach(i -> System.gc())));
         }
-        callers.forEach(Thread::start);
-        for (Thread caller : callers) {
-            caller.join();
-        }
+        runAll(callers);
     }
 
     private static void fill() {
@@ -138,9 +135,13 @@ public final class Pressure {
             int bytes = (KB + i) * KB;
             racers.add(new Thread(() -> allocate(arrays, bytes), "racer-" + i));
         }
-        racers.forEach(Thread::start);
-        for (Thread racer : racers) {
-            racer.join();
+        runAll(racers);
+    }
+
+    private static void runAll(List<Thread> threads) throws InterruptedException {
+        threads.forEach(Thread::start);
+        for (Thread thread : threads) {
+            thread.join();
         }
     }
 }
