@@ -103,7 +103,7 @@ CAPSTONE_x86_64 := $(foreach entry,$(OTHER_CPUS:=_global_init) $(OTHER_CPUS:=_op
 # libbpf is static because its BPF-side header and the library must be of one version.
 # user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
 USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
-	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
+	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 $(BUILD)/user/%.o: user/%.c
 	@mkdir -p $(@D)

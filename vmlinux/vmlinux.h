@@ -14,6 +14,7 @@
 #include <stddef.h>
 
 #define TASK_INTERRUPTIBLE 0x1
+#define TASK_TRACED 0x8
 #define TASK_STOPPED_OR_TRACED 0xc
 #define TASK_FROZEN 0x8000
 #define SIGNAL_GROUP_EXIT 0x4
@@ -125,7 +126,27 @@ struct list_head {
 	struct list_head *next;
 };
 
+typedef struct {
+	long counter;
+} atomic_long_t;
+
+struct page_counter {
+	atomic_long_t usage;
+	unsigned long high;
+	unsigned long max;
+};
+
+struct mem_cgroup {
+	struct cgroup_subsys_state css;
+	struct page_counter memory;
+};
+
+enum cgroup_subsys_id {
+	memory_cgrp_id,
+};
+
 struct css_set {
+	struct cgroup_subsys_state *subsys[1];
 	struct cgroup *dfl_cgrp;
 	struct list_head cgrp_links;
 };
@@ -228,6 +249,8 @@ struct task_struct {
 	struct hlist_node pid_links[1];
 	struct signal_struct *signal;
 	struct css_set *cgroups;
+	__u64 utime;
+	__u64 stime;
 	unsigned long min_flt;
 	struct mm_struct *mm;
 	unsigned long maj_flt;

@@ -74,6 +74,7 @@ struct collection_event {
 	__u8 partial;
 	__u16 phase_count;
 	char trigger_thread[THREAD_NAME_SIZE];
+	char requester[THREAD_NAME_SIZE]; /* of one that no allocation asked for */
 	struct figures figures;
 	struct pool_uses pools;
 	struct phase phases[MAX_PHASES];

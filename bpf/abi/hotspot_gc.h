@@ -45,6 +45,8 @@ enum hotspot_stall {
 /* What a probe around a thread's wait is given. */
 enum wait_site {
 	SITE_JNI_CRITICAL_BEGINS,
+	SITE_JNI_CRITICAL_ENTRY_WAITS, /* the same, for a thread that wants to enter a region */
+	SITE_JNI_CRITICAL_IS_LEFT,     /* while a collection waits for that */
 	SITE_JNI_CRITICAL_MAY_BEGIN,
 	SITE_JNI_CRITICAL_IS_AWAITED,
 	SITE_PACING_BEGINS,
@@ -119,14 +121,19 @@ struct thread_counters {
 
 #define MAX_ALLOCATION_OPERATIONS 4
 #define HUMONGOUS_SLOTS 64
+/* Of GCCause::Cause, in every version. */
+#define CAUSE_SYSTEM_GC 0
+#define MAX_CAUSES 64
 
 struct hotspot_triggers {
 	/* Written by user space. */
 	__u64 operations[MAX_ALLOCATION_OPERATIONS]; /* their vtables */
 	__u32 humongous_cause;			     /* 0 if such allocations have no probe */
+	__u64 requested_causes; /* a bit for each cause that a thread asks for, and no allocation */
 
 	/* Written by the adapter: a thread's id and its latest humongous size, by that id. */
 	__u64 humongous[HUMONGOUS_SLOTS];
+	char gc_caller[THREAD_NAME_SIZE]; /* the latest thread that called System.gc() */
 };
 
 /* What the adapter has left to do when the work in a pause is over. */

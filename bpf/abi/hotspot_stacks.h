@@ -17,6 +17,8 @@ struct hotspot_stacks {
 	__u64 last_sp;
 	__u64 last_pc;
 	__u64 last_fp;
+
+	__u64 copying_caller; /* the adapter's lock on its copy for a caller of System.gc() */
 };
 
 #define STACK_PIECE_BYTES 1024
@@ -28,12 +30,21 @@ struct java_frame {
 	__u64 fp;
 };
 
+enum stack_owner {
+	STACK_OF_TRIGGER,   /* of a collection */
+	STACK_OF_REQUESTER, /* of a pause that is not for GC */
+	STACK_OF_GC_CALLER, /* that is calling System.gc() */
+};
+
 /* An EVENT_STACK. Only as much of `bytes` as could be copied is sent. */
 struct stack_event {
 	struct event_header header;
 	__u32 gc_id;
-	__u32 safepoint;    /* the same for the collections of one pause */
-	__u64 of_requester; /* of a pause that is not for GC, and not of a collection */
+	__u32 safepoint; /* the same for the collections of one pause */
+	__u64 of;	 /* enum stack_owner */
+	/* The operation or the cause, as a name, and the thread: they key a row of the summary. */
+	__u64 label;
+	char thread[THREAD_NAME_SIZE];
 	struct java_frame top;
 	__u64 address; /* of `bytes` in the JVM */
 	__u8 bytes[STACK_PIECES * STACK_PIECE_BYTES];

@@ -7,7 +7,9 @@
 #ifndef GCTRACE_BPF_ABI_MAPS_H
 #define GCTRACE_BPF_ABI_MAPS_H
 
+#include "abi/delays.h"
 #include "abi/figures.h"
+#include "abi/live_history.h"
 #include "abi/losses.h"
 #include "abi/why.h"
 
@@ -67,6 +69,7 @@ struct target_slot {
 	__u32 why_owner;      /* the target that tracks this process's threads, or 0 */
 	__u32 clocks_are_own; /* and not those of another runtime in the process */
 	struct pause_clocks clocks;
+	struct runtime_waits runtime_waits;
 	__u64 earlier_begin_ns;	 /* of a pause that was open just before the attach, */
 	__u64 earlier_operation; /* and its name */
 
@@ -83,17 +86,22 @@ struct target_slot {
 	struct pool_uses pools; /* of the latest collection that had any */
 	__u32 counts_used;
 	__u32 named_counts_used;
+	__u32 stalled_counts_used;
 	__u32 newest_watch;
 	__u32 main_pause_is_open;
 	__u64 main_pause[MAIN_PAUSE_SIZE / 8]; /* see bpf/core/pause.h */
 	__u64 main_pause_ended_ns;	       /* when the latest did */
 	__u64 partial_begin_ns; /* of a counted pause that began before the attach, or 0 */
 	struct explanation why; /* of all pauses together */
+	struct longest_parts longest;
 	__u32 open_stalls_used;
 	__u32 stall_sums_used;
 	__u64 summed_stalls;
 	__u64 stall_confirmed_ns;
 	__u32 has_lower_bounds; /* among its stalls */
+	__u32 counting_stall;	/* a lock on `stalled` */
+	struct elapsed stalled;
+	__u64 heap_after_ns; /* the end of the collection that gave `figures` its heap_after */
 
 	/* How the process ended. */
 	__u32 exit_status; /* as from wait() */
@@ -102,6 +110,10 @@ struct target_slot {
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];
+
+	/* Written by the core and the scheduler hooks, far less often than the rest. */
+	struct live_history live_history;
+	struct process_delay delays[GCTRACE_PROCESS_DELAY_COUNT]; /* only in a `why_owner` */
 };
 
 /* Whether --summary and --slower-than let something of this length leave the kernel. */
@@ -159,22 +171,29 @@ struct histogram_chunk {
 
 /* The tables of a summary whose rows are counts. */
 enum count_table {
-	COUNT_COLLECTIONS, /* by kind and cause */
-	COUNT_FAILURES,	   /* by enum gctrace_failure, in place of the kind */
-	COUNT_REQUESTERS,  /* by operation and thread */
-	COUNT_HUMONGOUS,   /* the humongous allocations that asked for a collection, by thread */
+	COUNT_COLLECTIONS,   /* by kind and cause */
+	COUNT_FAILURES,	     /* by enum gctrace_failure, in place of the kind */
+	COUNT_REQUESTERS,    /* by operation and thread */
+	COUNT_HUMONGOUS,     /* the humongous allocations that asked for a collection, by thread */
+	COUNT_GC_REQUESTERS, /* collections that a thread asked for, by cause and thread */
+	COUNT_STALLED,	     /* stalls, by kind and thread */
+	COUNT_CRITICAL, /* entries to JNI critical regions while a collection was due, by thread */
 	COUNT_TABLES
 };
 
-/* Rows for one target, and how many of those may name a thread. */
-#define MAX_COUNTS 256
+/*
+ * Rows for one target, and how many of those may name a thread. Every thread of a program may
+ * stall, so those rows have a share of their own.
+ */
+#define MAX_COUNTS 288
 #define MAX_NAMED_COUNTS 128
+#define MAX_STALLED_COUNTS 32
 
 struct count_key {
 	__u32 target;
 	__u16 table;
 	__u16 kind;
-	__u64 label;		       /* a name: the cause or the operation */
+	__u64 label;		       /* a name: the cause, the operation or the kind of stall */
 	char thread[THREAD_NAME_SIZE]; /* empty for the threads that there was no room for */
 };
 

@@ -83,10 +83,17 @@ struct held_cpu {
 
 struct explanation {
 	struct spent spent;
+	__u64 kernel_ns[GCTRACE_KERNEL_WORK_COUNT]; /* parts of the time spent running */
 	char last_thread[THREAD_NAME_SIZE];
 	struct wait waits[WAIT_COUNT]; /* the longest of each cause */
 	__u64 holder_count;
 	struct held_cpu holders[MAX_CPU_HOLDERS];
+};
+
+/* The most that one pause has had of each part of an explanation. */
+struct longest_parts {
+	__u64 ns[GCTRACE_DELAY_COUNT];
+	__u64 kernel_ns[GCTRACE_KERNEL_WORK_COUNT];
 };
 
 /* What user space knows of a pause that has not ended, for the iterators of sched/open.bpf.c. */

@@ -100,14 +100,41 @@ __noinline int collection_count(struct target_slot *target, struct collection_ev
 		count_add(target, &key, duration_ns);
 	}
 	if (event->trigger_is_humongous) {
-		key = (struct count_key){ .table = COUNT_HUMONGOUS };
+		key = (struct count_key){ .table = COUNT_HUMONGOUS, .label = event->cause };
 		__builtin_memcpy(key.thread, event->trigger_thread, sizeof(key.thread));
 		count_add(target, &key, event->figures.values[FIGURE_TRIGGER_BYTES]);
+	}
+	if (event->requester[0]) {
+		key = (struct count_key){ .table = COUNT_GC_REQUESTERS, .label = event->cause };
+		__builtin_memcpy(key.thread, event->requester, sizeof(key.thread));
+		count_add(target, &key, duration_ns);
 	}
 	/* A cycle that leaves eden to other collections ends with whatever garbage is there. */
 	if (event->pools.known &&
 	    !(event->concurrent && event->pools.known >> GCTRACE_POOL_EDEN & 1))
 		target->pools = event->pools;
+	return 0;
+}
+
+int collection_keep_history(struct target_slot *target, struct collection_event *event,
+			    __u64 figures);
+
+/* `figures` are those of its own that the summary has taken. */
+__noinline int collection_keep_history(struct target_slot *target, struct collection_event *event,
+				       __u64 figures)
+{
+	__u64 end_ns;
+
+	if (!target || !event)
+		return 0;
+	end_ns = event->header.duration_ns == UNKNOWN_NS
+			 ? bpf_ktime_get_ns()
+			 : event->header.start_ns + event->header.duration_ns;
+	if (figures >> FIGURE_HEAP_AFTER & 1)
+		target->heap_after_ns = end_ns;
+	if (figures >> FIGURE_LIVE_BYTES & 1)
+		live_history_add(&target->live_history, end_ns,
+				 event->figures.values[FIGURE_LIVE_BYTES]);
 	return 0;
 }
 
@@ -137,6 +164,7 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	if (event->domain)
 		closing.figures &= ~GAUGE_BITS;
 	bpf_loop(FIGURE_COUNT, keep_figure, &closing, 0);
+	collection_keep_history(target, event, closing.figures);
 	if (closing.figures & ~target->figures.known)
 		__sync_fetch_and_or(&target->figures.known, closing.figures);
 

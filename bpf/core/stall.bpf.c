@@ -31,13 +31,37 @@ static __always_inline int add_to_sum(struct target_slot *target, const struct s
 	return 0;
 }
 
+int stall_count(struct target_slot *target, struct stall_event *event);
+
+/* Adds one of known length to the summary. */
+__noinline int stall_count(struct target_slot *target, struct stall_event *event)
+{
+	struct count_key key = { .table = COUNT_STALLED };
+	const struct event_header *stall;
+
+	if (!target || !event)
+		return 0;
+	stall = &event->header;
+	histogram_count(target, HISTOGRAM_STALL, event->kind, stall->duration_ns);
+	key.label = event->kind;
+	__builtin_memcpy(key.thread, event->thread, sizeof(key.thread));
+	if (key.thread[0])
+		count_add(target, &key, stall->duration_ns);
+	/* Stalls that end at the same moment overlap, so little is lost if one is left out. */
+	if (__sync_lock_test_and_set(&target->counting_stall, 1))
+		return 0;
+	elapsed_add(&target->stalled, stall->start_ns, stall->start_ns + stall->duration_ns);
+	target->counting_stall = 0;
+	return 0;
+}
+
 static __always_inline int count_and_send(struct target_slot *target, struct stall_event *event,
 					  bool may_be_summed)
 {
 	__u64 duration_ns = event->header.duration_ns;
 
 	if (duration_ns != UNKNOWN_NS)
-		histogram_count(target, HISTOGRAM_STALL, event->kind, duration_ns);
+		stall_count(target, event);
 	if (may_be_summed && duration_ns < SHORT_STALL_NS)
 		return target->send_events ? add_to_sum(target, event) : 0;
 	if (!event_wanted(target, duration_ns))

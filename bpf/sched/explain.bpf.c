@@ -51,8 +51,7 @@ int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, 
 	CLEAR_BETWEEN(watch, reached_ns, sum);
 	watch->arrived_ns = 0;
 	watch->newest.duration_ns = 0;
-	watch->event.why.spent = (struct spent){ 0 };
-	watch->event.why.last_thread[0] = '\0';
+	CLEAR_BETWEEN(watch, event.why.spent, event.why.waits);
 	watch->index = number - 1;
 	watch->has_only_run = true;
 	watch->begin_ns = watch->work_ns = watch->since_ns = now_ns;
@@ -159,6 +158,13 @@ __noinline int explain_stopping(struct watch *watch)
 		return spent_blend(why, &watch->stopping, UNKNOWN_NS);
 
 	late_ns = excess(least(watch->arrived_ns, watch->reached_ns), watch->begin_ns);
+	/*
+	 * A disk that holds up the coordinator holds up other threads too, and lets them go at the
+	 * same moment. One of those then seems to arrive last, though nobody waited for it.
+	 */
+	if (watch->stopping.ns[GCTRACE_DELAY_FAULT] + watch->stopping.ns[GCTRACE_DELAY_IO] >
+	    late_ns / 2 + watch->gap.ns[GCTRACE_DELAY_FAULT] + watch->gap.ns[GCTRACE_DELAY_IO])
+		return spent_blend(why, &watch->stopping, UNKNOWN_NS);
 	spent_blend(why, &watch->late, excess(late_ns, spent_busy_ns(&watch->head)));
 	why->ns[GCTRACE_DELAY_LATE_THREAD] = why->ns[GCTRACE_DELAY_RUNNING] + idle_ns;
 	why->ns[GCTRACE_DELAY_RUNNING] = 0;
@@ -270,6 +276,7 @@ __noinline int settle_waits(struct explanation *why)
 __noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns)
 {
 	struct explanation *why;
+	bool is_simple;
 
 	if (!watch)
 		return false;
@@ -278,15 +285,18 @@ __noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration
 	why->spent.minor_faults = watch->minor_faults;
 	why->spent.major_faults = watch->major_faults;
 	/* The usual case for the short pauses that come by the thousand. */
-	if (watch->has_only_run && !watch->arrived_ns && start_ns >= watch->begin_ns) {
+	is_simple = watch->has_only_run && !watch->arrived_ns && start_ns >= watch->begin_ns;
+	if (is_simple) {
 		why->spent.ns[GCTRACE_DELAY_RUNNING] = duration_ns;
-		return false;
+	} else {
+		explain_stopping(watch);
+		explain_earlier(watch, start_ns);
+		explain_work(watch, greatest(start_ns + duration_ns, watch->work_ns), now_ns);
+		settle_causes(&why->spent, duration_ns);
 	}
-	explain_stopping(watch);
-	explain_earlier(watch, start_ns);
-	explain_work(watch, greatest(start_ns + duration_ns, watch->work_ns), now_ns);
-	settle_causes(&why->spent, duration_ns);
-	return watch->has_waits && settle_waits(why);
+	if (why->spent.ns[GCTRACE_DELAY_RUNNING] >= SAMPLED_NS)
+		explain_kernel(watch);
+	return !is_simple && watch->has_waits && settle_waits(why);
 }
 
 int count_waits(struct explanation *all, const struct explanation *why);
@@ -304,15 +314,21 @@ __noinline int count_waits(struct explanation *all, const struct explanation *wh
 	return 0;
 }
 
-int count_spent(struct spent *all, const struct spent *spent);
+int count_spent(struct target_slot *target, const struct spent *spent);
 
-__noinline int count_spent(struct spent *all, const struct spent *spent)
+__noinline int count_spent(struct target_slot *target, const struct spent *spent)
 {
-	if (!all || !spent)
+	struct spent *all;
+
+	if (!target || !spent)
 		return 0;
-	FOR_EACH_CAUSE (cause)
-		if (spent->ns[cause])
-			__sync_fetch_and_add(&all->ns[cause], spent->ns[cause]);
+	all = &target->why.spent;
+	FOR_EACH_CAUSE (cause) {
+		if (!spent->ns[cause])
+			continue;
+		__sync_fetch_and_add(&all->ns[cause], spent->ns[cause]);
+		target->longest.ns[cause] = greatest(target->longest.ns[cause], spent->ns[cause]);
+	}
 	if (spent->minor_faults | spent->major_faults) {
 		__sync_fetch_and_add(&all->minor_faults, spent->minor_faults);
 		__sync_fetch_and_add(&all->major_faults, spent->major_faults);
@@ -333,7 +349,9 @@ int why_end(struct target_slot *target, __u64 number, struct pause_event *event,
 		watch_catch_up(watch, now_ns);
 		has_waits = watch_explain(watch, event->header.start_ns, event->header.duration_ns,
 					  now_ns);
-		count_spent(&target->why.spent, &watch->event.why.spent);
+		count_spent(target, &watch->event.why.spent);
+		if (watch->event.why.spent.ns[GCTRACE_DELAY_RUNNING] >= SAMPLED_NS)
+			count_kernel(target, &watch->event.why);
 		if (has_waits)
 			count_waits(&target->why, &watch->event.why);
 		watch->event.pause = *event;

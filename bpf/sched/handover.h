@@ -24,12 +24,14 @@ static __always_inline struct watch *handover_watch(const struct thread *thread)
 	return thread->role == ROLE_WORKER && thread->reads_clocks ? NULL : watch;
 }
 
-/* Credits a running thread with its time so far, unless it had page faults or stolen time. */
+/* Credits a running thread with its time so far, unless any of its counters has moved. */
 static __always_inline bool handover_ran(struct task_struct *task, struct thread *thread,
 					 struct watch *watch, __u64 now_ns)
 {
 	if (task->min_flt != thread->minor_faults_mark ||
-	    task->maj_flt != thread->major_faults_mark || stolen_ns(task) != thread->stolen_mark_ns)
+	    task->maj_flt != thread->major_faults_mark ||
+	    stolen_ns(task) != thread->stolen_mark_ns || task->utime != thread->user_mark_ns ||
+	    task->stime != thread->system_mark_ns || thread->memory_work_since_ns)
 		return false;
 	if (thread->role == ROLE_COORDINATOR)
 		coordinator_spent(watch, GCTRACE_DELAY_RUNNING, now_ns);

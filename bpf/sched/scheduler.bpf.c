@@ -1,5 +1,6 @@
 /* The hooks that follow a target's threads. They fire for the whole host, so they leave early. */
 #include "sched/clocks.h"
+#include "sched/delays.h"
 #include "sched/handover.h"
 #include "sched/spent.h"
 #include "sched/waiting.h"
@@ -48,7 +49,9 @@ static __always_inline void switch_in(struct task_struct *task, struct thread *t
 	struct throttling throttling = throttling_take(task, thread);
 	struct watch *watch;
 
-	if (!throttling.ns && handover_enter(task, thread, colleague_ns, now_ns))
+	if (throttling.ns)
+		throttling_count(task, thread, throttling, now_ns);
+	else if (handover_enter(task, thread, colleague_ns, now_ns))
 		return;
 	watch = watch_of(thread);
 	if (watch)
@@ -116,6 +119,7 @@ static __always_inline void wake(struct task_struct *task, struct thread *thread
 	throttling_take(task, thread);
 	if (watch && handover_wake(thread, watch, now_ns))
 		return;
+	sleep_count(task, thread, now_ns);
 	watch = watch_of(thread);
 	if (watch)
 		sleep_close(task, thread, watch, now_ns);
@@ -171,6 +175,7 @@ static __always_inline struct thread *track(struct task_struct *task, __u32 owne
 	if (thread) {
 		thread->role = ROLE_NONE;
 		thread->reads_clocks = false;
+		thread->memory_work_since_ns = 0;
 		span_open(task, thread, NULL, state, bpf_ktime_get_ns());
 		throttling_take(task, thread);
 		thread->owner = owner;

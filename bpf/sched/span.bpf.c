@@ -40,18 +40,11 @@ int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns)
 /* A thread with no role keeps only its longest wait, in case it turns out to matter. */
 int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns)
 {
-	struct wait *wait;
-
 	if (!thread || length_ns < LONG_WAIT_NS || !IS_WAIT(cause) ||
 	    (!thread->role && length_ns <= thread->wait.duration_ns))
 		return false;
-	wait = &thread->wait;
-	__builtin_memset(wait, 0, offsetof(struct wait, names));
-	wait->start_ns = start_ns;
-	wait->duration_ns = length_ns;
-	wait->cause = cause;
-	wait->syscall = NO_SYSCALL;
-	wait->stack[0] = '\0';
+	wait_reset(&thread->wait, start_ns, length_ns);
+	thread->wait.cause = cause;
 	return true;
 }
 

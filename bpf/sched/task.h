@@ -2,12 +2,11 @@
 #ifndef GCTRACE_BPF_SCHED_TASK_H
 #define GCTRACE_BPF_SCHED_TASK_H
 
+#include "sched/cpu_time.h"
 #include "sched/span.h"
 
 #include <asm/unistd.h>
 #include <bpf/bpf_core_read.h>
-
-#define MAX_CGROUP_DEPTH 10
 
 /* NULL for a task that is not a target's. The first test spares those the helper's call. */
 static __always_inline struct thread *thread_of(struct task_struct *task)
@@ -120,6 +119,8 @@ static __always_inline void span_open(struct task_struct *task, struct thread *t
 		thread->stolen_mark_ns = stolen_ns(task);
 		thread->minor_faults_mark = task->min_flt;
 		thread->major_faults_mark = task->maj_flt;
+		thread->user_mark_ns = task->utime;
+		thread->system_mark_ns = task->stime;
 	}
 	if (watch && thread->role == ROLE_COORDINATOR)
 		coordinator_enter(watch, state, now_ns);
@@ -133,7 +134,10 @@ static __always_inline void running_close(struct task_struct *task, struct threa
 	bool within = thread->since_ns >= watch->begin_ns;
 
 	thread->state = GCTRACE_DELAY_RUNNING;
+	memory_work_add(thread, watch, now_ns);
 	/* The counters cannot say how much of a longer span lay within the pause. */
+	if (within && thread->role)
+		cpu_time_add(task, thread, &watch->cpu, minor, major);
 	span_close(thread, watch, GCTRACE_DELAY_STOLEN,
 		   within ? excess(stolen_ns(task), thread->stolen_mark_ns) : 0, now_ns);
 	if (!within || !(minor | major))

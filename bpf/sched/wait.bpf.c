@@ -118,6 +118,21 @@ __noinline int wait_add_name(struct wait *wait, __u64 name)
 	return size > 1;
 }
 
+int wait_name_cgroup(struct wait *wait, __u64 cgroup)
+{
+	struct cgroup *at = (struct cgroup *)cgroup;
+
+	for (__u32 depth = 0; wait && at && depth < MAX_CGROUP_DEPTH; depth++) {
+		struct cgroup *parent = BPF_CORE_READ(at, self.parent, cgroup);
+
+		wait->path_is_whole = !parent;
+		if (!parent || !wait_add_name(wait, (__u64)BPF_CORE_READ(at, kn, name)))
+			break;
+		at = parent;
+	}
+	return 0;
+}
+
 struct path_walk {
 	struct dentry *dentry;
 	struct mount *mount;

@@ -19,4 +19,17 @@ int wait_add_name(struct wait *wait, __u64 name);
 /* `file` is the address of the kernel's struct file, or 0. */
 int wait_name_file(struct wait *wait, __u64 file);
 
+/* Sets the names to the path of a struct cgroup, given by its address. */
+int wait_name_cgroup(struct wait *wait, __u64 cgroup);
+
+/* Makes it a new wait with no details. */
+static __always_inline void wait_reset(struct wait *wait, __u64 start_ns, __u64 length_ns)
+{
+	__builtin_memset(wait, 0, offsetof(struct wait, names));
+	wait->start_ns = start_ns;
+	wait->duration_ns = length_ns;
+	wait->syscall = NO_SYSCALL;
+	wait->stack[0] = '\0';
+}
+
 #endif

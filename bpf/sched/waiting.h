@@ -22,12 +22,7 @@ static __always_inline void describe_quota(struct wait *wait, struct task_group 
 	wait->period_us = (__u64)group->cfs_bandwidth.period / 1000;
 	if (group->cfs_bandwidth.quota != RUNTIME_INF)
 		wait->quota_us = group->cfs_bandwidth.quota / 1000;
-	for (__u32 depth = 0; depth < MAX_CGROUP_DEPTH; depth++, group = group->parent) {
-		wait->path_is_whole = !group->parent;
-		if (!group->parent ||
-		    !wait_add_name(wait, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name)))
-			break;
-	}
+	wait_name_cgroup(wait, (__u64)BPF_CORE_READ(group, css.cgroup));
 }
 
 /* `holder` is leaving the CPU. Of a longer wait than it has run for, the rest was for others. */
@@ -83,22 +78,30 @@ static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 
 	return file;
 }
 
+/* The file that a sleeping task waits for, as the address of a struct file; or 0. */
+static __always_inline __u64 awaited_file(struct task_struct *task, const struct thread *thread,
+					  __u32 cause)
+{
+	__u64 file = 0;
+
+	if (cause == GCTRACE_DELAY_FAULT)
+		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
+	else if (cause != GCTRACE_DELAY_STOPPED)
+		file = file_of_descriptor(task, first_argument_of(task));
+	return file;
+}
+
 /* The task has not run since it fell asleep, so its stack and registers still say where. */
-static __always_inline void describe_sleep(struct task_struct *task, struct thread *thread)
+static __always_inline void describe_sleep(struct task_struct *task, struct wait *wait, __u64 file)
 {
 	static const char format[] = "%ps %ps %ps %ps %ps";
-	struct wait *wait = &thread->wait;
-	__u64 frames[STACK_FRAMES] = { 0 }, file = 0;
+	__u64 frames[STACK_FRAMES] = { 0 };
 
 	name_thread(wait->thread, task);
 	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
 		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
-	if (wait->cause == GCTRACE_DELAY_FAULT) {
-		find_mapped_file((__u64)BPF_CORE_READ(task, mm), thread->fault_address, &file);
-	} else if (wait->cause != GCTRACE_DELAY_STOPPED) {
+	if (wait->cause != GCTRACE_DELAY_FAULT && wait->cause != GCTRACE_DELAY_STOPPED)
 		wait->syscall = syscall_of(task);
-		file = file_of_descriptor(task, first_argument_of(task));
-	}
 	wait_name_file(wait, file);
 }
 
@@ -107,7 +110,7 @@ static __always_inline void sleep_close(struct task_struct *task, struct thread 
 {
 	if (!span_close(thread, watch, thread->state, 0, now_ns))
 		return;
-	describe_sleep(task, thread);
+	describe_sleep(task, &thread->wait, awaited_file(task, thread, thread->wait.cause));
 	wait_described(thread, watch);
 }
 

@@ -18,6 +18,7 @@
 #define LONG_WAIT_NS 500000ULL
 /* A coordinator that polls for the last thread notices it within this time. */
 #define POLL_NS 2500000ULL
+#define MAX_CGROUP_DEPTH 10
 #define QUOTA_LEVELS 4
 #define HISTORY_SPANS 32
 
@@ -25,6 +26,16 @@ enum role {
 	ROLE_NONE,
 	ROLE_WORKER,
 	ROLE_COORDINATOR,
+};
+
+/*
+ * The CPU time of a pause's threads. The scheduler's tick samples the first two, and the faults get
+ * the system time of the spans that they were in. Reclaim and compaction are timed exactly.
+ */
+struct cpu_time {
+	__u64 user_ns;
+	__u64 system_ns;
+	__u64 kernel_ns[GCTRACE_KERNEL_WORK_COUNT];
 };
 
 struct thread {
@@ -38,7 +49,13 @@ struct thread {
 	__u64 waited_mark_ns;
 	__u64 minor_faults_mark;
 	__u64 major_faults_mark;
+	__u64 user_mark_ns;
+	__u64 system_mark_ns;
 	__u64 fault_address;
+
+	/* The reclaim or compaction that it is in: see memory.bpf.c. */
+	__u64 memory_work;	    /* enum gctrace_kernel_work */
+	__u64 memory_work_since_ns; /* 0 if it is in none */
 
 	__u32 role;
 	__u32 watch;
@@ -77,9 +94,10 @@ struct watch {
 
 	__u64 minor_faults; /* of all threads with a role */
 	__u64 major_faults;
-	__u64 suspects;	   /* threads that had not stopped when the pause was cut off */
-	struct spent work; /* the workers' time while the coordinator waited */
-	struct spent sum;  /* the result of history_sum() */
+	struct cpu_time cpu; /* and their time */
+	__u64 suspects;	     /* threads that had not stopped when the pause was cut off */
+	struct spent work;   /* the workers' time while the coordinator waited */
+	struct spent sum;    /* the result of history_sum() */
 
 	/* The thread that arrived last. */
 	__u64 arrived_ns;

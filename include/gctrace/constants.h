@@ -49,6 +49,28 @@ enum gctrace_delay {
 	GCTRACE_DELAY_COUNT
 };
 
+/* What the kernel did on behalf of a pause's threads while they were on a CPU. */
+enum gctrace_kernel_work {
+	GCTRACE_KERNEL_FIRST_TOUCH,
+	GCTRACE_KERNEL_MAJOR_FAULTS,
+	GCTRACE_KERNEL_COMPACTION,
+	GCTRACE_KERNEL_RECLAIM,
+	GCTRACE_KERNEL_CGROUP_RECLAIM,
+	GCTRACE_KERNEL_OTHER,
+	GCTRACE_KERNEL_WORK_COUNT
+};
+
+/* How the machine held a process's threads up, in a pause or not. */
+enum gctrace_process_delay {
+	GCTRACE_PROCESS_THROTTLED,
+	GCTRACE_PROCESS_STOPPED,
+	GCTRACE_PROCESS_WRITE,
+	GCTRACE_PROCESS_FILE_FAULT,
+	GCTRACE_PROCESS_ANONYMOUS_FAULT,
+	GCTRACE_PROCESS_CGROUP_RECLAIM,
+	GCTRACE_PROCESS_DELAY_COUNT
+};
+
 enum gctrace_evacuation_field {
 	GCTRACE_CSET_REGIONS,
 	GCTRACE_CSET_USED_BEFORE,

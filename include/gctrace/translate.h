@@ -33,6 +33,11 @@ int gctranslate_failure(char *buffer, size_t size, uint64_t failure);
 /* enum gctrace_delay, as a key ("throttled") and as words for a person ("CPU quota"). */
 int gctranslate_delay(char *buffer, size_t size, uint64_t cause);
 int gctranslate_delay_words(char *buffer, size_t size, uint64_t cause);
+/* enum gctrace_kernel_work, as a key ("first_touch") and as words for a person. */
+int gctranslate_kernel_work(char *buffer, size_t size, uint64_t work);
+int gctranslate_kernel_work_words(char *buffer, size_t size, uint64_t work);
+/* enum gctrace_process_delay: "throttled", "file_fault", ... */
+int gctranslate_process_delay(char *buffer, size_t size, uint64_t delay);
 /* enum gctrace_evacuation_field: "cset_regions", ... */
 int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field);
 /* enum gctrace_status: "off", "root tracing + 2", ... */

@@ -4,6 +4,8 @@
 
 #include <gctrace/translate.h>
 
+#define MAX_ROW_FRAMES 8
+
 static bool same_names(const struct count_row *a, const struct count_row *b)
 {
 	return !g_strcmp0(a->kind, b->kind) && !g_strcmp0(a->cause, b->cause) &&
@@ -13,6 +15,30 @@ static bool same_names(const struct count_row *a, const struct count_row *b)
 static uint64_t size_of(const struct count_row *row)
 {
 	return row->sum_ns.known ? row->sum_ns.value : row->bytes.value;
+}
+
+static bool same_stack(const struct count_row *a, const struct count_row *b)
+{
+	size_t count = MIN(b->stack.count, MAX_ROW_FRAMES);
+
+	for (size_t i = 0; a->stack.count == count && i < count; i++)
+		if (g_strcmp0(a->stack.items[i], b->stack.items[i]) != 0)
+			return false;
+	return a->stack.count == count;
+}
+
+/* A row keeps only its latest stack, however many it is given. */
+static void replace_stack(struct record *summary, struct count_row *row, const struct count_row *by)
+{
+	if (!by->stack.count || same_stack(row, by))
+		return;
+	for (size_t i = 0; i < row->stack.count; i++)
+		g_ptr_array_remove_fast(summary->owned, (char *)row->stack.items[i]);
+	g_ptr_array_remove_fast(summary->owned, row->stack.items);
+	row->stack.count = MIN(by->stack.count, MAX_ROW_FRAMES);
+	row->stack.items = record_keep(summary, g_new(const char *, row->stack.count));
+	for (size_t i = 0; i < row->stack.count; i++)
+		row->stack.items[i] = record_text(summary, by->stack.items[i]);
 }
 
 void counts_add(struct record *summary, enum count_table table, const struct count_row *row)
@@ -47,6 +73,7 @@ void counts_add(struct record *summary, enum count_table table, const struct cou
 	add_up(&sum.count, row->count);
 	add_up(&sum.sum_ns, row->sum_ns);
 	add_up(&sum.bytes, row->bytes);
+	replace_stack(summary, &sum, row);
 	for (; at && size_of(&rows->items[at - 1]) < size_of(&sum); at--)
 		rows->items[at] = rows->items[at - 1];
 	rows->items[at] = sum;
@@ -98,7 +125,18 @@ static bool is_latest(uint64_t *latest_ns, uint64_t end_ns)
 	return *latest_ns == end_ns;
 }
 
-static void keep_figures(struct summary *summary, struct gauge_times *times,
+/* An older log has no `live_bytes`, but the heap after a full collection is the same. */
+static struct maybe live_bytes_of(const struct collection *collection)
+{
+	const struct maybe *figures = collection->figures;
+
+	if (figures[FIGURE_LIVE_BYTES].known || figures[FIGURE_HEAP_MAX_BYTES].known ||
+	    g_strcmp0(collection->kind, "full") != 0)
+		return figures[FIGURE_LIVE_BYTES];
+	return figures[FIGURE_HEAP_AFTER];
+}
+
+static void keep_figures(struct summary *summary, struct counting *counting,
 			 const struct collection *collection, uint64_t end_ns)
 {
 	uint64_t left_out = DETAIL_BITS;
@@ -113,12 +151,15 @@ static void keep_figures(struct summary *summary, struct gauge_times *times,
 			continue;
 		if (!(GAUGE_BITS >> i & 1))
 			add_up(&summary->figures[i], collection->figures[i]);
-		else if (is_latest(&times->figures_ns[i], end_ns))
+		else if (is_latest(&counting->figures_ns[i], end_ns))
 			summary->figures[i] = collection->figures[i];
 	}
+	summary->heap_after_time_ns = unless_zero(counting->figures_ns[FIGURE_HEAP_AFTER]);
+	if (!collection->domain.value && live_bytes_of(collection).known)
+		live_history_add(&counting->live_history, end_ns, live_bytes_of(collection).value);
 }
 
-void counts_add_collection(struct record *summary, struct gauge_times *times,
+void counts_add_collection(struct record *summary, struct counting *counting,
 			   const struct record *event)
 {
 	const struct collection *collection = &event->collection;
@@ -133,17 +174,23 @@ void counts_add_collection(struct record *summary, struct gauge_times *times,
 	row.cause = NULL;
 	if (collection->failure)
 		counts_add(summary, COUNT_FAILURES, &row);
-	if (collection->trigger_is_humongous)
-		counts_add(
-			summary, COUNT_HUMONGOUS,
-			&(struct count_row){
-				.thread = collection->trigger_thread,
-				.count = known(1),
-				.bytes = known(collection->figures[FIGURE_TRIGGER_BYTES].value) });
+	row = (struct count_row){ .count = known(1),
+				  .stack = { collection->trigger_stack.items,
+					     collection->trigger_stack.count } };
+	if (collection->trigger_is_humongous) {
+		row.thread = collection->trigger_thread;
+		row.bytes = known(collection->figures[FIGURE_TRIGGER_BYTES].value);
+		counts_add(summary, COUNT_HUMONGOUS, &row);
+	} else if (collection->requester) {
+		row.cause = collection->cause;
+		row.thread = collection->requester;
+		row.sum_ns = known(collection->duration_ns.value);
+		counts_add(summary, COUNT_GC_REQUESTERS, &row);
+	}
 	if (collection->pools.count && !leaves_eden(collection, &collection->pools) &&
-	    is_latest(&times->pools_ns, end_ns))
+	    is_latest(&counting->pools_ns, end_ns))
 		add_pools(summary, &collection->pools, true);
-	keep_figures(&summary->summary, times, collection, end_ns);
+	keep_figures(&summary->summary, counting, collection, end_ns);
 }
 
 void counts_add_pause(struct record *summary, const struct pause *pause)
@@ -153,7 +200,19 @@ void counts_add_pause(struct record *summary, const struct pause *pause)
 			   &(struct count_row){ .operation = pause->operation,
 						.thread = pause->requester,
 						.count = known(1),
-						.sum_ns = known(pause->duration_ns.value) });
+						.sum_ns = known(pause->duration_ns.value),
+						.stack = { pause->requester_stack.items,
+							   pause->requester_stack.count } });
+}
+
+void counts_add_stall(struct record *summary, const struct stall *stall)
+{
+	if (stall->thread && stall->duration_ns.known)
+		counts_add(summary, COUNT_STALLED,
+			   &(struct count_row){ .kind = stall->kind,
+						.thread = stall->thread,
+						.count = known(MAX(stall->count.value, 1)),
+						.sum_ns = stall->duration_ns });
 }
 
 void counts_add_summary(struct record *summary, const struct summary *more)

@@ -1,8 +1,11 @@
 #include "model/merge.h"
 
 #include "model/counts.h"
+#include "model/finding.h"
 #include "model/histogram.h"
 #include "model/why.h"
+
+#include <inttypes.h>
 
 /* Later histograms are counted as unnamed. */
 #define MAX_HISTOGRAMS 512
@@ -24,10 +27,7 @@ static void add_numbers(struct summary *sum, const struct summary *more)
 	add_up(&sum->lost, more->lost);
 	for (unsigned int i = 0; i < LOSS_COUNT; i++)
 		add_up(&sum->lost_by[i], more->lost_by[i]);
-	for (unsigned int i = 0; i < GCTRACE_DELAY_COUNT; i++)
-		add_up(&sum->why.ns[i], more->why.ns[i]);
-	add_up(&sum->why.minor_faults, more->why.minor_faults);
-	add_up(&sum->why.major_faults, more->why.major_faults);
+	why_add_sums(&sum->why, &more->why);
 }
 
 static void add_histograms(struct tallies *tallies, const struct summary *more)
@@ -124,6 +124,23 @@ static void merge_rankings(struct record *sum, const struct summary *a, const st
 						  record_text(sum, rows[i].label), rows[i].count };
 }
 
+/* A finding is about one process. A summary that is already a sum has no pid. */
+static void add_findings(struct record *sum, const struct record *more)
+{
+	for (size_t i = 0; i < more->summary.findings.count; i++) {
+		struct finding finding = more->summary.findings.items[i];
+		g_autofree char *evidence =
+			g_strdup_printf("pid %" PRIu64 ": %s", more->pid.value, finding.evidence);
+
+		if (more->pid.known)
+			finding.evidence = evidence;
+		findings_add(sum, &finding);
+	}
+	for (size_t i = 0; i < more->summary.unchecked.count; i++)
+		unchecked_add(sum, more->summary.unchecked.items[i].id,
+			      more->summary.unchecked.items[i].reason);
+}
+
 struct record *summaries_merge(const struct record *first, const struct record *second)
 {
 	const struct summary *a = &first->summary, *b = &second->summary;
@@ -143,6 +160,8 @@ struct record *summaries_merge(const struct record *first, const struct record *
 	add_unseen(sum, b);
 	keep_longest_waits(sum, &a->why, &b->why);
 	merge_rankings(sum, a, b);
+	add_findings(sum, first);
+	add_findings(sum, second);
 	sum->summary.final = b->final;
 	return sum;
 }

@@ -6,7 +6,7 @@
 
 /*
  * A new summary record that shares no memory with either, and is bounded in size however often it
- * is merged again. It has no target, pid or advice.
+ * is merged again. It has no target or pid, and the worst finding of each id.
  */
 struct record *summaries_merge(const struct record *first, const struct record *second);
 

@@ -75,6 +75,19 @@ struct limits {
 	struct maybe memory_bytes;
 };
 
+struct machine {
+	struct maybe cpus; /* that the process may run on */
+	struct maybe memory_bytes;
+	struct maybe swap_bytes;
+};
+
+/* One of the runtime's settings. A boolean's value is 0 or 1; a limit that is off has none. */
+struct flag {
+	const char *name;
+	struct maybe value;
+	bool chosen; /* by the user, and not by the runtime */
+};
+
 /* Serves the `attach`, `info` and `process` records. */
 struct description {
 	struct maybe schema;
@@ -88,7 +101,9 @@ struct description {
 	struct maybe heap_max_bytes;
 	struct maybe gc_threads;
 	struct limits limits;
+	struct machine machine;
 	struct filters filters;
+	LIST(struct flag) flags;
 	LIST(struct source) sources;
 	LIST(struct unavailable) unavailable;
 	LIST(struct memory_size) sizes;
@@ -119,6 +134,7 @@ struct cpu_holder {
 /* Why a pause, or all of a summary's, took that long. */
 struct why {
 	struct maybe ns[GCTRACE_DELAY_COUNT];
+	struct maybe kernel_ns[GCTRACE_KERNEL_WORK_COUNT]; /* parts of the time spent running */
 	const char *verdict;
 	const char *last_thread;
 	struct maybe minor_faults;
@@ -179,6 +195,7 @@ struct collection {
 	bool evacuation_failed; /* the failure is one to move objects */
 	bool trigger_is_humongous;
 	const char *trigger_thread;
+	const char *requester;		  /* the thread that asked for it outright */
 	LIST(const char *) trigger_stack; /* innermost frame first */
 	LIST(struct timed_phase) phases;
 	/* Set by the join: a pause follows that lists it among its `collections`. */
@@ -268,6 +285,36 @@ struct count_row {
 	struct maybe count;
 	struct maybe sum_ns;
 	struct maybe bytes;
+	LIST(const char *) stack; /* the thread's latest, innermost frame first */
+};
+
+struct live_point {
+	struct maybe time_ns;
+	struct maybe bytes;
+};
+
+/* One enum gctrace_process_delay. */
+struct delay {
+	const char *kind;
+	struct maybe total_ns; /* in which at least one thread was held up so */
+	struct maybe limit_bytes;
+	struct long_wait longest;
+};
+
+/* A conclusion, with what it rests on and what to do. docs/findings.md has each `id`. */
+struct finding {
+	const char *id;
+	const char *severity;
+	const char *title;
+	const char *evidence;
+	const char *remedy;
+	struct maybe cost_ns;
+};
+
+/* A finding that might hold for all that the trace can tell. */
+struct unchecked {
+	const char *id;
+	const char *reason;
 };
 
 struct summary {
@@ -275,18 +322,31 @@ struct summary {
 	struct maybe traced_ns;
 	struct maybe stopped_ns;
 	struct maybe current_pause_ns; /* the part of that in a long pause that is still open */
+	struct pause current_pause;    /* its operation and why, unless the summary is final */
+	struct maybe cpu_ns;	       /* that the process has used */
+	bool oom_killed;
+	bool dropped_probes; /* the optional ones, as they fired too often */
 	struct maybe stalled_ns;
+	struct maybe any_stalled_ns; /* in which at least one thread was stalled */
 	bool stalled_is_lower_bound;
 	LIST(struct unavailable) unavailable; /* see model/unseen.h */
 	struct maybe lost;
 	struct maybe lost_by[LOSS_COUNT];
-	struct maybe figures[FIGURE_COUNT];	     /* see abi/figures.h */
-	pool_list_t pools;			     /* of the latest collection that had any */
+	struct maybe figures[FIGURE_COUNT]; /* see abi/figures.h */
+	pool_list_t pools;		    /* of the latest collection that had any */
+	struct maybe heap_after_time_ns;
+	LIST(struct live_point) live_set;	     /* oldest first */
 	LIST(struct count_row) counts[COUNT_TABLES]; /* see model/counts.h */
 	LIST(struct histogram) histograms;
 	LIST(struct ranking) rankings;
 	struct why why;
-	const char *advice;
+	/* The most that one pause had of each part of that. */
+	struct maybe why_max_ns[GCTRACE_DELAY_COUNT];
+	struct maybe kernel_max_ns[GCTRACE_KERNEL_WORK_COUNT];
+	LIST(struct delay) delays;
+	LIST(struct finding) findings; /* worst first */
+	LIST(struct unchecked) unchecked;
+	const char *advice; /* the first finding's remedy */
 };
 
 struct detach {
@@ -310,6 +370,7 @@ enum record_type {
 	RECORD_PROCESS,
 	RECORD_INFO,
 	RECORD_ROOTS,
+	RECORD_FINDING,
 	RECORD_TYPE_COUNT
 };
 
@@ -329,6 +390,7 @@ typedef struct record {
 		struct root_counts root_counts;
 		struct detach detach;
 		struct summary summary;
+		struct finding finding;
 	};
 	GPtrArray *owned;
 } record_t;

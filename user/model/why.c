@@ -129,3 +129,35 @@ void why_rank_holders(struct why *why)
 	wait->cpu_holder = why->cpu_holders.items[0].name;
 	wait->cpu_holder_is_own = why->cpu_holders.items[0].is_own;
 }
+
+uint64_t why_kernel_ns(const struct why *why)
+{
+	uint64_t total_ns = 0;
+
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
+		total_ns += why->kernel_ns[work].value;
+	return total_ns;
+}
+
+void why_add_sums(struct why *why, const struct why *more)
+{
+	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
+		add_up(&why->ns[cause], more->ns[cause]);
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
+		add_up(&why->kernel_ns[work], more->kernel_ns[work]);
+	add_up(&why->minor_faults, more->minor_faults);
+	add_up(&why->major_faults, more->major_faults);
+}
+
+static void keep_greater(struct maybe *kept, const struct maybe *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (values[i].value > kept[i].value)
+			kept[i] = values[i];
+}
+
+void why_keep_longest(struct summary *summary, const struct why *pause)
+{
+	keep_greater(summary->why_max_ns, pause->ns, GCTRACE_DELAY_COUNT);
+	keep_greater(summary->kernel_max_ns, pause->kernel_ns, GCTRACE_KERNEL_WORK_COUNT);
+}

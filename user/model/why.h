@@ -1,6 +1,6 @@
 /*
  * A struct why splits the time of a pause, or of all in a summary, into causes. These total and
- * rank them, for the formats, the advice and the report.
+ * rank them, for the formats, the findings and the report.
  */
 #ifndef GCTRACE_MODEL_WHY_H
 #define GCTRACE_MODEL_WHY_H
@@ -25,5 +25,12 @@ void why_add_holder(struct record *record, struct why *why, const struct cpu_hol
 void why_add_holders(struct record *record, struct why *why, const struct why *more);
 /* Sorts the holders, keeps the first few, and names the first in the wait for a CPU. */
 void why_rank_holders(struct why *why);
+
+/* The sum of its `kernel_ns`. */
+uint64_t why_kernel_ns(const struct why *why);
+/* Adds the times and faults of `more`. */
+void why_add_sums(struct why *why, const struct why *more);
+/* Raises a summary's `why_max_ns` and `kernel_max_ns` to those of one pause. */
+void why_keep_longest(struct summary *summary, const struct why *pause);
 
 #endif

@@ -1,6 +1,5 @@
 #include "output/group.h"
 
-#include "diagnose/advice.h"
 #include "model/histogram.h"
 #include "model/merge.h"
 
@@ -26,17 +25,11 @@ static void rank(struct group *group, const struct record *record)
 		group->worst[at] = worker;
 }
 
-void group_add(struct group *group, const struct record *summary, struct maybe gc_threads)
+void group_add(struct group *group, const struct record *summary)
 {
 	g_autoptr(record_t) before = group->summary;
 
 	rank(group, summary);
 	group->workers++;
-	if (!before) {
-		group->summary = record_share(summary);
-		return;
-	}
-	group->summary = summaries_merge(before, summary);
-	group->summary->summary.advice =
-		record_keep(group->summary, advice_for(&group->summary->summary.why, gc_threads));
+	group->summary = before ? summaries_merge(before, summary) : record_share(summary);
 }

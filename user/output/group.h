@@ -22,7 +22,7 @@ struct group {
 	struct worker worst[WORST_WORKERS];
 };
 
-/* The summary is only lent. `gc_threads` is for the advice. */
-void group_add(struct group *group, const struct record *summary, struct maybe gc_threads);
+/* The summary is only lent. */
+void group_add(struct group *group, const struct record *summary);
 
 #endif

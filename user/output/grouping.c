@@ -17,7 +17,6 @@
 struct command {
 	char *name;
 	struct maybe target;
-	struct maybe gc_threads;
 	uint64_t attached;
 	struct group ended;
 	struct group so_far; /* while an interval's summaries come in: those that ended, and them */
@@ -102,7 +101,6 @@ static struct command *command_for(struct grouping *grouping, const struct recor
 	command = g_new0(struct command, 1);
 	command->name = g_strdup(name);
 	command->target = attach->target;
-	command->gc_threads = about->gc_threads;
 	g_ptr_array_add(grouping->commands, command);
 	return command;
 }
@@ -156,13 +154,13 @@ static void add_summary(struct grouping *grouping, struct member *member,
 	struct command *command = member->command;
 
 	if (record->summary.final) {
-		group_add(&command->ended, record, command->gc_threads);
+		group_add(&command->ended, record);
 		g_hash_table_remove(grouping->members, GSIZE_TO_POINTER(record->target.value));
 		return;
 	}
 	if (!grouping->in_interval)
 		begin_interval(grouping);
-	group_add(&command->so_far, record, command->gc_threads);
+	group_add(&command->so_far, record);
 }
 
 static bool is_uneventful_end(const struct record *record)

@@ -123,3 +123,9 @@ void json_line(const struct style *style G_GNUC_UNUSED, const struct record *rec
 	json_append(object, out);
 	g_string_append_c(out, '\n');
 }
+
+json_object *json_findings(const struct record *summary)
+{
+	return add_fields(json_object_new_object(), findings_fields,
+			  (const char *)&summary->summary);
+}

@@ -11,5 +11,7 @@ void json_line(const struct style *style, const struct record *record, GString *
 
 /* An object with the fields of the record's own type, for other JSON that is made from records. */
 json_object *json_body(const struct record *record);
+/* An object with a summary's `findings` and `unchecked`. */
+json_object *json_findings(const struct record *summary);
 
 #endif

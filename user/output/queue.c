@@ -170,9 +170,9 @@ bool queue_add(struct queue *queue, const struct style *style, const struct reco
 	struct waiting *waiting = g_new0(struct waiting, 1);
 
 	waiting->is_event = record->type != RECORD_ATTACH && record->type != RECORD_DETACH &&
-			    record->type != RECORD_SUMMARY;
-	waiting->is_skippable =
-		waiting->is_event || (record->type == RECORD_SUMMARY && !record->summary.final);
+			    record->type != RECORD_SUMMARY && record->type != RECORD_FINDING;
+	waiting->is_skippable = waiting->is_event || record->type == RECORD_FINDING ||
+				(record->type == RECORD_SUMMARY && !record->summary.final);
 	waiting->missed = record->type == RECORD_SUMMARY ? missed_so_far(queue, record) : 0;
 	waiting->entry = formatted(queue->format, style, record, waiting->missed);
 	if (!*waiting->entry->text && waiting->is_event) {

@@ -67,11 +67,25 @@ static const struct field limit_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct machine
+static const struct field machine_fields[] = {
+	NUMBER(cpus),
+	NUMBER(memory_bytes),
+	NUMBER(swap_bytes),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct flag
+static const struct field flag_fields[] = { TEXT(name), NUMBER(value), MARK(chosen), END };
+#undef OWNER
+
 #define OWNER struct description
 #define IDENTITY TEXT(runtime), TEXT(version), TEXT(collector), TEXT(command), MARK(experimental)
 #define CAPABILITIES                                                                               \
 	TEXT(container_id), TEXT(pod_uid), NUMBER(heap_max_bytes), NUMBER(gc_threads),             \
-		OBJECT(limits, limit_fields),                                                      \
+		OBJECT(limits, limit_fields), OBJECT(machine, machine_fields),                     \
+		{ OBJECTS(flags, flag_fields) },                                                   \
 		{ OBJECTS(sources, source_fields), .even_if_empty = true },                        \
 	{                                                                                          \
 		OBJECTS(unavailable, unavailable_fields), .even_if_empty = true                    \
@@ -114,6 +128,8 @@ static const struct field holder_fields[] = { TEXT(name), MARK(is_own), NUMBER(h
 	{ AS("verdict", FIELD_TEXT, why.verdict) }, \
 	{ AS("why_ns", FIELD_NUMBER_MAP, why.ns), \
 	  .size = GCTRACE_DELAY_COUNT, .key_of = gctranslate_delay }, \
+	{ AS("kernel_ns", FIELD_NUMBER_MAP, why.kernel_ns), \
+	  .size = GCTRACE_KERNEL_WORK_COUNT, .key_of = gctranslate_kernel_work }, \
 	{ AS("last_thread", FIELD_TEXT, why.last_thread) }, \
 	{ AS("minor_faults", FIELD_NUMBER, why.minor_faults) }, \
 	{ AS("major_faults", FIELD_NUMBER, why.major_faults) }, \
@@ -139,6 +155,7 @@ static const struct field pause_fields[] = {
 	WHY,
 	END,
 };
+static const struct field current_pause_fields[] = { TEXT(operation), WHY, END };
 #undef OWNER
 
 #define OWNER struct timed_phase
@@ -167,6 +184,7 @@ static const struct field collection_fields[] = {
 	MARK(partial),
 	NUMBER(duration_ns),
 	TEXT(trigger_thread),
+	TEXT(requester),
 	{ FIELD(FIELD_TEXT_LIST, trigger_stack) },
 	MARK(trigger_is_humongous),
 	TEXT(failure),
@@ -251,9 +269,46 @@ static const struct field failure_count_fields[] = {
 	END,
 };
 static const struct field requester_fields[] = {
-	TEXT(operation), TEXT(thread), NUMBER(count), NUMBER(sum_ns), END,
+	TEXT(operation),
+	TEXT(thread),
+	NUMBER(count),
+	NUMBER(sum_ns),
+	{ FIELD(FIELD_TEXT_LIST, stack) },
+	END,
 };
-static const struct field trigger_fields[] = { TEXT(thread), NUMBER(count), NUMBER(bytes), END };
+static const struct field trigger_fields[] = {
+	TEXT(thread), NUMBER(count), NUMBER(bytes), { FIELD(FIELD_TEXT_LIST, stack) }, END,
+};
+static const struct field gc_requester_fields[] = {
+	TEXT(cause), TEXT(thread), NUMBER(count), NUMBER(sum_ns), { FIELD(FIELD_TEXT_LIST, stack) },
+	END,
+};
+static const struct field stalled_fields[] = {
+	TEXT(kind), TEXT(thread), NUMBER(count), NUMBER(sum_ns), END,
+};
+static const struct field critical_fields[] = { TEXT(thread), NUMBER(count), END };
+#undef OWNER
+
+#define OWNER struct live_point
+static const struct field point_fields[] = { { AS("time", FIELD_TIME, time_ns) },
+					     NUMBER(bytes),
+					     END };
+#undef OWNER
+
+#define OWNER struct delay
+static const struct field delay_fields[] = {
+	TEXT(kind), NUMBER(total_ns), NUMBER(limit_bytes), OBJECT(longest, wait_fields), END,
+};
+#undef OWNER
+
+#define OWNER struct finding
+static const struct field finding_fields[] = {
+	TEXT(id), TEXT(severity), TEXT(title), TEXT(evidence), TEXT(remedy), NUMBER(cost_ns), END,
+};
+#undef OWNER
+
+#define OWNER struct unchecked
+static const struct field unchecked_fields[] = { TEXT(id), TEXT(reason), END };
 #undef OWNER
 
 /* clang-format off */
@@ -263,12 +318,23 @@ static const struct field trigger_fields[] = { TEXT(thread), NUMBER(count), NUMB
 /* clang-format on */
 
 #define OWNER struct summary
+/* clang-format off */
+#define FINDINGS \
+	{ OBJECTS(findings, finding_fields), .even_if_empty = true }, \
+	{ OBJECTS(unchecked, unchecked_fields) }
+/* clang-format on */
+const struct field findings_fields[] = { FINDINGS, END };
 static const struct field summary_fields[] = {
 	BOOL(final),
 	NUMBER(traced_ns),
 	NUMBER(stopped_ns),
 	NUMBER(current_pause_ns),
+	OBJECT(current_pause, current_pause_fields),
+	NUMBER(cpu_ns),
+	MARK(oom_killed),
+	MARK(dropped_probes),
 	NUMBER(stalled_ns),
+	NUMBER(any_stalled_ns),
 	MARK(stalled_is_lower_bound),
 	{ OBJECTS(unavailable, unavailable_fields) },
 	NUMBER(lost),
@@ -276,11 +342,22 @@ static const struct field summary_fields[] = {
 	  .even_if_empty = true },
 	HEAP,
 	SUMS,
+	{ AS("heap_after_time", FIELD_TIME, heap_after_time_ns) },
+	{ OBJECTS(live_set, point_fields) },
 	COUNTS("collections", COLLECTIONS, collection_count_fields),
 	COUNTS("failures", FAILURES, failure_count_fields),
 	COUNTS("requesters", REQUESTERS, requester_fields),
 	COUNTS("humongous_triggers", HUMONGOUS, trigger_fields),
+	COUNTS("gc_requesters", GC_REQUESTERS, gc_requester_fields),
+	COUNTS("stalled_threads", STALLED, stalled_fields),
+	COUNTS("critical_threads", CRITICAL, critical_fields),
 	WHY,
+	{ FIELD(FIELD_NUMBER_MAP, why_max_ns), .size = GCTRACE_DELAY_COUNT,
+	  .key_of = gctranslate_delay },
+	{ FIELD(FIELD_NUMBER_MAP, kernel_max_ns), .size = GCTRACE_KERNEL_WORK_COUNT,
+	  .key_of = gctranslate_kernel_work },
+	{ OBJECTS(delays, delay_fields) },
+	FINDINGS,
 	TEXT(advice),
 	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },
 	{ OBJECTS(rankings, ranking_fields) },
@@ -308,4 +385,5 @@ const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_PROCESS] = { "process", process_fields },
 	[RECORD_INFO] = { "info", info_fields },
 	[RECORD_ROOTS] = { "roots", roots_fields },
+	[RECORD_FINDING] = { "finding", finding_fields },
 };

@@ -41,6 +41,8 @@ struct record_schema {
 };
 
 extern const struct field common_fields[];
+/* Of a summary: just its `findings` and `unchecked`. */
+extern const struct field findings_fields[];
 extern const struct record_schema record_schemas[RECORD_TYPE_COUNT];
 
 #define RECORD_BODY_OFFSET offsetof(struct record, description)

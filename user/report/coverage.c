@@ -159,7 +159,10 @@ static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 	/* Only the tracer knew whether it would have seen every stall. */
 	record->summary.stalled_ns.known |=
 		coverage->saved && coverage->saved->summary.stalled_ns.known;
+	record->summary.oom_killed = coverage->oom_killed;
 	target->summary = record;
+	coverage->is_rebuilt = true;
+	coverage->is_whole = from_attach;
 	note(coverage, "rebuilt from events, %s", reason_to_rebuild(coverage, asked));
 	note(coverage, "the time traced is from the %s, at %s, to the %s, at %s",
 	     from_attach ? "attach" : "first event", UTC(target->first_ns),

@@ -13,7 +13,11 @@ struct coverage {
 	uint64_t id;
 	struct record *saved;	 /* the latest summary record */
 	struct rebuild *rebuild; /* NULL once a final summary has made it needless */
+	struct record *counts;	 /* what it had counted by then: see rebuild_counts() */
 	bool detached;
+	bool oom_killed;
+	bool is_rebuilt; /* the target's summary is from events */
+	bool is_whole;	 /* and those are all since the attach */
 	bool has_ranked_events;
 
 	uint64_t pauses;

@@ -208,6 +208,17 @@ function evacuation({ evacuation: fields }) {
     table([["", "words"], ["Total"]], fields.map((field) => field.split(" "))));
 }
 
+function findings({ findings: all, unchecked }) {
+  return [
+    ...all.map(({ severity, title, evidence, remedy }) => html("div", "finding",
+      html("b", "", `${severity.toUpperCase()}: ${title}`),
+      html("p", "", evidence),
+      html("p", "advice", remedy))),
+    !all.length && html("p", "finding", "No findings."),
+    unchecked.length > 0 && html("p", "hint", `Not checked: ${unchecked.join(", ")}.`),
+  ];
+}
+
 function show(target) {
   const { header: [title, ...notes], totals } = target;
   const parts = [
@@ -215,7 +226,7 @@ function show(target) {
     html("p", "hint", `${stamp(target.first)} to ${stamp(target.last)}. All times are UTC.`),
     notes.map((note) => html("p", "note", note)),
     totals && tiles(totals),
-    totals?.advice && html("p", "advice", html("b", "", "Advice: "), totals.advice),
+    totals && findings(totals),
     pausesOverTime(target),
     heapOverTime(target),
     totals && html("div", "pair", percentiles(totals), causes(totals)),

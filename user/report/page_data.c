@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/printable.h"
+#include "model/finding.h"
 #include "model/histogram.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
@@ -262,6 +263,33 @@ static json_object *stalled(const struct summary *summary)
 	return json_text(summary->stalled_ns.known ? text : "unknown");
 }
 
+static json_object *findings(const struct summary *summary)
+{
+	json_object *list = json_object_new_array();
+
+	for (size_t i = 0; i < MIN(summary->findings.count, MAX_ROWS); i++) {
+		const struct finding *finding = &summary->findings.items[i];
+
+		json_object_array_add(
+			list,
+			JSON_OBJECT(
+				{ "severity", json_text(severity_name(severity_of(finding))) },
+				{ "title", page_text(finding->title ?: "?") },
+				{ "evidence", text_within(finding->evidence ?: "", MAX_DETAILS) },
+				{ "remedy", text_within(finding->remedy ?: "", MAX_DETAILS) }));
+	}
+	return list;
+}
+
+static json_object *unchecked(const struct summary *summary)
+{
+	json_object *list = json_object_new_array();
+
+	for (size_t i = 0; i < MIN(summary->unchecked.count, MAX_ROWS); i++)
+		json_object_array_add(list, page_text(summary->unchecked.items[i].id ?: "?"));
+	return list;
+}
+
 static json_object *totals(const struct summary *summary)
 {
 	struct tally pauses = { 0 };
@@ -275,8 +303,8 @@ static json_object *totals(const struct summary *summary)
 			   { "stalled", stalled(summary) }, { "pauses", json_count(count) },
 			   { "lost", summary->lost.known ? json_count(summary->lost.value) : NULL },
 			   { "percentiles", percentiles(&pauses, count) },
-			   { "split", split(&summary->why) },
-			   { "advice", page_text(summary->advice) }, { "tables", tables },
+			   { "split", split(&summary->why) }, { "findings", findings(summary) },
+			   { "unchecked", unchecked(summary) }, { "tables", tables },
 			   { "evacuation", evacuation(summary) });
 }
 

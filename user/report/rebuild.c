@@ -1,11 +1,13 @@
 #include "report/rebuild.h"
 
-#include "diagnose/advice.h"
 #include "model/counts.h"
 #include "model/histogram.h"
+#include "model/live_set.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
 #include "model/why.h"
+
+#include <string.h>
 
 #define AFTER_END GCTRACE_DELAY_COUNT
 #define MAX_PHASE_LEVELS 8
@@ -14,7 +16,8 @@ struct rebuild {
 	struct tallies *tallies;
 	struct why why;	       /* only its sums */
 	struct record *totals; /* a summary with just its counts and the holders of the CPU */
-	struct gauge_times gauge_times;
+	struct counting counting;
+	struct elapsed stalled;
 	bool has_lower_bounds;
 	struct maybe unfinished_ns; /* of the longest pause that had not ended */
 	/* The pause with the longest wait of each cause, and the one with the longest after its
@@ -82,10 +85,8 @@ static void add_pause(struct rebuild *rebuild, const struct record *record)
 			known(MAX(rebuild->unfinished_ns.value, pause->duration_ns.value));
 	add_holders(rebuild->totals, &pause->why);
 	counts_add_pause(rebuild->totals, pause);
-	add_up(&rebuild->why.minor_faults, pause->why.minor_faults);
-	add_up(&rebuild->why.major_faults, pause->why.major_faults);
-	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
-		add_up(&rebuild->why.ns[cause], pause->why.ns[cause]);
+	why_add_sums(&rebuild->why, &pause->why);
+	why_keep_longest(&rebuild->totals->summary, &pause->why);
 	for (unsigned int cause = 0; cause <= AFTER_END; cause++) {
 		const struct long_wait *wait = wait_in(record, cause);
 		const struct long_wait *longest =
@@ -132,23 +133,37 @@ static void add_phases(struct rebuild *rebuild, const struct collection *collect
 		g_free(paths[--depth]);
 }
 
-static void add_stall(struct rebuild *rebuild, const struct stall *stall)
+static void add_stall(struct rebuild *rebuild, const struct record *event)
 {
+	const struct stall *stall = &event->stall;
 	struct histogram like = { .name = histogram_name(HISTOGRAM_STALL), .label = stall->kind };
 
 	rebuild->has_lower_bounds |= stall->lower_bound;
-	if (stall->duration_ns.known)
-		tallies_add_sum(rebuild->tallies, &like, stall->duration_ns.value,
-				MAX(stall->count.value, 1));
+	if (!stall->duration_ns.known)
+		return;
+	tallies_add_sum(rebuild->tallies, &like, stall->duration_ns.value,
+			MAX(stall->count.value, 1));
+	counts_add_stall(rebuild->totals, stall);
+	/* Of a sum of short ones, only the second that they were in is known. */
+	if (stall->count.known)
+		rebuild->stalled.total_ns += stall->duration_ns.value;
+	else
+		elapsed_add(&rebuild->stalled, event->time_ns.value,
+			    event->time_ns.value + stall->duration_ns.value);
 }
 
 static void add_collection(struct rebuild *rebuild, const struct record *event)
 {
 	const struct collection *collection = &event->collection;
+	struct record counted = *event;
 
 	count(rebuild, HISTOGRAM_COLLECTION, collection->kind, collection->duration_ns);
 	add_phases(rebuild, collection);
-	counts_add_collection(rebuild->totals, &rebuild->gauge_times, event);
+	/* An older log has only the cause. */
+	counted.collection.trigger_is_humongous |=
+		collection->trigger_thread &&
+		!g_strcmp0(collection->cause, "G1 Humongous Allocation");
+	counts_add_collection(rebuild->totals, &rebuild->counting, &counted);
 }
 
 static void add_compile(struct rebuild *rebuild, const struct compile *compile)
@@ -169,7 +184,7 @@ void rebuild_add(struct rebuild *rebuild, const struct record *event)
 		add_collection(rebuild, event);
 		break;
 	case RECORD_STALL:
-		add_stall(rebuild, &event->stall);
+		add_stall(rebuild, event);
 		break;
 	case RECORD_STATUS:
 		count(rebuild, HISTOGRAM_STATUS, event->status.from, event->status.duration_ns);
@@ -187,15 +202,29 @@ size_t rebuild_histogram_count(const struct rebuild *rebuild)
 	return tallies_count(rebuild->tallies);
 }
 
+struct record *rebuild_counts(const struct rebuild *rebuild)
+{
+	const struct summary *totals = &rebuild->totals->summary;
+	struct record *record = record_new(RECORD_SUMMARY);
+	struct summary *summary = &record->summary;
+
+	counts_add_summary(record, totals);
+	live_set_store(record, &rebuild->counting.live_history, 0);
+	summary->heap_after_time_ns = totals->heap_after_time_ns;
+	summary->any_stalled_ns = unless_zero(rebuild->stalled.total_ns);
+	memcpy(summary->why_max_ns, totals->why_max_ns, sizeof(summary->why_max_ns));
+	memcpy(summary->kernel_max_ns, totals->kernel_max_ns, sizeof(summary->kernel_max_ns));
+	return record;
+}
+
 struct record *rebuild_summary(const struct rebuild *rebuild, const struct record *attach)
 {
 	const struct description *target =
 		attach ? &attach->description : &(const struct description){ 0 };
-	struct record *record = record_new(RECORD_SUMMARY);
+	struct record *record = rebuild_counts(rebuild);
 	struct summary *summary = &record->summary;
 
 	tallies_store(rebuild->tallies, record);
-	counts_add_summary(record, &rebuild->totals->summary);
 	summary->why = rebuild->why;
 	for (unsigned int cause = 0; cause <= AFTER_END; cause++) {
 		const struct long_wait *wait = wait_in(rebuild->waited[cause], cause);
@@ -213,6 +242,5 @@ struct record *rebuild_summary(const struct rebuild *rebuild, const struct recor
 	for (size_t i = 0; i < target->unavailable.count; i++)
 		unseen_add(record, target->unavailable.items[i].feature,
 			   target->unavailable.items[i].reason);
-	summary->advice = record_keep(record, advice_for(&summary->why, target->gc_threads));
 	return record;
 }

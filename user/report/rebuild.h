@@ -16,5 +16,7 @@ size_t rebuild_histogram_count(const struct rebuild *rebuild);
  * may be NULL.
  */
 struct record *rebuild_summary(const struct rebuild *rebuild, const struct record *attach);
+/* The same without its histograms and `why`. */
+struct record *rebuild_counts(const struct rebuild *rebuild);
 
 #endif

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "output/join.h"
-#include "report/coverage.h"
+#include "report/conclusions.h"
 #include "report/json_read.h"
 #include "report/seen.h"
 
@@ -39,6 +39,7 @@ static void coverage_free(gpointer data)
 	g_ptr_array_unref(coverage->target.notes);
 	record_free(coverage->open_pause);
 	record_free(coverage->saved);
+	record_free(coverage->counts);
 	g_clear_pointer(&coverage->rebuild, rebuild_free);
 	g_free(coverage);
 }
@@ -74,6 +75,7 @@ static void take_summary(struct report *report, struct coverage *coverage,
 	coverage->saved = record_share(record);
 	if (record->summary.final && !report->options.rebuild && coverage->rebuild) {
 		report->histograms -= rebuild_histogram_count(coverage->rebuild);
+		coverage->counts = rebuild_counts(coverage->rebuild);
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
 	}
 }
@@ -154,6 +156,7 @@ static void report_write(struct output *output, const struct record *record)
 		take_summary(report, coverage, record);
 	} else if (record->type == RECORD_DETACH) {
 		coverage->detached = true;
+		coverage->oom_killed = record->detach.oom_killed;
 	} else if (record->type == RECORD_OPEN_PAUSE) {
 		take_open_pause(coverage, record);
 	} else {
@@ -253,6 +256,7 @@ const GPtrArray *report_close(struct report *report)
 		if (unended)
 			take_event(report, coverage, unended);
 		coverage_choose_summary(coverage, report->options.rebuild);
+		conclusions_draw(coverage);
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
 		if (coverage->target.timeline)
 			timeline_close(coverage->target.timeline, report->targets->len);

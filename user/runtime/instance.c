@@ -1,5 +1,6 @@
 #include "process/cgroup.h"
 #include "process/container.h"
+#include "process/machine.h"
 #include "runtime/plan_why.h"
 #include "runtime/runtime.h"
 
@@ -136,6 +137,7 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 		container_describe(cgroups, record);
 		plan_describe(instance->plan, record);
 		cgroup_limits(instance->process, record, &about->limits);
+		machine_describe(instance->process, &about->machine);
 		instance_amend(instance, record);
 	}
 	return record;

@@ -61,6 +61,7 @@ struct map_reader {
 
 struct runtime {
 	const char *name;
+	const struct runtime_waits *waits; /* optional */
 	/* Runs for every process that `list` sees, so it must be quick to say RUNTIME_ABSENT. */
 	enum presence (*recognise)(struct instance *instance, const GPtrArray *mappings,
 				   struct error *err);
@@ -86,6 +87,8 @@ struct runtime {
 	/* Is lent an EVENT_STACK's frames, or NULL if they are not to be had (yet). */
 	void (*take_stack)(struct instance *instance, const void *event, uint64_t time_ns,
 			   GPtrArray *frames);
+	/* Lends the frames of the latest stack that belongs to a counted row, or returns NULL. */
+	const GPtrArray *(*stack_of)(struct instance *instance, const struct count_key *row);
 	/* Adds what only the module knows to each record, `attach` and `info` included. */
 	void (*amend)(struct instance *instance, struct record *record);
 	/* Takes an EVENT_ADAPTER event. Its target, pid and time are set on any record returned. */

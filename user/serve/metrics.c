@@ -29,6 +29,7 @@ enum family_id {
 	HEAP_LIVE,
 	HEAP_MAX,
 	POOL_AFTER,
+	FINDING,
 	LOST,
 	DETACHED,
 	TARGETS,
@@ -75,6 +76,7 @@ static const struct family families[FAMILY_COUNT] = {
 	[HEAP_MAX] = { "heap_max_bytes", .help = "The limit on the heap." },
 	[POOL_AFTER] = { "pool_after_gc_bytes", .help = "A pool's use after the latest GC.",
 			 "pool" },
+	[FINDING] = { "finding", .help = "1 for each finding that holds.", "id" },
 	[LOST] = { "lost_events_total", .help = "What happened and was not recorded.", "reason" },
 	[DETACHED] = { "optional_probes_detached", .help = "1 if its probes fired too often." },
 	[TARGETS] = { "targets", .help = "Runtimes being traced." },
@@ -345,8 +347,18 @@ static void add_counts(struct scrape *scrape, enum family_id family, const char 
 	}
 }
 
-void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record,
-		bool probes_detached)
+static void add_findings(struct scrape *scrape, const char *labels, const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->findings.count; i++) {
+		g_autoptr(GString) own = g_string_new(NULL);
+
+		exposition_add_label(own, families[FINDING].label, summary->findings.items[i].id);
+		exposition_add_label(own, "severity", summary->findings.items[i].severity);
+		add_row(scrape, FINDING, labels, own->str, 1);
+	}
+}
+
+void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record)
 {
 	const struct summary *summary = &record->summary;
 	struct known_target *target =
@@ -357,7 +369,8 @@ void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct rec
 	add_value(scrape, INFO, labels, target->version, 1);
 	for (gpointer *feature = features; *feature; feature++)
 		add_value(scrape, UNAVAILABLE, labels, *feature, 1);
-	add_value(scrape, DETACHED, labels, NULL, probes_detached);
+	add_value(scrape, DETACHED, labels, NULL, summary->dropped_probes);
+	add_findings(scrape, labels, summary);
 	add_histograms(scrape, target, labels, summary);
 	add_figures(scrape, labels, summary->figures);
 	add_heap(scrape, target, labels, summary);

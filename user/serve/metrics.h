@@ -26,8 +26,7 @@ void metrics_observe(struct metrics *metrics, const struct record *record);
 
 struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_state *state);
 /* From a summary. */
-void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record,
-		bool probes_detached);
+void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record);
 /* Appends the next few lines. False if there were none left. */
 bool scrape_next(struct scrape *scrape, GString *out);
 void scrape_free(struct scrape *scrape);

@@ -1,5 +1,6 @@
 #include "serve/service.h"
 
+#include "output/json.h"
 #include "serve/control.h"
 #include "session/main_call.h"
 #include "session/session.h"
@@ -32,6 +33,10 @@ static void observe(const struct record *record, void *context G_GNUC_UNUSED)
 	if (record->type == RECORD_ATTACH)
 		say("pid %" PRIu64 ": tracing %s (%s)", record->pid.value, about->command,
 		    about->runtime);
+	if (record->type == RECORD_FINDING)
+		say("pid %" PRIu64 ": CRITICAL %s (%s). %s %s", record->pid.value,
+		    record->finding.title, record->finding.id, record->finding.evidence,
+		    record->finding.remedy);
 	if (record->type != RECORD_DETACH || !service.discovery)
 		return;
 	say("pid %" PRIu64 ": no longer traced (%s)", record->pid.value, record->detach.reason);
@@ -40,8 +45,8 @@ static void observe(const struct record *record, void *context G_GNUC_UNUSED)
 
 static void add_summary(struct record *summary, void *scrape)
 {
-	scrape_add(scrape, service.metrics, summary,
-		   tracer_dropped_probes(service.session.tracer, summary->target.value));
+	session_diagnose(&service.session, summary);
+	scrape_add(scrape, service.metrics, summary);
 	record_free(summary);
 }
 
@@ -96,16 +101,27 @@ static void add_untraced(pid_t pid, const char *reason, void *list)
 		list, JSON_OBJECT({ "pid", json_count(pid) }, { "reason", json_text(reason) }));
 }
 
-static json_object *describe_target(const struct record *attach)
+static void keep_findings(struct record *summary, void *by_target)
+{
+	session_diagnose(&service.session, summary);
+	g_hash_table_insert(by_target, GSIZE_TO_POINTER(summary->target.value),
+			    json_findings(summary));
+	record_free(summary);
+}
+
+/* `findings` is NULL for a target that is ending. */
+static json_object *describe_target(const struct record *attach, json_object *findings)
 {
 	const struct description *about = &attach->description;
 
-	return JSON_OBJECT({ "pid", json_count(attach->pid.value) },
-			   { "runtime", json_text(about->runtime) },
-			   { "collector", json_text(about->collector) },
-			   { "command", json_text(about->command) },
-			   { "container_id", json_text(about->container_id) },
-			   { "pod_uid", json_text(about->pod_uid) });
+	return JSON_OBJECT(
+		{ "pid", json_count(attach->pid.value) }, { "runtime", json_text(about->runtime) },
+		{ "collector", json_text(about->collector) },
+		{ "command", json_text(about->command) },
+		{ "container_id", json_text(about->container_id) },
+		{ "pod_uid", json_text(about->pod_uid) },
+		{ "findings", json_object_get(json_object_object_get(findings, "findings")) },
+		{ "unchecked", json_object_get(json_object_object_get(findings, "unchecked")) });
 }
 
 static json_object *describe_missed(void)
@@ -117,12 +133,30 @@ static json_object *describe_missed(void)
 			   { "lost_events", json_count(missed.lost_events) });
 }
 
+static void put_json(gpointer object)
+{
+	json_object_put(object);
+}
+
+/* Leaves `out` alone while a name is being looked up. */
 static void describe(void *out)
 {
+	g_autoptr(GHashTable) findings = g_hash_table_new_full(NULL, NULL, NULL, put_json);
+
+	if (!tracer_summarise(service.session.tracer, keep_findings, findings))
+		return;
+
 	json_object *targets = json_object_new_array(), *untraced = json_object_new_array();
 
-	for (guint i = 0; i < service.session.attached->len; i++)
-		json_object_array_add(targets, describe_target(service.session.attached->pdata[i]));
+	for (guint i = 0; i < service.session.attached->len; i++) {
+		const struct record *attach = service.session.attached->pdata[i];
+
+		json_object_array_add(
+			targets,
+			describe_target(attach,
+					g_hash_table_lookup(
+						findings, GSIZE_TO_POINTER(attach->target.value))));
+	}
 	discovery_each_untraced(service.discovery, add_untraced, untraced);
 	*(json_object **)out =
 		JSON_OBJECT({ "type", json_text("serve") }, { "pid", json_count(getpid()) },
@@ -220,7 +254,9 @@ static json_object *on_request(const struct control_request *request, struct err
 		if (!changed)
 			return NULL;
 	}
-	if (!main_call(describe, &state))
+	while (main_call(describe, &state) && !state)
+		g_usleep(TRACER_RETRY_US);
+	if (!state)
 		fail(err, "gctrace serve is stopping");
 	return state;
 }

@@ -3,12 +3,17 @@
 #include "base/alarm.h"
 #include "base/clock.h"
 #include "base/shutdown.h"
-#include "diagnose/advice.h"
+#include "diagnose/monitor.h"
 #include "output/stream.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
+
+/* Each look reads a target's maps, so with more targets it comes less often. */
+#define LOOK_EVERY_US G_TIME_SPAN_SECOND
+#define LOOK_EVERY_US_A_TARGET (250 * G_TIME_SPAN_MILLISECOND)
+#define LOOK_AT_LEAST_EVERY_US ((gint64)(MONITOR_WINDOW_NS / NS_PER_US / 2))
 
 static atomic_int caught_signal, caught_from_terminal;
 
@@ -55,24 +60,41 @@ static struct record *attach_of(const struct session *session, const struct reco
 	return NULL;
 }
 
+static void pass_on(struct session *session, struct record *record)
+{
+	if (session->observe)
+		session->observe(record, session->context);
+	join_push(session->join, record);
+}
+
+/* A final summary has its critical findings at its own head. */
+void session_diagnose(struct session *session, struct record *summary)
+{
+	struct monitor *monitor =
+		g_hash_table_lookup(session->monitors, GSIZE_TO_POINTER(summary->target.value));
+
+	monitor_diagnose(monitor, summary);
+	for (struct record *news;
+	     !summary->summary.final && (news = monitor_take_news(monitor, summary));)
+		pass_on(session, news);
+}
+
 static void take_record(struct record *record, void *context)
 {
 	struct session *session = context;
+	gpointer target = GSIZE_TO_POINTER(record->target.value);
 
-	if (session->observe)
-		session->observe(record, session->context);
-	if (record->type == RECORD_ATTACH)
+	if (record->type == RECORD_ATTACH) {
 		g_ptr_array_add(session->attached, record_share(record));
-	if (record->type == RECORD_SUMMARY) {
-		struct record *attach = attach_of(session, record);
-		struct summary *summary = &record->summary;
-
-		summary->advice = record_keep(
-			record, advice_for(&summary->why, attach->description.gc_threads));
-		if (summary->final)
-			g_ptr_array_remove(session->attached, attach);
+		g_hash_table_insert(session->monitors, target, monitor_new(record));
 	}
-	join_push(session->join, record);
+	if (record->type == RECORD_SUMMARY)
+		session_diagnose(session, record);
+	if (record->type == RECORD_SUMMARY && record->summary.final) {
+		g_ptr_array_remove(session->attached, attach_of(session, record));
+		g_hash_table_remove(session->monitors, target);
+	}
+	pass_on(session, record);
 }
 
 /* The output that leads to whichever log the session has. */
@@ -127,6 +149,7 @@ bool session_open(struct session *session, struct tracer_config *config, struct 
 	struct to_log to_log = { { to_log_write, to_log_flush, to_log_close }, session };
 
 	session->attached = records_new();
+	session->monitors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)monitor_free);
 	session->join = join_new();
 	join_add_output(session->join, g_memdup2(&to_log, sizeof(to_log)));
 	return true;
@@ -178,6 +201,34 @@ static gboolean on_interval(gpointer data)
 	return G_SOURCE_CONTINUE;
 }
 
+static void look_at(struct record *summary, void *session)
+{
+	session_diagnose(session, summary);
+	record_free(summary);
+}
+
+static gint64 next_look_us(const struct session *session)
+{
+	return g_get_monotonic_time() +
+	       CLAMP(tracer_target_count(session->tracer) * LOOK_EVERY_US_A_TARGET, LOOK_EVERY_US,
+		     LOOK_AT_LEAST_EVERY_US);
+}
+
+/* Diagnoses each target from a summary that no output gets. */
+static gboolean on_look(gpointer data)
+{
+	struct session *session = data;
+
+	tracer_drain(session->tracer);
+
+	bool looked = session->ended || tracer_summarise(session->tracer, look_at, session);
+
+	alarm_set(session->look,
+		  looked ? next_look_us(session) : g_get_monotonic_time() + TRACER_RETRY_US);
+	malloc_trim(0);
+	return G_SOURCE_CONTINUE;
+}
+
 /* Sets an alarm that is not set to the next multiple of `period_ns` after `start_us`. */
 static void keep_periodic(GSource *alarm, int64_t start_us, uint64_t period_ns)
 {
@@ -202,6 +253,8 @@ void session_run(struct session *session, uint64_t duration_ns, uint64_t interva
 	int64_t end_us = start_us + (int64_t)(duration_ns / NS_PER_US);
 
 	session->interval = alarm_new(on_interval, session);
+	session->look = alarm_new(on_look, session);
+	alarm_set(session->look, next_look_us(session));
 	if (duration_ns) {
 		alarm_set(time_up, end_us);
 		shutdown_request(end_us);
@@ -212,12 +265,14 @@ void session_run(struct session *session, uint64_t duration_ns, uint64_t interva
 	}
 	alarm_free(time_up);
 	g_clear_pointer(&session->interval, alarm_free);
+	g_clear_pointer(&session->look, alarm_free);
 }
 
 int session_close(struct session *session)
 {
 	tracer_stop(session->tracer);
 	g_ptr_array_unref(session->attached);
+	g_hash_table_unref(session->monitors);
 
 	int failure = join_close(g_steal_pointer(&session->join));
 

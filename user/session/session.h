@@ -12,8 +12,9 @@
 struct session {
 	struct tracer *tracer;
 	struct join *join;
-	struct log *log;     /* or NULL */
-	GPtrArray *attached; /* the `attach` record of each target */
+	struct log *log;      /* or NULL */
+	GPtrArray *attached;  /* the `attach` record of each target */
+	GHashTable *monitors; /* and its struct monitor, by its id */
 	/* Optional. Sees each record before the outputs do. */
 	void (*observe)(const struct record *record, void *context);
 	/* Optional. While it says yes, `end_when_empty` waits. */
@@ -22,6 +23,7 @@ struct session {
 	bool end_when_empty; /* once the last target has gone */
 	bool ended;
 	GSource *interval;     /* the alarm for the next summaries */
+	GSource *look;	       /* and the one for the next look for findings */
 	bool tracer_is_in_use; /* by a thread that hangs, so session_close() does not free it */
 };
 
@@ -32,6 +34,9 @@ bool session_start_log(struct session *session, const struct log_settings *setti
 		       struct error *err);
 /* Each record goes to one of the two logs, of which either may be NULL. Returns the old one. */
 struct log *session_switch_log(struct session *session, struct log *log);
+/* Gives a summary from tracer_summarise() its findings, and tells of any that are newly critical.
+ */
+void session_diagnose(struct session *session, struct record *summary);
 /* Until `ended` is set. A time of 0 means no limit, or no summaries on the way. */
 void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns);
 /* Prints the final summaries and detaches. Returns the exit status. */

@@ -90,6 +90,7 @@ static struct record *decode_collection(struct target *target, const struct coll
 	collection->partial = event->partial;
 	collection->duration_ns = maybe_ns(event->header.duration_ns);
 	collection->trigger_thread = text_in(record, event->trigger_thread, THREAD_NAME_SIZE);
+	collection->requester = text_in(record, event->requester, THREAD_NAME_SIZE);
 	decode_figures(collection->figures, &event->figures);
 	decode_pools(record, &collection->pools, &event->pools);
 	collection->trigger_is_humongous = event->trigger_is_humongous;

@@ -6,6 +6,7 @@
 
 #include <gctrace/translate.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *text_of(struct record *record, const char *bytes, size_t size)
 {
@@ -93,6 +94,8 @@ void decode_why(struct record *record, struct why *why, const struct explanation
 
 	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
 		why->ns[cause] = (struct maybe){ spent->ns[cause] != 0, spent->ns[cause] };
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
+		why->kernel_ns[work] = unless_zero(explanation->kernel_ns[work]);
 	why_set_verdict(record, why);
 	why->last_thread = text_of(record, explanation->last_thread, THREAD_NAME_SIZE);
 	if (spent->minor_faults || spent->major_faults) {
@@ -116,4 +119,28 @@ void decode_why(struct record *record, struct why *why, const struct explanation
 	if (has_waits)
 		decode_holders(record, why, explanation);
 	why_rank_holders(why);
+}
+
+void decode_delays(struct record *record, const struct process_delay *delays)
+{
+	for (unsigned int kind = 0; kind < GCTRACE_PROCESS_DELAY_COUNT; kind++) {
+		/* It may change while it is read. */
+		struct process_delay from = delays[kind];
+
+		if (!from.elapsed.total_ns)
+			continue;
+
+		struct delay delay = {
+			record_translate(record, gctranslate_process_delay, kind),
+			known(from.elapsed.total_ns),
+			unless_zero(from.limit_pages * (uint64_t)getpagesize()),
+			decode_wait(record, &from.longest),
+		};
+
+		if (kind == GCTRACE_PROCESS_CGROUP_RECLAIM) {
+			delay.longest.cause = NULL;
+			delay.longest.cgroup = path_of(record, &from.longest);
+		}
+		*RECORD_APPEND(record, record->summary.delays) = delay;
+	}
 }

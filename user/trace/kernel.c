@@ -58,10 +58,10 @@ static bool is_needed(const struct bpf_program *program, const struct kernel_con
 {
 	const char *name = bpf_program__name(program);
 
-	if (bpf_program__type(program) != BPF_PROG_TYPE_TRACING)
-		return is_planned(program, config->only_for);
 	if (g_str_has_prefix(name, "why_"))
 		return config->why;
+	if (bpf_program__type(program) != BPF_PROG_TYPE_TRACING)
+		return is_planned(program, config->only_for);
 	return !g_str_has_prefix(name, "follow_") || config->follow_processes;
 }
 
@@ -95,6 +95,32 @@ static bool attach_hooks(struct kernel *kernel, struct error *err)
 				    "cannot attach to the scheduler: %s; --no-why does without",
 				    g_strerror(errno));
 		g_ptr_array_add(kernel->hooks, link);
+	}
+	return true;
+}
+
+/* A kernel that is built without memory cgroups or compaction lacks their tracepoints. */
+static bool attach_memory_hooks(struct kernel *kernel, struct error *err)
+{
+	/* Each end comes before its begin, so that no work is seen to begin and not to end. */
+	static const char *const hooks[][2] = {
+		{ "why_memory_found", "mm_vmscan_memcg_reclaim_end" },
+		{ "why_cgroup_reclaim", "mm_vmscan_memcg_reclaim_begin" },
+		{ "why_memory_found", "mm_vmscan_direct_reclaim_end" },
+		{ "why_reclaim", "mm_vmscan_direct_reclaim_begin" },
+		{ "why_memory_found", "mm_compaction_end" },
+		{ "why_compaction", "mm_compaction_begin" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++) {
+		struct bpf_link *link = bpf_program__attach_raw_tracepoint(
+			kernel_program(kernel, hooks[i][0]), hooks[i][1]);
+
+		if (link)
+			g_ptr_array_add(kernel->hooks, link);
+		else if (errno != ENOENT)
+			return fail(err, "cannot attach to %s: %s; --no-why does without",
+				    hooks[i][1], g_strerror(errno));
 	}
 	return true;
 }
@@ -183,7 +209,8 @@ struct kernel *kernel_load(const struct kernel_config *config, struct error *err
 {
 	struct kernel *kernel = kernel_new(config);
 
-	if (load(kernel, config, err) && attach_hooks(kernel, err))
+	if (load(kernel, config, err) && attach_hooks(kernel, err) &&
+	    (!config->why || attach_memory_hooks(kernel, err)))
 		return kernel;
 	kernel_unload(kernel);
 	return NULL;
@@ -239,6 +266,13 @@ ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
 	scoped_fd iterator = link < 0 ? -1 : bpf_iter_create(link);
 
 	return iterator < 0 ? -1 : read(iterator, out, size);
+}
+
+const struct target_slot *kernel_slot_of(const struct kernel *kernel, uint32_t id)
+{
+	const struct target_slot *slot = &kernel->slots[TARGET_SLOT(id)];
+
+	return id && slot->id == id ? slot : NULL;
 }
 
 struct target_slot *kernel_take_slot(struct kernel *kernel)

@@ -32,6 +32,8 @@ ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
 
 /* A zeroed slot with a new id and its quotas, shared with the kernel; NULL if all are taken. */
 struct target_slot *kernel_take_slot(struct kernel *kernel);
+/* NULL if no target has that id any more. */
+const struct target_slot *kernel_slot_of(const struct kernel *kernel, uint32_t id);
 /* Removes all of the target's map entries too. No program may still be running for it. */
 void kernel_release_slot(struct kernel *kernel, struct target_slot *slot);
 /* Waits for every program that is running to finish: an RCU grace period. Returns 0 or an errno. */

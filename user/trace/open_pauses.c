@@ -248,19 +248,22 @@ void open_pauses_watch(struct open_pauses *pauses)
 	review(pauses);
 }
 
-bool open_pauses_longest(struct open_pauses *pauses, struct pause_event *out)
+bool open_pauses_longest(struct open_pauses *pauses, struct explained_pause_event *out)
 {
 	g_autoptr(GArray) open =
 		list_open(pauses, ending_time_ns(pauses->target, kernel_clock_ns()));
+	const struct open_pause *longest = NULL;
 
-	*out = (struct pause_event){ 0 };
 	for (guint i = 0; i < open->len; i++) {
-		const struct pause_event *event = &g_array_index(open, struct open_pause, i).event;
+		const struct open_pause *pause = &g_array_index(open, struct open_pause, i);
 
-		if (event->header.duration_ns > out->header.duration_ns)
-			*out = *event;
+		if (!longest || pause->begin_ns < longest->begin_ns)
+			longest = pause;
 	}
-	return out->header.duration_ns >= OPEN_PAUSE_NS;
+	if (!longest || longest->event.header.duration_ns < OPEN_PAUSE_NS)
+		return false;
+	*out = explained(pauses, longest);
+	return true;
 }
 
 bool open_pauses_last_look(struct open_pauses *pauses)

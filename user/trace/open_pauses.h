@@ -16,8 +16,8 @@ void open_pauses_free(struct open_pauses *pauses);
 
 /* Call it several times a second while the target is live. */
 void open_pauses_watch(struct open_pauses *pauses);
-/* The longest, if it has been open for a second: as an event, without its explanation. */
-bool open_pauses_longest(struct open_pauses *pauses, struct pause_event *out);
+/* The longest, if it has been open for a second. */
+bool open_pauses_longest(struct open_pauses *pauses, struct explained_pause_event *out);
 
 /* The trace is to end while the process runs on. Call it until it returns true. */
 bool open_pauses_last_look(struct open_pauses *pauses);

@@ -29,6 +29,8 @@ bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
 
 	if (instance->clocks.begin_ns_at)
 		(sibling ? sibling : slot)->clocks = instance->clocks;
+	if (instance->runtime->waits)
+		(sibling ? sibling : slot)->runtime_waits = *instance->runtime->waits;
 	slot->why_owner = sibling ? sibling->why_owner : slot->id;
 	if (sibling)
 		return true;

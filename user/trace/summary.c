@@ -3,6 +3,7 @@
 #include "base/printable.h"
 #include "model/counts.h"
 #include "model/histogram.h"
+#include "model/live_set.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
 #include "model/why.h"
@@ -119,34 +120,58 @@ static void read_histograms(struct summing *summing, const struct unfinished *un
 	tallies_store(tallies, record);
 }
 
+static void name_row(const struct summing *summing, const struct count_key *key,
+		     struct count_row *row)
+{
+	const char *label = target_name(summing->target, key->label);
+
+	if (key->table == COUNT_COLLECTIONS)
+		row->kind = target_name(summing->target, NAME(NAME_KIND, key->kind));
+	else if (key->table == COUNT_FAILURES)
+		row->kind = record_translate(summing->record, gctranslate_failure, key->kind);
+	else if (key->table == COUNT_STALLED)
+		row->kind = label;
+	else if (key->table == COUNT_REQUESTERS)
+		row->operation = label;
+	if (key->table == COUNT_COLLECTIONS || key->table == COUNT_GC_REQUESTERS)
+		row->cause = label;
+}
+
 static void add_count(const void *entry_key, const void *value, void *context)
 {
 	const struct count_key *key = entry_key;
 	const struct count *count = value;
 	const struct summing *summing = context;
-	const char *label = target_name(summing->target, key->label);
+	struct instance *instance = summing->target->instance;
 	g_autofree char *thread = *key->thread ? valid_text(key->thread, THREAD_NAME_SIZE) : NULL;
 	struct count_row row = { .thread = thread, .count = known(count->count) };
+	const GPtrArray *stack = thread && instance->runtime->stack_of
+					 ? instance->runtime->stack_of(instance, key)
+					 : NULL;
 
 	if (!count->count) /* read between its creation and its first count */
 		return;
-	if (key->table == COUNT_COLLECTIONS) {
-		row.kind = target_name(summing->target, NAME(NAME_KIND, key->kind));
-		row.cause = label;
-	} else if (key->table == COUNT_FAILURES) {
-		row.kind = record_translate(summing->record, gctranslate_failure, key->kind);
-	} else {
-		row.operation = label;
-	}
+	name_row(summing, key, &row);
 	*(key->table == COUNT_HUMONGOUS ? &row.bytes : &row.sum_ns) = known(count->sum);
+	if (stack) {
+		row.stack.items = (const char **)stack->pdata;
+		row.stack.count = stack->len;
+	}
 	counts_add(summing->record, key->table, &row);
 }
 
 /* As the kernel adds a pause that has ended. */
-static void add_explanation(struct explanation *all, const struct explanation *why)
+static void add_explanation(struct explanation *all, struct longest_parts *longest,
+			    const struct explanation *why)
 {
-	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
+	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++) {
 		all->spent.ns[cause] += why->spent.ns[cause];
+		longest->ns[cause] = MAX(longest->ns[cause], why->spent.ns[cause]);
+	}
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++) {
+		all->kernel_ns[work] += why->kernel_ns[work];
+		longest->kernel_ns[work] = MAX(longest->kernel_ns[work], why->kernel_ns[work]);
+	}
 	all->spent.minor_faults += why->spent.minor_faults;
 	all->spent.major_faults += why->spent.major_faults;
 	for (unsigned int i = 0; i < WAIT_COUNT; i++)
@@ -158,12 +183,20 @@ static void read_why(const struct target *target, const struct unfinished *unfin
 		     struct record *record)
 {
 	struct explanation all = target->slot->why;
+	struct longest_parts longest = target->slot->longest;
+	const struct target_slot *owner = kernel_slot_of(target->kernel, target->slot->why_owner);
 
 	FOR_EACH_ITEM (struct explained_pause_event, event, unfinished->pauses) {
-		add_explanation(&all, &event->why);
+		add_explanation(&all, &longest, &event->why);
 		decode_holders(record, &record->summary.why, &event->why);
 	}
 	decode_why(record, &record->summary.why, &all, true);
+	for (unsigned int cause = 0; cause < GCTRACE_DELAY_COUNT; cause++)
+		record->summary.why_max_ns[cause] = unless_zero(longest.ns[cause]);
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
+		record->summary.kernel_max_ns[work] = unless_zero(longest.kernel_ns[work]);
+	if (owner)
+		decode_delays(record, owner->delays);
 }
 
 /* No stalls are 0 only if all kinds would have been seen. */
@@ -248,6 +281,10 @@ struct record *summary_read(struct target *target, const struct unfinished *unfi
 	}
 	decode_figures(summary->figures, &slot->figures);
 	decode_pools(record, &summary->pools, &slot->pools);
+	if (slot->heap_after_ns)
+		summary->heap_after_time_ns = known(wall_time_of(slot->heap_after_ns));
+	live_set_store(record, &slot->live_history, wall_time_of(0));
+	summary->any_stalled_ns = unless_zero(slot->stalled.total_ns);
 	each_entry(&summing.maps, "counts", add_count, &summing);
 	read_why(target, unfinished, record);
 	note_unseen(target, record);

@@ -3,6 +3,8 @@
 #include "base/alarm.h"
 #include "base/clock.h"
 #include "base/job.h"
+#include "process/machine.h"
+#include "trace/decode_why.h"
 #include "trace/ending.h"
 #include "trace/open_pauses.h"
 #include "trace/stalls.h"
@@ -32,6 +34,7 @@ struct traced *traced_new(struct backlog backlog, GSource *alarm)
 
 	*traced =
 		(struct traced){ backlog.target, backlog, alarm, .checked_at_ns = monotonic_ns() };
+	traced->first_cpu_ns = traced->cpu_ns = process_cpu_ns(traced->target->instance->process);
 	ending_follow(traced->target);
 	traced->open_pauses = open_pauses_new(&traced->backlog, alarm);
 	traced->stall_sums = stall_sums_new();
@@ -43,6 +46,14 @@ struct traced *traced_new(struct backlog backlog, GSource *alarm)
 pid_t traced_pid(const struct traced *traced)
 {
 	return process_pid(traced->target->instance->process);
+}
+
+/* A process that has exited keeps the last reading. */
+static void read_cpu_time(struct traced *traced)
+{
+	uint64_t cpu_ns = process_cpu_ns(traced->target->instance->process);
+
+	traced->cpu_ns = MAX(traced->cpu_ns, cpu_ns);
 }
 
 static void check_hit_rate(struct traced *traced, uint64_t limit)
@@ -65,6 +76,7 @@ static void check_hit_rate(struct traced *traced, uint64_t limit)
 void traced_check(struct traced *traced, uint64_t max_hits_per_s)
 {
 	check_hit_rate(traced, max_hits_per_s);
+	read_cpu_time(traced);
 	if (!traced->stop_reason)
 		stall_sums_report(traced->stall_sums, &traced->backlog);
 	if (target_has_execed(traced->target))
@@ -96,11 +108,14 @@ static void add_what_is_open(struct traced *traced, struct record *record)
 	struct summary *summary = &record->summary;
 	g_autoptr(GArray) stalls = stalls_open(
 		traced->target, ending_time_ns(traced->target, kernel_clock_ns()), LONG_STALL_NS);
-	struct pause_event pause;
+	struct explained_pause_event open;
 
-	if (open_pauses_longest(traced->open_pauses, &pause)) {
-		summary_note_open_pause(record, traced->target, &pause);
-		summary->stopped_ns.value += pause.header.duration_ns;
+	if (open_pauses_longest(traced->open_pauses, &open)) {
+		summary_note_open_pause(record, traced->target, &open.pause);
+		summary->stopped_ns.value += open.pause.header.duration_ns;
+		summary->current_pause.operation =
+			record_text(record, target_name(traced->target, open.pause.operation));
+		decode_why(record, &summary->current_pause.why, &open.why, true);
 	}
 	for (guint i = 0; i < stalls->len; i++)
 		summary->stalled_ns.value +=
@@ -117,6 +132,9 @@ struct record *traced_summarise(struct traced *traced)
 
 	if (!summary->summary.final)
 		add_what_is_open(traced, summary);
+	summary->summary.dropped_probes = traced->dropped_probes;
+	read_cpu_time(traced);
+	summary->summary.cpu_ns = unless_zero(traced->cpu_ns - traced->first_cpu_ns);
 	lookups_settle(traced->target->lookups);
 	return summary;
 }
@@ -202,8 +220,12 @@ void traced_finish(struct traced *traced)
 	detach->detach.reason = traced->stop_reason;
 	if (!strcmp(traced->stop_reason, "exit"))
 		ending_describe(traced->target, &detach->detach);
+
+	struct record *summary = traced_summarise(traced);
+
+	summary->summary.oom_killed = detach->detach.oom_killed;
 	out->take(detach, out->context);
-	out->take(traced_summarise(traced), out->context);
+	out->take(summary, out->context);
 }
 
 void traced_free(struct traced *traced, bool reuse_slot)

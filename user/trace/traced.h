@@ -22,6 +22,9 @@ struct traced {
 	struct open_pauses *open_pauses;
 	struct stall_sums *stall_sums;
 	uint64_t stalled_ns; /* in the latest summary */
+	/* The CPU time of its process: at the attach, and at the latest look. */
+	uint64_t first_cpu_ns;
+	uint64_t cpu_ns;
 
 	const char *stop_reason; /* NULL while it is live */
 	struct job *grace_job;

@@ -290,13 +290,6 @@ bool tracer_has_room(const struct tracer *tracer)
 	return tracer->all->len < tracer->config.max_targets;
 }
 
-bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target)
-{
-	const struct traced *traced = tracer->by_slot[TARGET_SLOT(target)];
-
-	return traced && traced->dropped_probes;
-}
-
 void tracer_send_events(struct tracer *tracer, bool wanted)
 {
 	tracer->events_unwanted = !wanted;

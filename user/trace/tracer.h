@@ -67,9 +67,6 @@ unsigned int tracer_target_count(const struct tracer *tracer);
 /* Whether that runtime is traced in the program that the process runs now. */
 bool tracer_has(struct tracer *tracer, pid_t pid, const struct runtime *runtime);
 
-/* Whether a target went over `max_hits_per_s`, and lost probes for it. */
-bool tracer_dropped_probes(const struct tracer *tracer, uint64_t target);
-
 /* Events are sent at first, unless the options say otherwise. Summaries do not depend on them. */
 void tracer_send_events(struct tracer *tracer, bool wanted);
 /* Hands waiting events to the sink. False if some still wait for a name or a stack. */

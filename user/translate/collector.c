@@ -74,6 +74,48 @@ int gctranslate_delay_words(char *buffer, size_t size, uint64_t cause)
 	return LOOKUP(buffer, size, words, cause);
 }
 
+int gctranslate_kernel_work(char *buffer, size_t size, uint64_t work)
+{
+	static const char *const names[] = {
+		[GCTRACE_KERNEL_FIRST_TOUCH] = "first_touch",
+		[GCTRACE_KERNEL_MAJOR_FAULTS] = "major_faults",
+		[GCTRACE_KERNEL_COMPACTION] = "compaction",
+		[GCTRACE_KERNEL_RECLAIM] = "reclaim",
+		[GCTRACE_KERNEL_CGROUP_RECLAIM] = "cgroup_reclaim",
+		[GCTRACE_KERNEL_OTHER] = "other",
+	};
+
+	return LOOKUP(buffer, size, names, work);
+}
+
+int gctranslate_kernel_work_words(char *buffer, size_t size, uint64_t work)
+{
+	static const char *const words[] = {
+		[GCTRACE_KERNEL_FIRST_TOUCH] = "first touch of fresh pages",
+		[GCTRACE_KERNEL_MAJOR_FAULTS] = "bringing pages back in",
+		[GCTRACE_KERNEL_COMPACTION] = "compaction for huge pages",
+		[GCTRACE_KERNEL_RECLAIM] = "reclaim of the machine's memory",
+		[GCTRACE_KERNEL_CGROUP_RECLAIM] = "reclaim at a cgroup's limit",
+		[GCTRACE_KERNEL_OTHER] = "system calls",
+	};
+
+	return LOOKUP(buffer, size, words, work);
+}
+
+int gctranslate_process_delay(char *buffer, size_t size, uint64_t delay)
+{
+	static const char *const names[] = {
+		[GCTRACE_PROCESS_THROTTLED] = "throttled",
+		[GCTRACE_PROCESS_STOPPED] = "stopped",
+		[GCTRACE_PROCESS_WRITE] = "write",
+		[GCTRACE_PROCESS_FILE_FAULT] = "file_fault",
+		[GCTRACE_PROCESS_ANONYMOUS_FAULT] = "anonymous_fault",
+		[GCTRACE_PROCESS_CGROUP_RECLAIM] = "cgroup_reclaim",
+	};
+
+	return LOOKUP(buffer, size, names, delay);
+}
+
 int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field)
 {
 	static const char *const names[] = {

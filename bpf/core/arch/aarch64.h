@@ -16,6 +16,8 @@ struct pt_regs___kernel {
 #define ENTRY_PARM7(ctx) (((const struct user_pt_regs *)(ctx))->regs[6])
 #define ENTRY_PARM8(ctx) (((const struct user_pt_regs *)(ctx))->regs[7])
 
+#define JAVA_THREAD(ctx) (((const struct user_pt_regs *)(ctx))->regs[28])
+
 #define GO_PARM1(ctx) PT_REGS_PARM1(ctx)
 #define GO_PARM2(ctx) PT_REGS_PARM2(ctx)
 #define GO_PARM3(ctx) PT_REGS_PARM3(ctx)

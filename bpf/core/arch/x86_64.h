@@ -21,6 +21,9 @@ struct pt_regs___kernel {
 /* Optional: the tracepoint that tells the address of a page fault. */
 #define PAGE_FAULT_HOOK "tp_btf/page_fault_user"
 
+/* HotSpot keeps the current JavaThread here. */
+#define JAVA_THREAD(ctx) ((ctx)->r15)
+
 /* Go has a calling convention of its own. */
 #define GO_PARM1(ctx) ((ctx)->rax)
 #define GO_PARM2(ctx) ((ctx)->rbx)

@@ -3,8 +3,6 @@
 #include "runtime/hotspot/shenandoah.h"
 #include "runtime/hotspot/tracer.h"
 
-#define MAX_CAUSE 64
-
 /* A tracer's start and end. Each time is followed by a second reading, of the TSC. */
 struct tracer_times {
 	__u64 start[2];
@@ -56,7 +54,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 		return 0;
 	gc = gc_of(target);
 	if (!READ_USER(&reading.cause, tracer + gc->offsets.tracer_cause) ||
-	    !READ_USER(&times, tracer + gc->offsets.tracer_start) || reading.cause >= MAX_CAUSE ||
+	    !READ_USER(&times, tracer + gc->offsets.tracer_start) || reading.cause >= MAX_CAUSES ||
 	    times.end - times.start[0] > MAX_SANE_NS)
 		return gc_part_disable(target, GC_PART_COLLECTIONS);
 	reading.index = class->index;
@@ -80,6 +78,8 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 		event->concurrent = !runs_in_pause(class);
 	}
 	collection_set(collection, FIGURE_HEAP_MAX_BYTES, gc->heap_max_bytes);
+	if (gc->triggers.requested_causes >> reading.cause & 1)
+		gc_requester_find(target, collection, reading.cause);
 	return runs_in_pause(class) ? gc_end_in_pause(target, collection, &reading)
 				    : end_cycle(target, class, collection, &reading.timer);
 }

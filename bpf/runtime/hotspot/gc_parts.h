@@ -66,6 +66,8 @@ int g1_phases_read(struct target_slot *target, struct open_collection *collectio
 		   struct timer_reading *reading);
 /* Names the thread whose allocation asked for the present VM operation, if one did. */
 int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
+/* Names the thread that asked for a collection with one of the `requested_causes`. */
+int gc_requester_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
 
 enum pools_moment {
 	POOLS_IF_PUBLISHED,

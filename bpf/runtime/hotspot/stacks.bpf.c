@@ -7,8 +7,13 @@
  */
 #include "runtime/hotspot/requester.h"
 
-/* Room to build the event in. A JVM has one VM thread, so one for each target is enough. */
-HASH_MAP(stack_copies, __u32, struct stack_event, 1);
+struct copy_key {
+	__u32 target;
+	__u32 by_caller;
+};
+
+/* Room to build the event in: for the JVM's one VM thread, and for one caller of System.gc(). */
+HASH_MAP(stack_copies, struct copy_key, struct stack_event, 2);
 
 static const struct stack_event empty_copy;
 
@@ -38,44 +43,61 @@ static __always_inline int send_stack(struct target_slot *target, struct stack_e
 	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, bytes) + size);
 }
 
-static __always_inline const struct hotspot_stacks *stacks_of(struct target_slot *target)
+static __always_inline struct hotspot_stacks *stacks_of(struct target_slot *target)
 {
 	return &ADAPTER_STATE(target, struct hotspot_state)->stacks;
 }
 
-static __always_inline int copy_stack(struct target_slot *target, bool of_requester)
+/* NULL if there is no room. */
+static __always_inline struct stack_event *copy_for(struct target_slot *target, enum stack_owner of,
+						    __u64 label, __u64 thread)
+{
+	const struct copy_key key = { target->id, of == STACK_OF_GC_CALLER };
+	const struct hotspot_stacks *jvm = stacks_of(target);
+	struct stack_event *copy;
+
+	if (!bpf_map_lookup_elem(&stack_copies, &key))
+		bpf_map_update_elem(&stack_copies, &key, &empty_copy, BPF_NOEXIST);
+	copy = bpf_map_lookup_elem(&stack_copies, &key);
+	if (!copy) {
+		lose(target, LOSS_MAP_FULL);
+		return NULL;
+	}
+	copy->of = of;
+	copy->label = label;
+	copy->top = (struct java_frame){ read_user_u64(thread + jvm->last_sp),
+					 read_user_u64(thread + jvm->last_pc),
+					 read_user_u64(thread + jvm->last_fp) };
+	return copy;
+}
+
+/* Of the thread whose operation the VM thread is running. */
+static __always_inline int copy_stack(struct target_slot *target, enum stack_owner of, __u64 label)
 {
 	const struct hotspot_stacks *jvm = stacks_of(target);
-	__u64 operation, thread, sp, end;
+	__u64 operation = running_operation(target);
+	__u64 thread = read_user_u64(operation + CALLING_THREAD_OFFSET);
+	__u64 sp = read_user_u64(thread + jvm->last_sp), end = stack_end(jvm, thread, operation);
+	struct named_thread named = {};
 	struct stack_event *copy;
-	__u32 id;
 
-	operation = running_operation(target);
-	thread = read_user_u64(operation + CALLING_THREAD_OFFSET);
-	sp = read_user_u64(thread + jvm->last_sp);
-	end = stack_end(jvm, thread, operation);
 	/* A Java caller has the operation on its stack, below its last Java frame. */
 	if (sp <= operation || sp >= end)
 		return 0;
-
-	id = target->id;
-	if (!bpf_map_lookup_elem(&stack_copies, &id))
-		bpf_map_update_elem(&stack_copies, &id, &empty_copy, BPF_NOEXIST);
-	copy = bpf_map_lookup_elem(&stack_copies, &id);
+	copy = copy_for(target, of, label, thread);
 	if (!copy)
-		return lose(target, LOSS_MAP_FULL);
+		return 0;
 	if (!READ_USER(&copy->gc_id, jvm->next_gc_id_at) ||
 	    !READ_USER(&copy->safepoint, jvm->safepoint_counter_at))
 		return lose(target, LOSS_BAD_POINTER);
 	copy->gc_id -= jvm->ids_ahead;
-	copy->of_requester = of_requester;
-	copy->top = (struct java_frame){ sp, read_user_u64(thread + jvm->last_pc),
-					 read_user_u64(thread + jvm->last_fp) };
+	requester_find(target, operation, &named);
+	__builtin_memcpy(copy->thread, named.name, THREAD_NAME_SIZE);
 	return send_stack(target, copy, end);
 }
 
 SEC("uprobe")
-int hotspot_trigger_stack(struct pt_regs *ctx)
+int BPF_KPROBE(hotspot_trigger_stack, __u64 tracer __attribute__((unused)), __u32 cause)
 {
 	struct target_slot *target = uprobe_target(ctx);
 
@@ -83,7 +105,7 @@ int hotspot_trigger_stack(struct pt_regs *ctx)
 	if (!target || !stack_end(stacks_of(target), read_user_u64(stacks_of(target)->vm_thread_at),
 				  PT_REGS_SP(ctx)))
 		return 0;
-	return copy_stack(target, false);
+	return copy_stack(target, STACK_OF_TRIGGER, HOTSPOT_NAME(GC_NAME_CAUSE, cause));
 }
 
 /* Fires once all threads have stopped. */
@@ -91,8 +113,32 @@ SEC("uprobe")
 int hotspot_requester_stack(struct pt_regs *ctx)
 {
 	struct target_slot *target = uprobe_target(ctx);
+	__u64 name = target ? running_operation_name(target) : 0;
 
-	if (!target || !requester_is_wanted(target, running_operation_name(target)))
+	if (!target || !requester_is_wanted(target, name))
 		return 0;
-	return copy_stack(target, true);
+	return copy_stack(target, STACK_OF_REQUESTER, name);
+}
+
+/* Runtime.gc()'s native method jumps here, so the register of the Java thread is still intact. */
+SEC("uprobe")
+int hotspot_system_gc_stack(struct pt_regs *ctx)
+{
+	struct target_slot *target = uprobe_target(ctx);
+	__u64 thread = JAVA_THREAD(ctx), end;
+	struct stack_event *copy;
+
+	if (!target)
+		return 0;
+	end = stack_end(stacks_of(target), thread, PT_REGS_SP(ctx));
+	if (!end || __sync_lock_test_and_set(&stacks_of(target)->copying_caller, 1))
+		return 0;
+	copy = copy_for(target, STACK_OF_GC_CALLER, HOTSPOT_NAME(GC_NAME_CAUSE, CAUSE_SYSTEM_GC),
+			thread);
+	if (copy && copy->top.sp > PT_REGS_SP(ctx) && copy->top.sp < end) {
+		bpf_get_current_comm(copy->thread, sizeof(copy->thread));
+		send_stack(target, copy, end);
+	}
+	stacks_of(target)->copying_caller = 0;
+	return 0;
 }

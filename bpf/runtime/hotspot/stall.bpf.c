@@ -45,6 +45,14 @@ static __always_inline int allocation_failed(struct target_slot *target, __u64 r
 			    words * WORD_BYTES);
 }
 
+static __always_inline int count_critical_thread(struct target_slot *target)
+{
+	struct count_key key = { .table = COUNT_CRITICAL };
+
+	bpf_get_current_comm(key.thread, sizeof(key.thread));
+	return count_add(target, &key, 0);
+}
+
 /* The arguments are those of Shenandoah's handle_alloc_failure(). No other site has any. */
 SEC("uprobe")
 int BPF_KPROBE(hotspot_wait, __u64 controller __attribute__((unused)), __u64 request, __u8 blocks)
@@ -54,6 +62,11 @@ int BPF_KPROBE(hotspot_wait, __u64 controller __attribute__((unused)), __u64 req
 	if (!target)
 		return 0;
 	switch (uprobe_argument(ctx)) {
+	case SITE_JNI_CRITICAL_IS_LEFT:
+		return count_critical_thread(target);
+	case SITE_JNI_CRITICAL_ENTRY_WAITS:
+		count_critical_thread(target);
+		__attribute__((fallthrough));
 	case SITE_JNI_CRITICAL_BEGINS:
 		return stall_begin(target, KIND(STALL_JNI_CRITICAL), 0, STALL_MAY_BE_SUMMED);
 	case SITE_JNI_CRITICAL_MAY_BEGIN:

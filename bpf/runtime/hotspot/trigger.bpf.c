@@ -1,6 +1,6 @@
 /*
- * The allocation that asked for a collection. Several threads may ask at once, but the VM thread
- * runs the operation of only one, and that holds its thread and its size.
+ * The allocation or the call that asked for a collection. Several threads may ask at once, but the
+ * VM thread runs the operation of only one, and that holds its thread and its size.
  */
 #include "runtime/hotspot/gc_parts.h"
 #include "runtime/hotspot/requester.h"
@@ -63,5 +63,32 @@ int gc_trigger_find(struct target_slot *target, struct open_collection *collecti
 	collection->event.trigger_is_humongous = is_humongous;
 	if (words)
 		collection_set(collection, FIGURE_TRIGGER_BYTES, words * WORD_BYTES);
+	return 0;
+}
+
+/* Under ZGC and Shenandoah the caller has no operation of its own: it wakes a GC thread. */
+SEC("uprobe")
+int hotspot_system_gc(struct pt_regs *ctx)
+{
+	struct target_slot *target = gc_target(ctx, GC_PART_COLLECTIONS);
+
+	if (target)
+		bpf_get_current_comm(gc_of(target)->triggers.gc_caller, THREAD_NAME_SIZE);
+	return 0;
+}
+
+int gc_requester_find(struct target_slot *target, struct open_collection *collection, __u32 cause)
+{
+	struct named_thread thread = {};
+	const char *caller;
+
+	if (!target || !collection)
+		return 0;
+	caller = gc_of(target)->triggers.gc_caller;
+	if (collection->event.gc_id & GC_ID_IN_PAUSE &&
+	    requester_find(target, running_operation(target), &thread))
+		__builtin_memcpy(collection->event.requester, thread.name, THREAD_NAME_SIZE);
+	else if (cause == CAUSE_SYSTEM_GC)
+		__builtin_memcpy(collection->event.requester, caller, THREAD_NAME_SIZE);
 	return 0;
 }

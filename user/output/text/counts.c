@@ -12,6 +12,7 @@ static const struct {
 	[COUNT_FAILURES] = { "FAILURE", false },
 	[COUNT_REQUESTERS] = { "PAUSE THAT IS NOT FOR GC", true },
 	[COUNT_HUMONGOUS] = { "HUMONGOUS ALLOCATION THAT STARTED A GC", true },
+	[COUNT_GC_REQUESTERS] = { "COLLECTION THAT A THREAD ASKED FOR", true },
 };
 
 static char *label_of(const struct count_row *row, bool by_thread)
@@ -19,7 +20,7 @@ static char *label_of(const struct count_row *row, bool by_thread)
 	GString *label = g_string_new(row->kind ?: row->operation);
 
 	if (row->cause)
-		g_string_append_printf(label, " (%s)", row->cause);
+		g_string_append_printf(label, by_thread ? "%s" : " (%s)", row->cause);
 	if (by_thread && row->thread)
 		g_string_append_printf(label, " by \"%s\"", row->thread);
 	else if (by_thread)

@@ -1,7 +1,7 @@
 #include "output/text/service.h"
 
 #include "model/words.h"
-#include "output/text/writer.h"
+#include "output/text/findings.h"
 
 static const char *text_at(const json_object *object, const char *key)
 {
@@ -53,6 +53,18 @@ static void put_missed(const struct writer *writer, const json_object *missed)
 	end_line(writer);
 }
 
+static void put_findings_of(const struct writer *writer, const json_object *target)
+{
+	const json_object *each;
+
+	for (size_t i = 0; (each = item_at(target, "findings", i)); i++)
+		put_finding(writer, "",
+			    &(struct finding){ text_at(each, "id"), text_at(each, "severity"),
+					       text_at(each, "title"), text_at(each, "evidence"),
+					       text_at(each, "remedy"),
+					       known((uint64_t)number_at(each, "cost_ns")) });
+}
+
 static void put_status(const struct writer *writer, const json_object *state)
 {
 	const json_object *each;
@@ -73,6 +85,7 @@ static void put_status(const struct writer *writer, const json_object *state)
 		put_column(writer, text_at(each, "command"), 20);
 		put(writer, "%.12s", text_at(each, "container_id"));
 		end_line(writer);
+		put_findings_of(writer, each);
 	}
 	for (size_t i = 0; (each = item_at(state, "untraced", i)); i++) {
 		put(writer, "%-9lldnot traced: %s", number_at(each, "pid"),

@@ -7,6 +7,7 @@
 #include "output/schema.h"
 #include "output/text/counts.h"
 #include "output/text/evacuation.h"
+#include "output/text/findings.h"
 #include "output/text/heap.h"
 #include "output/text/why.h"
 
@@ -236,6 +237,7 @@ void text_summary(const struct writer *writer, const struct record *record)
 
 	end_line(writer);
 	put_totals(writer, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
+	put_findings(writer, summary);
 	put_table(writer, summary, HISTOGRAM_PAUSE);
 	put_table(writer, summary, HISTOGRAM_TTSP);
 	put_counts(writer, summary, COUNT_REQUESTERS);
@@ -243,6 +245,7 @@ void text_summary(const struct writer *writer, const struct record *record)
 	put_chart(writer, &pauses);
 	put_table(writer, summary, HISTOGRAM_COLLECTION);
 	put_counts(writer, summary, COUNT_COLLECTIONS);
+	put_counts(writer, summary, COUNT_GC_REQUESTERS);
 	put_counts(writer, summary, COUNT_FAILURES);
 	put_counts(writer, summary, COUNT_HUMONGOUS);
 	put_heap(writer, summary);

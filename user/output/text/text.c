@@ -2,6 +2,7 @@
 
 #include "output/text/description.h"
 #include "output/text/event.h"
+#include "output/text/findings.h"
 #include "output/text/roots.h"
 #include "output/text/summary.h"
 #include "output/text/workers.h"
@@ -33,6 +34,9 @@ void text_lines(const struct style *style, const struct record *record, GString 
 		break;
 	case RECORD_ROOTS:
 		text_roots(&writer, record);
+		break;
+	case RECORD_FINDING:
+		text_finding(&writer, record);
 		break;
 	default:
 		text_event(&writer, record);

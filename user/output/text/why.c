@@ -7,6 +7,8 @@
 
 /* Beside the verdict, a cause is named if it took this long and a tenth of the pause. */
 #define WORTH_NAMING_NS NS_PER_MS
+/* The kernel's part is sampled, so it takes a few ticks of the scheduler. */
+#define WORTH_NAMING_KERNEL_NS (10 * NS_PER_MS)
 #define MAX_NAMED_CAUSES 3
 
 static void put_sleep(const struct writer *writer, const struct long_wait *wait)
@@ -64,6 +66,29 @@ static void put_wait_after_end(const struct writer *writer, const char *lead, co
 
 #define WORDS(cause) (words_of(gctranslate_delay_words, known(cause)).text)
 
+/* The part of the time spent running that was not the collector's, if that is a quarter. */
+static void put_kernel(const struct writer *writer, const struct why *why)
+{
+	unsigned int most = 0;
+
+	if (why_kernel_ns(why) <
+	    MAX(WORTH_NAMING_KERNEL_NS, why->ns[GCTRACE_DELAY_RUNNING].value / 4))
+		return;
+	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
+		if (why->kernel_ns[work].value > why->kernel_ns[most].value)
+			most = work;
+	put(writer, " (%s in the kernel: %s)", DURATION(known(why_kernel_ns(why))),
+	    words_of(gctranslate_kernel_work_words, known(most)).text);
+}
+
+static void put_detail(const struct writer *writer, const struct why *why, enum gctrace_delay cause)
+{
+	if (cause == GCTRACE_DELAY_RUNNING)
+		put_kernel(writer, why);
+	else
+		put_longest_wait(writer, why, cause);
+}
+
 void put_why(const struct writer *writer, const struct pause *pause)
 {
 	const struct why *why = &pause->why;
@@ -80,7 +105,7 @@ void put_why(const struct writer *writer, const struct pause *pause)
 		if (i && ns.value < MAX(WORTH_NAMING_NS, seen_ns / 10))
 			break;
 		put(writer, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
-		put_longest_wait(writer, why, ranked[i]);
+		put_detail(writer, why, ranked[i]);
 		named_last_thread |=
 			ranked[i] == GCTRACE_DELAY_LATE_THREAD && why_wait(why, ranked[i]);
 	}
@@ -103,14 +128,8 @@ void put_causes(const struct writer *writer, const struct summary *summary)
 		put_column(writer, WORDS(ranked[i]), LABEL_WIDTH);
 		put(writer, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
 		    100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
-		put_longest_wait(writer, why, ranked[i]);
+		put_detail(writer, why, ranked[i]);
 		end_line(writer);
 	}
 	put_wait_after_end(writer, "after a pause's end,", why);
-	if (summary->advice) {
-		set_colour(writer, COLOUR_BOLD);
-		put(writer, "advice: %s", summary->advice);
-		set_colour(writer, COLOUR_PLAIN);
-		end_line(writer);
-	}
 }

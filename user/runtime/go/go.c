@@ -253,13 +253,39 @@ static char *go_name_of(struct instance *instance G_GNUC_UNUSED, uint64_t name)
 	return HOSTED_NAME(names, name);
 }
 
+/* As the program was started. It may have changed them since, through runtime/debug. */
+static void describe_settings(const struct process *process, struct record *record)
+{
+	static const char *const variables[] = { "GOGC", "GOMAXPROCS" };
+	size_t size = 0;
+	g_autofree char *all = process_read_file(process, "environ", &size);
+
+	for (const char *entry = all; entry && entry < all + size; entry += strlen(entry) + 1) {
+		for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+			size_t length = strlen(variables[i]);
+			guint64 value = 0;
+
+			if (strncmp(entry, variables[i], length) != 0 || entry[length] != '=' ||
+			    record->description.flags.count == G_N_ELEMENTS(variables))
+				continue;
+
+			bool is_number = g_ascii_string_to_unsigned(entry + length + 1, 10, 0,
+								    G_MAXINT32, &value, NULL);
+
+			*RECORD_APPEND(record, record->description.flags) =
+				(struct flag){ variables[i], { is_number, value }, true };
+		}
+	}
+}
+
 static void go_amend(struct instance *instance, struct record *record)
 {
 	const struct go_state *state = PLAN_ADAPTER_STATE(instance->plan, struct go_state);
 
-	if ((record->type == RECORD_ATTACH || record->type == RECORD_INFO) &&
-	    state->first_limit_bytes)
-		record->description.heap_max_bytes = known(state->first_limit_bytes);
+	if (record->type != RECORD_ATTACH && record->type != RECORD_INFO)
+		return;
+	record->description.heap_max_bytes = unless_zero(state->first_limit_bytes);
+	describe_settings(instance->process, record);
 }
 
 const struct runtime go_runtime = {

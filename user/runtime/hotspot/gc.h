@@ -15,6 +15,8 @@ void gc_find_cause_names(struct jvm *jvm, const struct symbols *symbols);
 char *gc_cause_name(const struct jvm *jvm, uint64_t cause);
 /* The number of the cause that a humongous allocation gives, or 0. */
 uint32_t gc_humongous_cause(const struct jvm *jvm);
+/* A bit for each cause of a collection that a thread asks for outright. */
+uint64_t gc_requested_causes(const struct jvm *jvm);
 /* Whether a kind of name is an enum hotspot_gc_name. */
 bool gc_owns_name(unsigned int kind);
 /* As the JVM's log spells it, g_malloc()ed, or NULL. */

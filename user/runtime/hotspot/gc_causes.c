@@ -5,7 +5,6 @@
 #define MAX_NAME 256
 #define PROLOGUE_BYTES 40
 #define CASE_BYTES 8
-#define MAX_CAUSES 64
 
 static const unsigned int cause_versions[] = { 8, 11, 17, 21, 25, 26, 27 };
 
@@ -111,6 +110,28 @@ uint32_t gc_humongous_cause(const struct jvm *jvm)
 			return cause;
 	}
 	return 0;
+}
+
+uint64_t gc_requested_causes(const struct jvm *jvm)
+{
+	static const char *const requested[] = {
+		"System.gc()",
+		"Diagnostic Command",
+		"Heap Dump Initiated GC",
+		"Heap Inspection Initiated GC",
+		"GCLocker Initiated GC",
+		"JvmtiEnv ForceGarbageCollection",
+		NULL,
+	};
+	uint64_t bits = 0;
+
+	for (uint32_t cause = 0; cause < MAX_CAUSES; cause++) {
+		g_autofree char *name = gc_cause_name(jvm, cause);
+
+		if (name && g_strv_contains(requested, name))
+			bits |= 1ULL << cause;
+	}
+	return bits;
 }
 
 char *gc_cause_name(const struct jvm *jvm, uint64_t cause)

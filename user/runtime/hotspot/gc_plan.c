@@ -19,6 +19,8 @@ static const struct probe_spec pools_set = {
 	SYMBOL("_ZN17LowMemoryDetector22detect_after_gc_memoryEP10MemoryPool")
 };
 
+static const struct probe_spec system_gc = { "hotspot_system_gc", SYMBOL("JVM_GC") };
+
 static bool try_probes(const struct planning *planning, const char *feature,
 		       const struct probe_spec *specs)
 {
@@ -37,6 +39,8 @@ static bool try_collections(const struct planning *planning, const struct gc_sch
 		g_array_append_val(specs, *spec);
 	if (scheme->tracers[0].style == TRACER_SHENANDOAH)
 		g_array_append_val(specs, pools_set);
+	if (!scheme->triggers)
+		g_array_append_val(specs, system_gc);
 	return try_probes(planning, "collections", &g_array_index(specs, struct probe_spec, 0));
 }
 
@@ -164,6 +168,7 @@ static void add_features(const struct planning *planning, const struct gc_scheme
 	g_autofree char *unexpected = unexpected_layout(jvm);
 
 	gc_find_cause_names(jvm, planning->symbols);
+	gc->triggers.requested_causes = gc_requested_causes(jvm);
 	gc->logs_abandoned_young =
 		(jvm->collector == COLLECTOR_SERIAL || jvm->collector == COLLECTOR_CMS) &&
 		jvm->jdk >= 11 && jvm->jdk <= 21;

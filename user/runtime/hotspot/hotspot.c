@@ -1,6 +1,7 @@
 /* The HotSpot module: ties its parts to struct runtime. */
 #include "runtime/hotspot/agent.h"
 #include "runtime/hotspot/current_pause.h"
+#include "runtime/hotspot/flags.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/jit.h"
 #include "runtime/hotspot/recognise.h"
@@ -71,6 +72,7 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 	if (record->type == RECORD_ATTACH || record->type == RECORD_INFO) {
 		record->description.heap_max_bytes = flag(jvm, "MaxHeapSize");
 		record->description.gc_threads = flag(jvm, "ParallelGCThreads");
+		flags_describe(jvm, record);
 	}
 	if (record->type == RECORD_INFO)
 		sizes_describe(jvm, record);
@@ -92,6 +94,12 @@ static void hotspot_take_stack(struct instance *instance, const void *event, uin
 			       GPtrArray *frames)
 {
 	stacks_take(((const struct jvm *)instance->state)->stacks, event, time_ns, frames);
+}
+
+static const GPtrArray *hotspot_stack_of(struct instance *instance, const struct count_key *row)
+{
+	return stacks_latest(((const struct jvm *)instance->state)->stacks, row->label,
+			     row->thread);
 }
 
 static struct record *hotspot_decode(struct instance *instance, const void *event, size_t size)
@@ -116,14 +124,24 @@ static void hotspot_free(void *state)
 	g_free(jvm);
 }
 
+/* The GC threads write the log, and any thread may update a counter in /tmp/hsperfdata_USER. */
+static const struct runtime_waits own_waits = {
+	.collector_threads = { "VM T", "GC T", "G1 M", "G1 C", "CMS ", "Shen", "ZDir", "ZDri",
+			       "ZSta", "ZWor", "XDir", "XDri", "XSta", "XWor" },
+	.background_threads = { "VM P", "C1 C", "C2 C", "Swee" },
+	.directory = "hsperfda",
+};
+
 const struct runtime hotspot_runtime = {
 	.name = "hotspot",
+	.waits = &own_waits,
 	.recognise = jvm_recognise,
 	.plan = hotspot_plan,
 	.name_of = hotspot_name_of,
 	.unwind = hotspot_unwind,
 	.current_pause = hotspot_current_pause,
 	.take_stack = hotspot_take_stack,
+	.stack_of = hotspot_stack_of,
 	.amend = hotspot_amend,
 	.decode = hotspot_decode,
 	.summarise = hotspot_summarise,

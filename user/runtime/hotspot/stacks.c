@@ -1,8 +1,11 @@
 #include "runtime/hotspot/stacks.h"
 
+#include "base/printable.h"
 #include "runtime/hotspot/ranking.h"
 #include "runtime/hotspot/safepoint.h"
 #include "runtime/hotspot/unwind.h"
+
+#include <inttypes.h>
 
 /* Stacks that agree in this many innermost frames share a row of the summary. */
 #define RANKED_FRAMES 8
@@ -19,10 +22,18 @@ static const struct probe_spec requester_probes[] = {
 	{ 0 },
 };
 
+/* Under ZGC and Shenandoah, the caller of System.gc() asks for no pause itself. */
+static const struct probe_spec requester_and_caller_probes[] = {
+	{ "hotspot_requester_stack", SYMBOL(SAFEPOINT_REACHED) },
+	{ "hotspot_system_gc_stack", SYMBOL("JVM_GC") },
+	{ 0 },
+};
+
 struct stacks {
 	struct unwinder *unwinder;
 	GHashTable *ranking;
 	GHashTable *requester_ranking;
+	GHashTable *latest; /* the frames of each thread's latest request, by request_key() */
 
 	/* Of the last pause that a Java thread asked for. Its collections share the one stack. */
 	GPtrArray *frames;
@@ -89,6 +100,8 @@ static struct stacks *stacks_new(const struct planning *planning, struct error *
 	stacks->unwinder = g_steal_pointer(&unwinder);
 	stacks->ranking = ranking_new();
 	stacks->requester_ranking = ranking_new();
+	stacks->latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)g_ptr_array_unref);
 	return stacks;
 }
 
@@ -116,13 +129,38 @@ void stacks_plan(const struct planning *planning)
 		return;
 	}
 	if (jvm->collector == COLLECTOR_SERIAL || jvm->collector == COLLECTOR_PARALLEL ||
-	    jvm->collector == COLLECTOR_CMS || jvm->collector == COLLECTOR_G1)
+	    jvm->collector == COLLECTOR_CMS || jvm->collector == COLLECTOR_G1) {
 		add_probes(planning, "stacks", trigger_probes);
-	else
-		plan_unavailable(
-			planning->plan, "stacks",
-			"only Serial, Parallel, CMS and G1 collect on behalf of one thread");
-	add_probes(planning, "stacks.requester", requester_probes);
+		add_probes(planning, "stacks.requester", requester_probes);
+		return;
+	}
+	plan_unavailable(planning->plan, "stacks",
+			 "only Serial, Parallel, CMS and G1 collect on behalf of one thread");
+	add_probes(planning, "stacks.requester", requester_and_caller_probes);
+}
+
+/* `thread` has the kernel's form: it may be cut off anywhere, and need not end with a NUL. */
+static char *request_key(uint64_t label, const char *thread)
+{
+	g_autofree char *name = valid_text(thread, THREAD_NAME_SIZE);
+
+	return g_strdup_printf("%" PRIx64 " %s", label, name);
+}
+
+static void keep_latest(struct stacks *stacks, const struct stack_event *copy, GPtrArray *frames)
+{
+	g_autofree char *key = request_key(copy->label, copy->thread);
+
+	if (g_hash_table_size(stacks->latest) < MAX_RANKED_STACKS ||
+	    g_hash_table_contains(stacks->latest, key))
+		g_hash_table_insert(stacks->latest, g_steal_pointer(&key), g_ptr_array_ref(frames));
+}
+
+const GPtrArray *stacks_latest(const struct stacks *stacks, uint64_t label, const char *thread)
+{
+	g_autofree char *key = request_key(label, thread);
+
+	return stacks ? g_hash_table_lookup(stacks->latest, key) : NULL;
 }
 
 static void count_stack(GHashTable *ranking, const GPtrArray *frames)
@@ -172,10 +210,12 @@ static void amend_pause(const struct stacks *stacks, struct record *record)
 void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
 		 GPtrArray *frames)
 {
-	if (copy->of_requester) {
+	if (frames)
+		keep_latest(stacks, copy, frames);
+	if (copy->of == STACK_OF_REQUESTER)
 		take_requester(stacks, copy, time_ns, frames);
+	if (copy->of != STACK_OF_TRIGGER)
 		return;
-	}
 	stacks->last_gc_id = copy->gc_id;
 	if (stacks->frames && stacks->safepoint == copy->safepoint)
 		return;
@@ -187,10 +227,20 @@ void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t
 	count_stack(stacks->ranking, frames);
 }
 
+static const GPtrArray *frames_of(const struct stacks *stacks, const struct collection *collection)
+{
+	/* Earlier pauses' collections have gone by, so any id up to the last is this pause's. */
+	if (!collection->concurrent && stacks->frames &&
+	    collection->gc_id.value <= stacks->last_gc_id)
+		return stacks->frames;
+	if (!collection->requester)
+		return NULL;
+	return stacks_latest(stacks, HOTSPOT_NAME(GC_NAME_CAUSE, CAUSE_SYSTEM_GC),
+			     collection->requester);
+}
+
 void stacks_amend(struct stacks *stacks, struct record *record)
 {
-	struct collection *collection = &record->collection;
-
 	if (!stacks)
 		return;
 	if (record->type == RECORD_SUMMARY) {
@@ -199,13 +249,13 @@ void stacks_amend(struct stacks *stacks, struct record *record)
 	}
 	if (record->type == RECORD_PAUSE)
 		amend_pause(stacks, record);
-	/* Earlier pauses' collections have gone by, so any id up to the last is this pause's. */
-	if (record->type != RECORD_COLLECTION || collection->concurrent || !stacks->frames ||
-	    collection->gc_id.value > stacks->last_gc_id)
-		return;
-	for (guint i = 0; i < stacks->frames->len; i++)
-		*RECORD_APPEND(record, collection->trigger_stack) =
-			record_text(record, stacks->frames->pdata[i]);
+
+	const GPtrArray *frames =
+		record->type == RECORD_COLLECTION ? frames_of(stacks, &record->collection) : NULL;
+
+	for (guint i = 0; frames && i < frames->len; i++)
+		*RECORD_APPEND(record, record->collection.trigger_stack) =
+			record_text(record, frames->pdata[i]);
 }
 
 void stacks_free(struct stacks *stacks)
@@ -216,6 +266,7 @@ void stacks_free(struct stacks *stacks)
 	g_clear_pointer(&stacks->requester_frames, g_ptr_array_unref);
 	g_hash_table_unref(stacks->ranking);
 	g_hash_table_unref(stacks->requester_ranking);
+	g_hash_table_unref(stacks->latest);
 	unwinder_free(stacks->unwinder);
 	g_free(stacks);
 }

@@ -13,8 +13,10 @@ GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *
 void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
 		 GPtrArray *frames);
 
-/* These two do nothing if `stacks` is NULL. */
+/* These do nothing if `stacks` is NULL. */
 
+/* The frames of a thread's latest request with this operation or cause (a name), or NULL. */
+const GPtrArray *stacks_latest(const struct stacks *stacks, uint64_t label, const char *thread);
 /* Gives a collection its stack, and a summary the stacks that triggered most. */
 void stacks_amend(struct stacks *stacks, struct record *record);
 void stacks_free(struct stacks *stacks);

@@ -18,10 +18,14 @@
 #define UNLOCK "_ZN5Mutex6unlockEv"
 #define OLD_UNLOCK "_ZN7Monitor6unlockEv"
 
-/* The first holds up a thread that needs a collection, the second one that enters a region. */
+/*
+ * The first holds up a thread that needs a collection, and the second one that enters a region. A
+ * thread calls the third only if it leaves a region that a collection is waiting for.
+ */
 #define GC_LOCKER(class, unlock) PROBES( \
 	UNTIL_UNLOCK("_ZN" class "17stall_until_clearEv", unlock, JNI_CRITICAL_BEGINS), \
-	UNTIL_UNLOCK("_ZN" class "8jni_lockEP10JavaThread", unlock, JNI_CRITICAL_BEGINS))
+	UNTIL_UNLOCK("_ZN" class "8jni_lockEP10JavaThread", unlock, JNI_CRITICAL_ENTRY_WAITS), \
+	ENTRY("_ZN" class "10jni_unlockEP10JavaThread", JNI_CRITICAL_IS_LEFT))
 #define BLOCK "_ZN8GCLocker5blockEv"
 #define ENTER_SLOW "_ZN8GCLocker10enter_slowEP10JavaThread"
 
@@ -33,7 +37,8 @@ static const struct probe_spec *const gc_locker[] = {
 	PROBES(ENTRY(BLOCK, JNI_CRITICAL_MAY_BEGIN),
 	       CALL(BLOCK, "_ZN9SpinYield14yield_or_sleepEv", JNI_CRITICAL_IS_AWAITED),
 	       CALL(BLOCK, "_ZN17ThreadsListHandleD1Ev", WAIT_ENDS),
-	       CALL(ENTER_SLOW, LOCK, JNI_CRITICAL_BEGINS), CALL(ENTER_SLOW, UNLOCK, WAIT_ENDS)),
+	       CALL(ENTER_SLOW, LOCK, JNI_CRITICAL_ENTRY_WAITS),
+	       CALL(ENTER_SLOW, UNLOCK, WAIT_ENDS)),
 	NULL,
 };
 

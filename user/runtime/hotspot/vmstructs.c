@@ -11,6 +11,9 @@
 #define PAGE_BYTES 4096
 /* The part of a flag's `_flags` that says where its value came from. 0 is the default. */
 #define FLAG_ORIGIN_MASK 0xf
+#define FLAG_ORIGIN_ERGONOMIC 5
+/* The JVM has adjusted it since, as by rounding a size. */
+#define FLAG_WAS_ON_COMMAND_LINE (1U << 17)
 
 struct vmstructs {
 	struct process *process;
@@ -219,8 +222,7 @@ static bool read_flags(struct vmstructs *structs)
 			continue;
 		store(structs, structs->flag_addresses, name, cell(entry, address_at, 8));
 		store(structs, structs->flag_sizes, name, size);
-		store(structs, structs->flag_origins, name,
-		      cell(entry, flags_at, 4) & FLAG_ORIGIN_MASK);
+		store(structs, structs->flag_origins, name, cell(entry, flags_at, 4));
 	}
 	return true;
 }
@@ -317,7 +319,17 @@ bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name)
 {
 	uint64_t origin;
 
-	return fetch(structs->flag_origins, name, &origin) && origin;
+	return fetch(structs->flag_origins, name, &origin) && origin & FLAG_ORIGIN_MASK;
+}
+
+bool vmstructs_flag_is_chosen(const struct vmstructs *structs, const char *name)
+{
+	uint64_t origin;
+
+	return vmstructs_flag_is_set(structs, name) &&
+	       fetch(structs->flag_origins, name, &origin) &&
+	       ((origin & FLAG_ORIGIN_MASK) != FLAG_ORIGIN_ERGONOMIC ||
+		origin & FLAG_WAS_ON_COMMAND_LINE);
 }
 
 static bool fetch_all(GHashTable *map, const struct wanted_field *wanted, struct error *err)

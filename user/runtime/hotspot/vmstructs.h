@@ -28,6 +28,8 @@ char *vmstructs_static_text(const struct vmstructs *structs, const char *key, si
 bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t *out);
 /* Whether the user or the JVM's ergonomics gave it a value, as for those in `jcmd VM.flags`. */
 bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name);
+/* Whether the user did. */
+bool vmstructs_flag_is_chosen(const struct vmstructs *structs, const char *name);
 
 /* Where to put one field's offset or address. A list ends with an empty one. */
 struct wanted_field {

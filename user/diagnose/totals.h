@@ -1,0 +1,93 @@
+/*
+ * The sums that the rules weigh, taken from a summary. They only ever grow, so the difference of
+ * two readings describes the time between them.
+ */
+#ifndef GCTRACE_DIAGNOSE_TOTALS_H
+#define GCTRACE_DIAGNOSE_TOTALS_H
+
+#include "diagnose/profile.h"
+
+struct cost {
+	uint64_t ns;
+	uint64_t count;	     /* 0 where it is not known */
+	uint64_t longest_ns; /* of one occurrence; the mean where nothing more is known */
+};
+
+enum total {
+	TOTAL_TRACED,
+	TOTAL_CPU,
+	TOTAL_PAUSES,
+	TOTAL_SLOW_PAUSES, /* only their count */
+	TOTAL_GC_PAUSES,
+	TOTAL_OTHER_PAUSES,
+
+	/* Collections that run inside a pause. */
+	TOTAL_COLLECTIONS,
+	TOTAL_FULL, /* that the heap forced; degenerated ones too */
+	TOTAL_MIXED,
+	TOTAL_FAILED,
+	/* Concurrent cycles: all, and those that the heap forced. */
+	TOTAL_CYCLES,
+	TOTAL_FORCED_CYCLES,
+	/* By cause: those inside a pause, each followed by the cycles. */
+	TOTAL_EXPLICIT,
+	TOTAL_EXPLICIT_CYCLES,
+	TOTAL_HUMONGOUS,
+	TOTAL_HUMONGOUS_CYCLES,
+	TOTAL_METADATA,
+	TOTAL_METADATA_CYCLES,
+	TOTAL_METADATA_LAST_RESORT,
+
+	/* Phases inside pauses. */
+	TOTAL_REFERENCES,
+	TOTAL_STRINGS,
+
+	TOTAL_ALLOCATION_STALLS,
+	TOTAL_PACING,
+	TOTAL_JNI_STALLS,
+	TOTAL_ANY_STALLED,
+
+	/* These have only a count. */
+	TOTAL_ALLOCATED_BYTES,
+	TOTAL_PROMOTED_BYTES,
+	TOTAL_MINOR_FAULTS,
+	TOTAL_MAJOR_FAULTS,
+
+	TOTAL_CAUSE,						/* + enum gctrace_delay */
+	TOTAL_KERNEL = TOTAL_CAUSE + GCTRACE_DELAY_COUNT,	/* + enum gctrace_kernel_work */
+	TOTAL_DELAY = TOTAL_KERNEL + GCTRACE_KERNEL_WORK_COUNT, /* + enum gctrace_process_delay */
+	TOTAL_COUNT = TOTAL_DELAY + GCTRACE_PROCESS_DELAY_COUNT
+};
+
+struct totals {
+	struct cost of[TOTAL_COUNT];
+};
+
+void totals_read(struct totals *totals, const struct description *about,
+		 const struct summary *summary);
+/* Leaves what has been added since `earlier`. */
+void totals_subtract(struct totals *totals, const struct totals *earlier);
+
+/* Parts of one pause that add up, and things that may be the same stretch of time seen twice. */
+struct cost cost_sum(struct cost a, struct cost b);
+struct cost cost_greater(struct cost a, struct cost b);
+/* `factor` is held to between 0 and 1. The count stays. */
+struct cost cost_times(struct cost cost, double factor);
+/* Shrunk in proportion, if it is more than that. */
+struct cost cost_within(struct cost cost, uint64_t limit_ns);
+
+static inline double ratio(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+/* a - b, or 0 if that would be negative. */
+static inline uint64_t excess(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
+/* NULL if the summary has none of that kind. */
+const struct delay *delay_of(const struct summary *summary, enum gctrace_process_delay kind);
+
+#endif

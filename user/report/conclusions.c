@@ -1,0 +1,53 @@
+#include "report/conclusions.h"
+
+#include "diagnose/diagnose.h"
+
+#include <string.h>
+
+/* An older summary lacks what a newer one has from the kernel, but the events have much of it. */
+static void borrow_from_events(struct summary *summary, const struct summary *events)
+{
+	for (enum count_table table = 0; table < COUNT_TABLES; table++)
+		if (!summary->counts[table].count)
+			summary->counts[table] = events->counts[table];
+	for (unsigned int i = 0; i < FIGURE_COUNT; i++)
+		if (!summary->figures[i].known)
+			summary->figures[i] = events->figures[i];
+	summary->live_set = events->live_set;
+	summary->heap_after_time_ns = events->heap_after_time_ns;
+	summary->any_stalled_ns = events->any_stalled_ns;
+	memcpy(summary->why_max_ns, events->why_max_ns, sizeof(summary->why_max_ns));
+}
+
+/* No event has these, so a summary that is rebuilt for the same time takes them from a saved one.
+ */
+static void borrow_from_saved(struct record *rebuilt, const struct summary *saved)
+{
+	struct summary *summary = &rebuilt->summary;
+
+	summary->cpu_ns = saved->cpu_ns;
+	summary->dropped_probes = saved->dropped_probes;
+	summary->counts[COUNT_CRITICAL] = saved->counts[COUNT_CRITICAL];
+	summary->delays = saved->delays;
+}
+
+void conclusions_draw(struct coverage *coverage)
+{
+	const struct target_report *target = &coverage->target;
+
+	if (!target->summary || target->summary->summary.findings.count)
+		return;
+
+	bool is_older = !target->attach || !target->attach->description.machine.memory_bytes.known;
+	g_autoptr(record_t) events = NULL;
+	struct record basis = *target->summary;
+
+	if (coverage->is_rebuilt && coverage->saved && coverage->is_whole)
+		borrow_from_saved(&basis, &coverage->saved->summary);
+	if (!coverage->is_rebuilt && is_older && !basis.summary.live_set.count) {
+		events = coverage->rebuild ? rebuild_counts(coverage->rebuild)
+					   : g_steal_pointer(&coverage->counts);
+		borrow_from_events(&basis.summary, &events->summary);
+	}
+	diagnose(target->attach, &basis, target->summary);
+}
