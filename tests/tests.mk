@@ -12,11 +12,12 @@ TEST_WORKERS ?= 3
 PYTEST_DEBS  := $(JDK_DEBS) binutils python3-pytest python3-pytest-xdist util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
-RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libpython3.11 musl python3 ruby \
+RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 musl \
+	python3 ruby tomcat10-common tomcat10-examples \
 	$(if $(shell command -v node),,nodejs) $(if $(shell command -v npm),,npm)
 TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian logrotate man-db mount strace \
 	systemd
-BENCH_DEBS   := $(JDK_DEBS) binutils bpftrace libbpf-tools python3 time
+BENCH_DEBS   := $(JDK_DEBS) $(RUNTIME_DEBS) binutils bpftrace e2fsprogs libbpf-tools mount time
 
 HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1
 PYTEST      = $(HARNESS_ENV) $(PYTHON) -m pytest

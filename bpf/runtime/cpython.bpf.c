@@ -30,9 +30,13 @@ static __always_inline enum gctrace_kind kind_of(__u64 name)
 }
 
 /* Opening a collection takes longer than many of these do, so one that is not sent has none. */
-static __always_inline int count_collection(struct target_slot *target, enum gctrace_kind kind,
+static __always_inline int count_collection(struct target_slot *target, __u64 name,
 					    __u64 duration_ns, __u64 unreachable)
 {
+	enum gctrace_kind kind = kind_of(name);
+	struct count_key key = { .table = COUNT_COLLECTIONS, .kind = kind, .label = name };
+
+	count_add(target, &key, duration_ns);
 	if (unreachable != UNKNOWN_COUNT) {
 		__sync_fetch_and_add(&target->figures.values[FIGURE_OBJECTS_COLLECTED],
 				     unreachable);
@@ -65,8 +69,7 @@ static __always_inline int add_collection(struct target_slot *target, __u64 doma
 	name = pause->event.operation;
 	gc_id = __sync_fetch_and_add(&state->last_gc_id, 1) + 1;
 	if (!event_wanted(target, now_ns - pause->begin_ns))
-		return count_collection(target, kind_of(name), now_ns - pause->begin_ns,
-					unreachable);
+		return count_collection(target, name, now_ns - pause->begin_ns, unreachable);
 	collection_begin(target, domain, gc_id, pause->begin_ns);
 	collection = collection_find(target, domain, gc_id);
 	if (!collection)

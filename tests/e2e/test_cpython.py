@@ -137,6 +137,7 @@ def test_a_summary_is_exact_at_the_highest_rate(lab, options):
     collections = histograms(tracer.summary(), "collection").values()
     expected = 0 if "--pauses-only" in options else count
     assert sum(each["count"] for each in collections) == expected
+    assert sum(row["count"] for row in tracer.summary().get("collections", [])) == expected
 
 
 @pytest.mark.parametrize("option", ["--summary", "--slower-than=100us"])

@@ -11,7 +11,7 @@ done
 /busybox mount -t sysfs sysfs /host/sys
 /busybox mount -t devtmpfs devtmpfs /host/dev
 /busybox mount -t cgroup2 cgroup2 /host/sys/fs/cgroup
-echo +cpu >/host/sys/fs/cgroup/cgroup.subtree_control
+echo +cpu +memory >/host/sys/fs/cgroup/cgroup.subtree_control
 
 # /tmp stays as it is, since the project may lie there.
 /busybox mount -t tmpfs tmpfs /host/var/tmp

@@ -7,7 +7,7 @@ KERNEL_DEBS  := qemu-system-x86 busybox-static cpio
 GUEST        := $(BUILD)/guest
 # In the order in which they must be loaded.
 GUEST_MODULES := virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci netfs \
-	fscache 9pnet 9pnet_virtio 9p
+	fscache 9pnet 9pnet_virtio 9p brd
 GUEST_PYTEST = tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= \
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -p no:cacheprovider --color=no
 

@@ -29,7 +29,7 @@ static void add_worker(struct group *group, uint64_t pid, const char *operation,
 {
 	g_autoptr(record_t) summary = summary_with(pid, operation, ns);
 
-	group_add(group, summary, (struct maybe){ 0 });
+	group_add(group, summary);
 }
 
 static void adds_up_workers_that_have_been_freed(void **state G_GNUC_UNUSED)
@@ -91,7 +91,7 @@ static void counts_stalls_and_keeps_what_one_worker_could_not_see(void **state G
 		stalled->summary.stalled_ns = known(pid * 2000);
 		stalled->summary.current_pause_ns = known(100 - pid);
 		unseen_add(stalled, "stalls.pacing", "no symbols");
-		group_add(&group, stalled, (struct maybe){ 0 });
+		group_add(&group, stalled);
 	}
 
 	g_autoptr(record_t) record = group.summary;

@@ -33,10 +33,13 @@ GO_ENV             = env -u GOROOT -u GOFLAGS CC='$(CC)' CGO_ENABLED=1 GOTOOLCHA
 # $(call go-workloads,NAME,PROGRAM). Without the program, its tests say that it is missing.
 define go-workloads
 ifneq ($(wildcard $(2)),)
-ALL_WORKLOADS += $(addprefix $(RUNTIME_BUILDS)/go-$(1)-,$(GO_FORMS) library.so)
+ALL_WORKLOADS += $(addprefix $(RUNTIME_BUILDS)/go-$(1)-,$(GO_FORMS) library.so incident)
 
 $(RUNTIME_BUILDS)/go-$(1)-library.so: $(RUNTIME_SOURCES)/library.go
 	$$(GO_ENV) $(2) build -ldflags='-s -w' -buildmode=c-shared -o $$@ $$<
+
+$(RUNTIME_BUILDS)/go-$(1)-incident: $(RUNTIME_SOURCES)/incident.go
+	$$(GO_ENV) $(2) build -o $$@ $$<
 
 $(RUNTIME_BUILDS)/go-$(1)-%: $(RUNTIME_SOURCES)/driven.go
 	$$(GO_ENV) $(2) build $$(GO_FLAGS_$$*) -o $$@ $$<

@@ -43,7 +43,7 @@ static const struct rule {
 	  LIST_OF("heap_full"), HOTSPOT | GO, LIST_OF("Shenandoah"), true },
 	{ "gc_overhead", gc_takes_too_long, .symptom_of = LIST_OF("heap_full") },
 	{ "gc_locker", critical_regions_block_gc, LIST_OF("stalls.gc_locker"), .families = HOTSPOT, .is_new = true },
-	{ "safepoint_requests", program_asks_for_safepoints, .needs = NULL },
+	{ "safepoint_requests", program_asks_for_safepoints, .symptom_of = LIST_OF("explicit_gc") },
 	{ "late_thread", thread_is_late, LIST_OF("why", "last_thread"), .families = HOTSPOT | GO | OTHER },
 	{ "cpu_quota", quota_throttles, .needs = LIST_OF("why", "why.throttled") },
 	{ "neighbour", others_hold_the_cpu, .needs = LIST_OF("why") },

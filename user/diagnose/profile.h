@@ -23,8 +23,7 @@ struct profile {
 	const char *const *explicit_causes;
 	const char *explicit_call;
 
-	/* The option that limits the heap, to go before a number of MiB and `heap_unit`; or NULL.
-	 */
+	/* The option that limits the heap, to go before some MiB and `heap_unit`; or NULL. */
 	const char *heap_option;
 	const char *heap_unit;
 	/* The share of that limit at which the collector has no room left to work in. */

@@ -1,5 +1,4 @@
-/* How much a delay must cost the program before its users feel it. Every rule goes by this scale.
- */
+/* How much a delay must cost the program before its users feel it. Every rule goes by this. */
 #ifndef GCTRACE_DIAGNOSE_SEVERITY_H
 #define GCTRACE_DIAGNOSE_SEVERITY_H
 

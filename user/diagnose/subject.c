@@ -93,7 +93,10 @@ struct cost stall_cost(const struct subject *subject, enum total kind)
 	cost.ns = MIN(cost.ns, MAX(wall_ns, cost.longest_ns));
 	for (unsigned int delay = 0; delay < GCTRACE_PROCESS_DELAY_COUNT; delay++)
 		machine_ns += totals[TOTAL_DELAY + delay].ns;
-	return cost_within(cost, excess(cost.ns, machine_ns));
+	/* A collector that has been held up needs a while to catch up. */
+	if (ratio(excess(cost.ns, machine_ns), cost.ns) < GOOD_PART)
+		return (struct cost){ .count = cost.count };
+	return cost_within(cost, cost.ns - machine_ns);
 }
 
 enum severity severity_in_pauses(const struct subject *subject, struct cost cost, double felt_share)

@@ -16,6 +16,8 @@
 #define CLEAR_OF_NOISE 6
 /* A rise that has slowed to this share of its rate is a cache that is nearly warm. */
 #define LEVELLED_RATE (1.0 / 3)
+/* Over fewer steps than this, noise alone often gives the slowest stretch. */
+#define LEAST_TAPER_STEPS 3
 
 static double seconds_between(const struct live_point *from, const struct live_point *to)
 {
@@ -99,13 +101,45 @@ bool trend_has_ended(const struct trend *trend, struct live_point later)
 	return has_slowed(trend, &trend->last, &later);
 }
 
-/* One step without a rise is not enough: a program may ask for two collections in a row. */
+/*
+ * A bend puts every value far from the line, so the noise is that of the part before it. One step
+ * without a rise is not enough: a program may ask for two collections in a row.
+ */
 static bool has_levelled_off(const struct trend *trend, const struct live_point *points,
 			     size_t count)
 {
-	for (size_t i = 1; i + 2 < count; i++)
-		if (has_slowed(trend, &points[i], &points[count - 1]))
+	for (size_t i = 1; i + 2 < count; i++) {
+		struct live_point even[MAX_FITTED];
+		struct trend before = *trend, quieter = *trend;
+
+		if (fit_line(even, spread_evenly(points, i + 1, even), &before))
+			quieter.noise_bytes = MIN(trend->noise_bytes, before.noise_bytes);
+		if (has_slowed(&quieter, &points[i], &points[count - 1]))
 			return true;
+	}
+	return false;
+}
+
+static double rate_between(const struct live_point *from, const struct live_point *to)
+{
+	return rise_between(from, to) / seconds_between(from, to);
+}
+
+/*
+ * A cache with random keys fills ever more slowly, and has no one bend. Its last stretch is far
+ * slower than each earlier one of that length, which noise or a rise in steps does not give.
+ */
+static bool has_tapered_off(const struct trend *trend, const struct live_point *even, size_t count)
+{
+	for (size_t steps = LEAST_TAPER_STEPS; 2 * steps < count; steps++) {
+		double last_rate = rate_between(&even[count - 1 - steps], &even[count - 1]);
+		bool is_slowest = last_rate < LEVELLED_RATE * trend->bytes_per_s;
+
+		for (size_t i = 0; is_slowest && i + 2 * steps < count; i++)
+			is_slowest = rate_between(&even[i], &even[i + steps]) > 2 * MAX(last_rate, 0);
+		if (is_slowest)
+			return true;
+	}
 	return false;
 }
 
@@ -137,7 +171,7 @@ bool trend_find(const struct live_point *points, size_t count, struct trend *out
 			continue;
 		/* What is left of a rise that has slowed is no rise of its own. */
 		return !has_levelled_off(out, points + start, count - start) &&
-		       is_new_high(out, points, start);
+		       !has_tapered_off(out, even, fitted) && is_new_high(out, points, start);
 	}
 	return false;
 }

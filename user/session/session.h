@@ -34,8 +34,7 @@ bool session_start_log(struct session *session, const struct log_settings *setti
 		       struct error *err);
 /* Each record goes to one of the two logs, of which either may be NULL. Returns the old one. */
 struct log *session_switch_log(struct session *session, struct log *log);
-/* Gives a summary from tracer_summarise() its findings, and tells of any that are newly critical.
- */
+/* Gives a summary from tracer_summarise() its findings, and tells of newly critical ones. */
 void session_diagnose(struct session *session, struct record *summary);
 /* Until `ended` is set. A time of 0 means no limit, or no summaries on the way. */
 void session_run(struct session *session, uint64_t duration_ns, uint64_t interval_ns);

@@ -33,7 +33,7 @@ static void advise_on_quota(const struct subject *subject, struct draft *draft,
 	uint64_t concurrent = flag_named(subject, "ConcGCThreads")->value.value;
 	const struct flag *procs = flag_named(subject, "GOMAXPROCS");
 
-	if (threads > whole && !uses(subject, "Serial"))
+	if (threads > whole && !uses(subject, "Serial") && !is_concurrent(subject))
 		sentence(draft->remedy,
 			 "%" PRIu64
 			 " GC threads share a quota of %.3g CPUs in cgroup %s; raise the "
@@ -85,8 +85,7 @@ void quota_throttles(const struct subject *subject, struct draft *draft)
 	advise_on_quota(subject, draft, &quota, cycles_are_busy);
 }
 
-/* Returns the first holder on the side that held the CPUs for longer: its own threads, or others.
- */
+/* The first holder on the side that held the CPUs for longer: its own threads, or others. */
 static struct cpu_holder main_holder(const struct subject *subject)
 {
 	const struct why *why = &subject->summary->why;
@@ -122,10 +121,15 @@ void others_hold_the_cpu(const struct subject *subject, struct draft *draft)
 	struct cost cost = subject->totals[TOTAL_CAUSE + GCTRACE_DELAY_RUNQUEUE];
 	struct cpu_holder holder = main_holder(subject);
 	double part = ratio(cost.ns, subject->totals[TOTAL_PAUSES].ns);
+	uint64_t work_ns = own_part(subject, subject->totals[TOTAL_PAUSES]).ns;
 
-	/* A full heap keeps every CPU busy. Only others who double its pauses add to that problem.
+	/*
+	 * A collector that is busy leaves no CPU idle, so the ordinary work of others falls into
+	 * its pauses. Only those who double the pauses are a problem of their own.
 	 */
 	if (subject->heap_is_thrashing && (holder.is_own || !holder.name || part < 0.5))
+		return;
+	if (share_of_time(subject, work_ns) >= OVERHEAD_SHARE && work_ns > cost.ns)
 		return;
 	if (!draft_holds(draft, severity_in_pauses(subject, cost, EVERYDAY_SHARE), cost.ns,
 			 "Other processes hold its CPUs during pauses"))
@@ -139,6 +143,9 @@ void others_hold_the_cpu(const struct subject *subject, struct draft *draft)
 	sentence(draft->evidence, "\"%s\" held the CPU for longest.", holder.name);
 	if (holder.is_own)
 		advise_on_own_threads(subject, draft, holder.name);
+	else if (!g_strcmp0(holder.name, "gctrace"))
+		sentence(draft->remedy, "That is gctrace itself, printing each pause. Run it with "
+					"--summary, or on other CPUs.");
 	else
 		sentence(draft->remedy,
 			 "Move \"%s\" away, or give this process CPUs of its own or a "

@@ -105,16 +105,19 @@ static void advise_on_memory(const struct subject *subject, struct draft *draft,
 static void describe_shortage(const struct subject *subject, struct draft *draft,
 			      struct cost in_pauses, struct cost any)
 {
+	uint64_t reclaim_ns = MAX(reclaim_in_pauses(subject).ns,
+				  subject->totals[TOTAL_DELAY + GCTRACE_PROCESS_CGROUP_RECLAIM].ns);
+
 	if (in_pauses.ns)
-		sentence(draft->evidence, "Pauses spent %s on the kernel's search for pages.",
+		sentence(draft->evidence, "Pauses waited for the kernel to find pages for %s.",
 			 PART_OF_TIME(subject, in_pauses.ns));
-	if (reclaim_in_pauses(subject).ns)
-		sentence(draft->evidence, "%s of that was reclaim.",
-			 TIME(reclaim_in_pauses(subject).ns));
+	if (reclaim_ns)
+		sentence(draft->evidence, "Its threads had to reclaim pages themselves, for %s.",
+			 TIME(reclaim_ns));
 	if (swaps_in(subject))
 		sentence(draft->evidence, "Pages had to come back from swap, with %s in pauses.",
 			 COUNTED(subject->totals[TOTAL_MAJOR_FAULTS].count, "major fault"));
-	if (any.ns)
+	if (any.ns > MAX(reclaim_ns, in_pauses.ns))
 		sentence(draft->evidence, "In pauses or not, threads waited for memory for %s.",
 			 TIME(any.ns));
 }
@@ -186,7 +189,9 @@ void pages_are_fresh(const struct subject *subject, struct draft *draft)
 				    ? (struct cost){ 0 }
 				    : in_kernel(subject, GCTRACE_KERNEL_FIRST_TOUCH);
 	struct cost compaction = in_kernel(subject, GCTRACE_KERNEL_COMPACTION);
-	struct cost cost = together(touch, compaction);
+	/* Other pauses, such as a thread dump, touch memory that is not the heap. */
+	struct cost cost =
+		cost_within(together(touch, compaction), subject->totals[TOTAL_GC_PAUSES].ns);
 	bool compacts = compaction.ns > touch.ns;
 
 	if (!draft_holds(draft, severity_in_pauses(subject, cost, OVERHEAD_SHARE), cost.ns,

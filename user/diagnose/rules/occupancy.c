@@ -15,8 +15,7 @@
 #define LEAKED_SHARE_OF_HEAP 0.1
 /* A leak that takes longer than a week is outlived by the next deployment. */
 #define LEAK_WARNING_S (7 * 24 * 3600)
-/* Too soon for a person to do more than restart it; but a heap that is still empty may be loading.
- */
+/* Too soon for a person to do more than restart it. But a nearly empty heap may be loading. */
 #define LEAK_CRITICAL_S 600
 #define LEAK_CRITICAL_SHARE 0.25
 

@@ -5,6 +5,11 @@
 
 /* Polls are that far apart in any program. */
 #define NORMAL_ARRIVAL_NS (10 * NS_PER_MS)
+/*
+ * A reference is also copied or marked, which is timed elsewhere and takes about five times as
+ * long. So with their processing at this part of the pauses, references account for over half.
+ */
+#define REFERENCES_PART 0.1
 
 void thread_is_late(const struct subject *subject, struct draft *draft)
 {
@@ -36,14 +41,14 @@ void thread_is_late(const struct subject *subject, struct draft *draft)
 		sentence(draft->remedy, "-XX:+UseCountedLoopSafepoints adds a poll to int loops.");
 }
 
-/* A phase is to blame only if it is a good part of the collector's work. */
+/* A phase is to blame only if it is at least that part of the collector's work. */
 static bool phase_holds(const struct subject *subject, struct draft *draft, enum total phase,
-			const char *title)
+			double part, const char *title)
 {
 	const struct cost *all = &subject->totals[phase], *gc = &subject->totals[TOTAL_GC_PAUSES];
 	struct cost cost = cost_within(own_part(subject, *all), subject->unclaimed_ns);
 
-	if (ratio(all->ns, gc->ns) < GOOD_PART ||
+	if (ratio(all->ns, gc->ns) < part ||
 	    !draft_holds(draft, severity_in(subject, cost, EVERYDAY_SHARE), cost.ns, title))
 		return false;
 	draft->claimed_ns = cost.ns;
@@ -72,7 +77,7 @@ void references_are_slow(const struct subject *subject, struct draft *draft)
 {
 	const char *step = slowest_references(subject->summary);
 
-	if (!phase_holds(subject, draft, TOTAL_REFERENCES,
+	if (!phase_holds(subject, draft, TOTAL_REFERENCES, REFERENCES_PART,
 			 "Reference processing makes pauses long"))
 		return;
 	if (*step)
@@ -97,7 +102,8 @@ void string_table_is_slow(const struct subject *subject, struct draft *draft)
 {
 	if (uses(subject, "Serial") || uses(subject, "CMS"))
 		sentence(draft->unchecked, "this collector does not time it in young collections");
-	if (!phase_holds(subject, draft, TOTAL_STRINGS, "The string table makes pauses long"))
+	if (!phase_holds(subject, draft, TOTAL_STRINGS, GOOD_PART,
+			 "The string table makes pauses long"))
 		return;
 	if (uses(subject, "Parallel") && subject->jdk > 11)
 		sentence(draft->evidence, "That is the time of all weak roots, which Parallel does "

@@ -131,6 +131,29 @@ static void describe_caller(const struct subject *subject, struct draft *draft)
 	add_stack(subject, draft, caller);
 }
 
+/* A summary lists its histograms of one name with the longest total first. */
+static const char *top_operation(const struct subject *subject)
+{
+	for (size_t i = 0; i < subject->summary->histograms.count; i++) {
+		const struct histogram *histogram = &subject->summary->histograms.items[i];
+
+		if (histogram_is(histogram, HISTOGRAM_PAUSE) &&
+		    !profile_pause_is_gc(subject->profile, histogram->label))
+			return histogram->label;
+	}
+	return subject->summary->current_pause.operation ?: "?";
+}
+
+/* A class histogram or heap dump of live objects collects first, and both are one request. */
+static bool goes_on_to_walk_the_heap(const struct subject *subject)
+{
+	const char *cause = top_explicit(subject, COUNT_COLLECTIONS, NULL)->cause ?: "";
+	const char *operation = top_operation(subject);
+
+	return g_str_has_prefix(cause, "Heap ") &&
+	       (!strcmp(operation, "GC_HeapInspection") || !strcmp(operation, "HeapDumper"));
+}
+
 void program_calls_gc(const struct subject *subject, struct draft *draft)
 {
 	const struct cost *cycles = &subject->totals[TOTAL_EXPLICIT_CYCLES];
@@ -144,6 +167,16 @@ void program_calls_gc(const struct subject *subject, struct draft *draft)
 	if (!cost.count)
 		return;
 
+	uint64_t in_gc_ns = cost.ns;
+
+	draft->has_symptoms = goes_on_to_walk_the_heap(subject);
+	if (draft->has_symptoms) {
+		struct cost walks = own_part(subject, subject->totals[TOTAL_OTHER_PAUSES]);
+
+		cost.ns += walks.ns;
+		cost.longest_ns = MAX(cost.longest_ns, walks.longest_ns);
+	}
+
 	enum severity severity = severity_in(subject, cost, AVOIDABLE_SHARE);
 	bool is_busy = share_of_time(subject, cycles->ns) >= BUSY_CYCLES_SHARE;
 
@@ -154,26 +187,15 @@ void program_calls_gc(const struct subject *subject, struct draft *draft)
 		severity = MAX(severity, SEVERITY_WARNING);
 	draft_holds(draft, MAX(severity, SEVERITY_INFO), cost.ns,
 		    "The program asks for collections");
-	draft->claimed_ns = cost.ns;
+	draft->claimed_ns = in_gc_ns;
 	sentence(draft->evidence, "%s that the heap did not need stopped the program for %s.",
 		 COUNTED(cost.count, "collection"),
 		 PART_OF_TIME(subject, MAX(cost.ns, subject->totals[TOTAL_EXPLICIT].ns)));
+	if (draft->has_symptoms)
+		sentence(draft->evidence, "That includes the walk of the heap after each.");
 	if (cycles->count)
 		sentence(draft->evidence, "Their concurrent cycles ran for %s.", TIME(cycles->ns));
 	describe_caller(subject, draft);
-}
-
-/* A summary lists its histograms of one name with the longest total first. */
-static const char *top_operation(const struct subject *subject)
-{
-	for (size_t i = 0; i < subject->summary->histograms.count; i++) {
-		const struct histogram *histogram = &subject->summary->histograms.items[i];
-
-		if (histogram_is(histogram, HISTOGRAM_PAUSE) &&
-		    !profile_pause_is_gc(subject->profile, histogram->label))
-			return histogram->label;
-	}
-	return subject->summary->current_pause.operation ?: "?";
 }
 
 /* Empty if there is none. */

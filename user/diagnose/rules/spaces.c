@@ -174,8 +174,10 @@ void evacuation_fails(const struct subject *subject, struct draft *draft)
 	draft->has_symptoms = ratio(cost.ns, subject->unclaimed_ns) >= FAILED_PART;
 	sentence(draft->evidence, "%s ended in \"%s\".", COUNTED(failed->count, "collection"),
 		 subject->summary->counts[COUNT_FAILURES].items[0].kind ?: "failure");
-	sentence(draft->evidence, "With %s after them, they stopped the program for %s.",
-		 COUNTED(MIN(failed->count, full->count), "full collection"),
+	if (full->count)
+		sentence(draft->evidence, "%s followed.",
+			 COUNTED(MIN(failed->count, full->count), "full collection"));
+	sentence(draft->evidence, "That stopped the program for %s.",
 		 PART_OF_TIME(subject, cost.ns));
 	if (live_set_bytes(subject))
 		sentence(draft->evidence, "The live set is %s of %s.",
@@ -219,9 +221,13 @@ void garbage_is_promoted(const struct subject *subject, struct draft *draft)
 	uint64_t old = totals[TOTAL_FULL].count + totals[TOTAL_FORCED_CYCLES].count;
 	struct cost cost = { .ns = subject->unclaimed_ns,
 			     .count = totals[TOTAL_COLLECTIONS].count };
+	uint64_t gone = excess(promoted, subject->summary->figures[FIGURE_HEAP_AFTER].value);
 
 	/* If twice the live set was promoted, then most of it has died since. */
-	if (!live || promoted / 2 < live || ratio(promoted, allocated) < PROMOTED_PART || old < 2)
+	if (!live || promoted / 2 < live || ratio(promoted, allocated) < PROMOTED_PART)
+		return;
+	/* What was promoted after the only old collection may all be alive. */
+	if (!old || (old == 1 && gone < live))
 		return;
 
 	struct cost of_old = own_part(subject, cost_sum(totals[TOTAL_FULL], totals[TOTAL_MIXED]));

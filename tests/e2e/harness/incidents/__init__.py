@@ -1,0 +1,8 @@
+"""Real incidents, for the tests of the findings and for the benchmark's table."""
+
+from . import heap, machine, other_runtimes, program
+from .scene import Incident, Outcome, observe
+
+__all__ = ["ALL", "Incident", "Outcome", "observe"]
+
+ALL = [*heap.INCIDENTS, *program.INCIDENTS, *machine.INCIDENTS, *other_runtimes.INCIDENTS]

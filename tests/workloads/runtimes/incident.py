@@ -1,0 +1,18 @@
+"""Holds many objects, prints "ready", and from the first line of input on serves "requests".
+
+    incident.py THOUSANDS_KEPT THOUSANDS_A_REQUEST [gc.freeze()]
+"""
+
+import gc
+import sys
+import time
+
+kept: list = [[] for _ in range(int(sys.argv[1]) * 1000)]
+if "gc.freeze()" in sys.argv:
+    gc.freeze()
+print("ready", flush=True)
+input()
+while True:
+    request: list = [[] for _ in range(int(sys.argv[2]) * 1000)]
+    del request
+    time.sleep(0.01)
