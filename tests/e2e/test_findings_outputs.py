@@ -121,13 +121,14 @@ def test_a_heap_that_its_container_cannot_hold_is_not_advised(lab):
 def test_the_flags_are_those_that_the_jvm_prints(lab, case):
     chosen = ["-XX:+DisableExplicitGC", "-XX:G1HeapRegionSize=2m", "-XX:MaxTenuringThreshold=3"]
     jvm = lab.jvm(case.jdk, flags=[*chosen, "-XX:+PrintFlagsFinal"])
-    printed = dict(re.findall(r"^ *\S+ (\w+) +:?= (\S+)", jvm.stdout, re.MULTILINE))
+    output = jvm.stdout + jvm.stderr
+    printed = dict(re.findall(r"^ *\S+ (\w+) +:?= (\S+)", output, re.MULTILINE))
     flags = {flag["name"]: flag for flag in lab.trace(jvm).attach()["flags"]}
 
     assert len(flags) > 12
     for name, flag in flags.items():
         value = int({"true": "1", "false": "0"}.get(printed[name], printed[name]))
-        assert flag.get("value") == (value if value < 1 << 62 else None), name
+        assert flag.get("value") == (value if 0 <= value < 1 << 62 else None), name
     assert all(flags[re.search(r"-XX:\+?(\w+)", word)[1]].get("chosen") for word in chosen)
     assert not flags["AlwaysPreTouch"].get("chosen")
 

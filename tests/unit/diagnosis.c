@@ -51,10 +51,11 @@ struct record *summary_with_fields(const char *fields, const char *live_set)
 
 	record->time_ns.value += record->summary.traced_ns.value;
 	for (guint i = 0; i < count; i++)
-		*RECORD_APPEND(record, record->summary.live_set) = (struct live_point){
-			known(record->time_ns.value - (count - 1 - i) * NS_PER_S),
-			known((uint64_t)(g_ascii_strtod(sizes[i], NULL) * (1 << 20))),
-		};
+		if (*sizes[i] != '-')
+			*RECORD_APPEND(record, record->summary.live_set) = (struct live_point){
+				known(record->time_ns.value - (count - 1 - i) * NS_PER_S),
+				known((uint64_t)(g_ascii_strtod(sizes[i], NULL) * (1 << 20))),
+			};
 	return record;
 }
 

@@ -36,7 +36,7 @@ struct diagnosis_case {
 	enum severity severity; /* SEVERITY_NONE if it must be absent */
 	const char *attach;
 	const char *summary;
-	const char *live_set; /* MiB, one second apart and up to the summary's time; or NULL */
+	const char *live_set; /* MiB each second up to the summary, or "-" for none; or NULL */
 	const char *says;     /* parts of its text, or else of why it is unchecked, between "|" */
 	const char *never_says;
 	bool is_first;

@@ -82,6 +82,10 @@ static void a_leak_is_a_rise_that_goes_on(void **state G_GNUC_UNUSED)
 		/* In steps, and after a start that loaded its data. */
 		CASE("leak", WARNING, .live_set = "20 20 40 40 60 60 80 80 100 100 120 120"),
 		CASE("leak", WARNING, .live_set = "10 150 152 154 156 158 160 162 164 166 168 170"),
+		/* With an idle spell in the middle, and just before the end. */
+		CASE("leak", WARNING, .live_set = "5 10 15 - - - - - - - - - - - - - - - - - - - - - - - - "
+						  "- - - - - - - - - - - - - - - - 20 25 30 35 40 45 50"),
+		CASE("leak", WARNING, .live_set = "5 10 15 20 25 30 35 40 - - - - - - - - - - - - 45 50"),
 		/* Caches: one that stops at once, one that slows, and one that goes on at over a third. */
 		CASE("leak", NONE, .live_set = "10 20 30 40 50 60 70 80 80.1 80.2"),
 		CASE("leak", NONE, .live_set = "10 25 40 55 70 71 71.1 71.2"),

@@ -101,6 +101,15 @@ bool trend_has_ended(const struct trend *trend, struct live_point later)
 	return has_slowed(trend, &trend->last, &later);
 }
 
+/* A leak stands still while the program is idle, but then so do its collections. */
+static bool steps_have_shrunk(const struct live_point *points, size_t count, size_t from)
+{
+	double before = rise_between(points, &points[from]) / (double)from;
+	double after = rise_between(&points[from], &points[count - 1]) / (double)(count - 1 - from);
+
+	return after < LEVELLED_RATE * before;
+}
+
 /*
  * A bend puts every value far from the line, so the noise is that of the part before it. One step
  * without a rise is not enough: a program may ask for two collections in a row.
@@ -114,7 +123,8 @@ static bool has_levelled_off(const struct trend *trend, const struct live_point 
 
 		if (fit_line(even, spread_evenly(points, i + 1, even), &before))
 			quieter.noise_bytes = MIN(trend->noise_bytes, before.noise_bytes);
-		if (has_slowed(&quieter, &points[i], &points[count - 1]))
+		if (has_slowed(&quieter, &points[i], &points[count - 1]) &&
+		    steps_have_shrunk(points, count, i))
 			return true;
 	}
 	return false;
@@ -133,10 +143,12 @@ static bool has_tapered_off(const struct trend *trend, const struct live_point *
 {
 	for (size_t steps = LEAST_TAPER_STEPS; 2 * steps < count; steps++) {
 		double last_rate = rate_between(&even[count - 1 - steps], &even[count - 1]);
-		bool is_slowest = last_rate < LEVELLED_RATE * trend->bytes_per_s;
+		bool is_slowest = last_rate < LEVELLED_RATE * trend->bytes_per_s &&
+				  steps_have_shrunk(even, count, count - 1 - steps);
 
 		for (size_t i = 0; is_slowest && i + 2 * steps < count; i++)
-			is_slowest = rate_between(&even[i], &even[i + steps]) > 2 * MAX(last_rate, 0);
+			is_slowest =
+				rate_between(&even[i], &even[i + steps]) > 2 * MAX(last_rate, 0);
 		if (is_slowest)
 			return true;
 	}
@@ -154,6 +166,18 @@ static bool is_new_high(const struct trend *trend, const struct live_point *earl
 	return true;
 }
 
+/* Under an uneven load the values lie far from any line, and yet each is above the last. */
+static bool is_clear_of_noise(const struct trend *trend, const struct live_point *even,
+			      size_t count)
+{
+	size_t rising = 1;
+
+	while (rising < count && rise_between(&even[rising - 1], &even[rising]) > 0)
+		rising++;
+	return (rising == count && count >= LEAST_LATER_POINTS) ||
+	       rise_between(&trend->first, &trend->last) > CLEAR_OF_NOISE * trend->noise_bytes;
+}
+
 bool trend_find(const struct live_point *points, size_t count, struct trend *out)
 {
 	if (count > MAX_POINTS) {
@@ -167,7 +191,7 @@ bool trend_find(const struct live_point *points, size_t count, struct trend *out
 
 		*out = (struct trend){ points[start], points[count - 1], .points = count - start };
 		if (fitted < least || !fit_line(even, fitted, out) ||
-		    rise_between(&out->first, &out->last) <= CLEAR_OF_NOISE * out->noise_bytes)
+		    !is_clear_of_noise(out, even, fitted))
 			continue;
 		/* What is left of a rise that has slowed is no rise of its own. */
 		return !has_levelled_off(out, points + start, count - start) &&
