@@ -1,5 +1,7 @@
 #include "sched/delays.h"
 
+#define ONGOING_SLEEP_NS 100000000ULL
+
 int delay_count(struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 now_ns)
 {
 	struct process_delay *delay;
@@ -42,4 +44,24 @@ int is_runtime_file(struct target_slot *owner, __u64 file)
 		&name, sizeof(name),
 		BPF_CORE_READ((struct file *)file, f_path.dentry, d_parent, d_name.name));
 	return owner && name && name == *(__u64 *)owner->runtime_waits.directory;
+}
+
+/* Counts the long sleeps that have not ended, so that a process that hangs does not look well. */
+SEC("iter/task")
+int why_still_asleep(struct bpf_iter__task *ctx)
+{
+	struct task_struct *task = ctx->task;
+	const volatile struct thread *thread = task ? thread_of(task) : NULL;
+	__u64 now_ns = bpf_ktime_get_ns(), since_ns;
+	__u32 state;
+
+	if (!thread)
+		return 0;
+	/* It may be waking on another CPU. */
+	since_ns = thread->since_ns;
+	state = thread->state;
+	if (since_ns == thread->since_ns && task->__state &&
+	    excess(now_ns, since_ns) >= ONGOING_SLEEP_NS)
+		sleep_count(task, (const struct thread *)thread, state, now_ns - since_ns, now_ns);
+	return 0;
 }

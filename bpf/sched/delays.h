@@ -66,12 +66,11 @@ static __always_inline __u64 kind_of_sleep(struct target_slot *owner, struct tas
 		       : NO_DELAY;
 }
 
-/* The task is woken. */
+/* The task has slept until now. What has been counted of that sleep is not counted again. */
 static __always_inline void sleep_count(struct task_struct *task, const struct thread *thread,
-					__u64 now_ns)
+					__u32 state, __u64 length_ns, __u64 now_ns)
 {
-	__u64 length_ns = now_ns - thread->since_ns, kind = GCTRACE_PROCESS_STOPPED, file;
-	__u32 state = thread->state;
+	__u64 kind = GCTRACE_PROCESS_STOPPED, file;
 	struct target_slot *owner;
 
 	/* A tracer stops single threads. gctrace does so too, while it probes a child. */

@@ -119,7 +119,7 @@ static __always_inline void wake(struct task_struct *task, struct thread *thread
 	throttling_take(task, thread);
 	if (watch && handover_wake(thread, watch, now_ns))
 		return;
-	sleep_count(task, thread, now_ns);
+	sleep_count(task, thread, thread->state, now_ns - thread->since_ns, now_ns);
 	watch = watch_of(thread);
 	if (watch)
 		sleep_close(task, thread, watch, now_ns);

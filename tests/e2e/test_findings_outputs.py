@@ -1,13 +1,16 @@
 """The findings are the same wherever they are shown, and rest on what the runtime itself says."""
 
 import json
+import os
 import re
+import signal
 import time
 
 import pytest
 
 from harness import findings, jdks, saved_logs
 from harness.cgroups import Cgroup
+from harness.disk import Disk
 from harness.incidents.scene import incident_jvm
 from harness.serve import Server
 
@@ -172,3 +175,28 @@ def test_the_kernels_time_in_a_pause_is_the_system_time_that_the_jvm_logs(lab):
     assert sum(pause["kernel_ns"].values()) / 1e9 == pytest.approx(logged_s, rel=0.1, abs=0.02)
     assert pause["kernel_ns"]["first_touch"] / 1e9 > logged_s / 2 > 0.02
     assert "in the kernel: first touch of fresh pages" in text.wait_for_line("in the kernel")
+
+
+def test_a_process_that_is_still_stopped_at_the_end_does_not_look_well(lab, jvm):
+    tracer = lab.trace(jvm)
+    began_ns = time.monotonic_ns()
+    os.kill(jvm.pid, signal.SIGSTOP)
+    assert tracer.wait_for_records("finding")[0]["id"] == "stopped"
+    tracer.stop()
+
+    assert 1e9 <= findings.by_id(tracer.summary(), "stopped")["cost_ns"]
+    assert findings.by_id(tracer.summary(), "stopped")["cost_ns"] < time.monotonic_ns() - began_ns
+
+
+def test_a_write_that_is_still_blocked_at_the_end_names_its_file(lab):
+    disk = Disk(lab)
+    log = disk.path / "gc.log"
+    jvm = lab.jvm(collector="ZGC", flags=[f"-Xlog:gc*:file={log}"])
+    tracer = lab.trace(jvm)
+    with disk.frozen():
+        jvm.begin("gc")
+        tracer.wait_for_records("finding")
+        tracer.stop()
+
+    assert findings.ids(tracer.summary())[0] == "blocked_write"
+    assert str(log) in tracer.summary()["advice"]

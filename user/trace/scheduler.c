@@ -44,6 +44,13 @@ bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
 	       fail(err, "cannot follow its threads: %s; --no-why does without", g_strerror(error));
 }
 
+void scheduler_count_sleeps(const struct kernel *kernel, const struct process *process)
+{
+	char nothing;
+
+	iterate_threads(kernel, "why_still_asleep", process, &nothing, 1);
+}
+
 static bool set_query(const struct kernel *kernel, const struct open_pause_query *query)
 {
 	const uint32_t zero = 0;

@@ -15,6 +15,9 @@ bool scheduler_follow(const struct kernel *kernel, struct target_slot *slot,
 		      const struct instance *instance, struct target_slot *sibling,
 		      struct error *err);
 
+/* Brings the process's delays up to now. The hooks count a sleep only when it ends. */
+void scheduler_count_sleeps(const struct kernel *kernel, const struct process *process);
+
 /* Has a pause watched from now on, unless it is already: one whose begin the hooks did not see. */
 void scheduler_adopt(const struct kernel *kernel, const struct process *process,
 		     const struct open_pause_query *query);

@@ -6,6 +6,7 @@
 #include "process/machine.h"
 #include "trace/decode_why.h"
 #include "trace/ending.h"
+#include "trace/scheduler.h"
 #include "trace/open_pauses.h"
 #include "trace/stalls.h"
 
@@ -83,6 +84,12 @@ void traced_check(struct traced *traced, uint64_t max_hits_per_s)
 		traced_stop(traced, "exec");
 }
 
+static void count_sleeps(const struct target *target)
+{
+	if (target->slot->why_owner && !target->stopped_at_ns)
+		scheduler_count_sleeps(target->kernel, target->instance->process);
+}
+
 void traced_advance(struct traced *traced)
 {
 	if (!traced->stop_reason) {
@@ -93,6 +100,7 @@ void traced_advance(struct traced *traced)
 					      !open_pauses_last_look(traced->open_pauses)))
 		return;
 	open_pauses_explain(traced->open_pauses);
+	count_sleeps(traced->target);
 	target_stop(traced->target);
 }
 
@@ -128,6 +136,8 @@ static void add_what_is_open(struct traced *traced, struct record *record)
 
 struct record *traced_summarise(struct traced *traced)
 {
+	count_sleeps(traced->target);
+
 	struct record *summary = summary_read(traced->target, &traced->unfinished);
 
 	if (!summary->summary.final)
