@@ -109,9 +109,24 @@ static void a_phase_must_be_a_good_part_of_the_pauses(void **state G_GNUC_UNUSED
 		CASE("string_table", WARNING, USES("Parallel"), PHASE("Weak Processing", 5.1s, 6s)),
 		CASE("string_table", NONE, USES("Serial"), .says = "unchecked: this collector does not time it"),
 		CASE("reference_processing", NONE, .summary = PHASE("Reference Processing", 5.1s, 52s)),
-		CASE("reference_processing", WARNING, .summary = PHASE("Reference Processing", 5.1s, 50s)),
+		CASE("reference_processing", CRITICAL, .summary = PHASE("Reference Processing", 5.1s, 50s)),
 		CASE("reference_processing", WARNING, FLAGS(FLAG("ParallelRefProcEnabled", 0)),
 		     PHASE("FinalReference", 6s, 7s), .says = "finalize()|+ParallelRefProcEnabled"));
+}
+
+#define REFERENCES_IN(count, sum) \
+	HISTOGRAMS(GC_PAUSES(count, 30s, 50ms) HISTOGRAM("phase", "Reference Processing", count, sum, 5ms))
+
+static void many_references_account_for_the_overhead(void **state G_GNUC_UNUSED)
+{
+	CHECK_CASES(
+		CASE("reference_processing", WARNING, .summary = REFERENCES_IN(6000, 3.1s),
+		     .says = "in all GC stopped the program for 30.0s", .is_first = true),
+		CASE("gc_overhead", NONE, .summary = REFERENCES_IN(6000, 3.1s)),
+		CASE("gc_overhead", WARNING, .summary = REFERENCES_IN(1000, 2.9s), .is_first = true),
+		/* In pauses this short, the phase's fixed cost is a tenth. */
+		CASE("reference_processing", INFO, .summary = REFERENCES_IN(6400, 3.1s)),
+		CASE("gc_overhead", WARNING, .summary = REFERENCES_IN(6400, 3.1s), .is_first = true));
 }
 
 static void stalls_count_as_much_as_pauses(void **state G_GNUC_UNUSED)
@@ -172,6 +187,7 @@ int main(void)
 		cmocka_unit_test(other_pauses_are_weighed_by_their_length),
 		cmocka_unit_test(a_late_thread_must_be_a_good_part_of_the_pauses),
 		cmocka_unit_test(a_phase_must_be_a_good_part_of_the_pauses),
+		cmocka_unit_test(many_references_account_for_the_overhead),
 		cmocka_unit_test(stalls_count_as_much_as_pauses),
 		cmocka_unit_test(stalls_may_be_a_symptom),
 		cmocka_unit_test(go_is_given_the_setting_that_binds),

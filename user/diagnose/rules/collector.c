@@ -188,22 +188,33 @@ static void advise_on_overhead(const struct subject *subject, struct draft *draf
 		sentence(draft->remedy, "Remove any calls of %s.", subject->profile->explicit_call);
 }
 
-void gc_takes_too_long(const struct subject *subject, struct draft *draft)
+static struct cost overhead_of(const struct subject *subject)
 {
-	const struct cost *all = &subject->totals[TOTAL_GC_PAUSES];
-	struct cost cost = cost_within(own_part(subject, *all), subject->unclaimed_ns);
-	bool pauses_are_long = cost.longest_ns >= LONG_GC_PAUSE_NS;
+	return cost_within(own_part(subject, subject->totals[TOTAL_GC_PAUSES]),
+			   subject->unclaimed_ns);
+}
+
+enum severity severity_of_overhead(const struct subject *subject)
+{
+	struct cost cost = overhead_of(subject);
 	/* Each worker of Node.js has pauses of its own. */
 	struct cost weighed =
 		subject->profile->family == FAMILY_NODE ? for_one_thread(subject, cost) : cost;
 
-	weighed.longest_ns = pauses_are_long ? cost.longest_ns : 0;
+	weighed.longest_ns = cost.longest_ns >= LONG_GC_PAUSE_NS ? cost.longest_ns : 0;
 
 	enum severity severity = severity_in(subject, weighed, OVERHEAD_SHARE);
 
-	if (cost.ns < LEAST_OVERHEAD_NS)
-		severity = MIN(severity, SEVERITY_INFO);
-	if (!draft_holds(draft, severity, cost.ns,
+	return cost.ns < LEAST_OVERHEAD_NS ? MIN(severity, SEVERITY_INFO) : severity;
+}
+
+void gc_takes_too_long(const struct subject *subject, struct draft *draft)
+{
+	const struct cost *all = &subject->totals[TOTAL_GC_PAUSES];
+	struct cost cost = overhead_of(subject);
+	bool pauses_are_long = cost.longest_ns >= LONG_GC_PAUSE_NS;
+
+	if (!draft_holds(draft, severity_of_overhead(subject), cost.ns,
 			 pauses_are_long ? "GC pauses are long" : "GC takes much of the time"))
 		return;
 	sentence(draft->evidence, "%s for GC stopped the program for %s, at worst for %s.",

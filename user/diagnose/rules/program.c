@@ -10,6 +10,8 @@
  * long. So with their processing at this part of the pauses, references account for over half.
  */
 #define REFERENCES_PART 0.1
+/* With no references to speak of, their processing still takes some tens of microseconds. */
+#define MANY_REFERENCES_NS (500 * NS_PER_US)
 
 void thread_is_late(const struct subject *subject, struct draft *draft)
 {
@@ -41,15 +43,15 @@ void thread_is_late(const struct subject *subject, struct draft *draft)
 		sentence(draft->remedy, "-XX:+UseCountedLoopSafepoints adds a poll to int loops.");
 }
 
-/* A phase is to blame only if it is at least that part of the collector's work. */
+/* A phase is to blame only if it is that part of the collector's work. It is `least` or worse. */
 static bool phase_holds(const struct subject *subject, struct draft *draft, enum total phase,
-			double part, const char *title)
+			double part, enum severity least, const char *title)
 {
 	const struct cost *all = &subject->totals[phase], *gc = &subject->totals[TOTAL_GC_PAUSES];
 	struct cost cost = cost_within(own_part(subject, *all), subject->unclaimed_ns);
+	enum severity severity = MAX(severity_in(subject, cost, EVERYDAY_SHARE), least);
 
-	if (ratio(all->ns, gc->ns) < part ||
-	    !draft_holds(draft, severity_in(subject, cost, EVERYDAY_SHARE), cost.ns, title))
+	if (ratio(all->ns, gc->ns) < part || !draft_holds(draft, severity, cost.ns, title))
 		return false;
 	draft->claimed_ns = cost.ns;
 	sentence(draft->evidence, "It took %s, which is %s of the GC pauses, and at worst %s.",
@@ -75,13 +77,26 @@ static const char *slowest_references(const struct summary *summary)
 
 void references_are_slow(const struct subject *subject, struct draft *draft)
 {
+	const struct cost *gc = &subject->totals[TOTAL_GC_PAUSES];
 	const char *step = slowest_references(subject->summary);
+	enum severity overhead = severity_of_overhead(subject);
+	bool explains_overhead =
+		overhead >= SEVERITY_WARNING &&
+		ratio(subject->totals[TOTAL_REFERENCES].ns, gc->count) >= MANY_REFERENCES_NS;
 
 	if (!phase_holds(subject, draft, TOTAL_REFERENCES, REFERENCES_PART,
+			 explains_overhead ? overhead : SEVERITY_NONE,
 			 "Reference processing makes pauses long"))
 		return;
 	if (*step)
 		sentence(draft->evidence, "Its longest step is \"%s\".", step);
+	if (explains_overhead) {
+		draft->claimed_ns = subject->unclaimed_ns;
+		sentence(draft->evidence,
+			 "Each reference is also copied or marked, and in all GC stopped the "
+			 "program for %s.",
+			 PART_OF_TIME(subject, gc->ns));
+	}
 	if (strstr(step, "Final") || strstr(step, "finalizable"))
 		sentence(draft->remedy, "Make fewer objects that have a finalize() method.");
 	else if (strstr(step, "Phantom"))
@@ -102,7 +117,7 @@ void string_table_is_slow(const struct subject *subject, struct draft *draft)
 {
 	if (uses(subject, "Serial") || uses(subject, "CMS"))
 		sentence(draft->unchecked, "this collector does not time it in young collections");
-	if (!phase_holds(subject, draft, TOTAL_STRINGS, GOOD_PART,
+	if (!phase_holds(subject, draft, TOTAL_STRINGS, GOOD_PART, SEVERITY_NONE,
 			 "The string table makes pauses long"))
 		return;
 	if (uses(subject, "Parallel") && subject->jdk > 11)

@@ -24,6 +24,8 @@ rule_fn quota_throttles, others_hold_the_cpu, process_is_stopped, hypervisor_ste
 rule_fn writes_block, mapped_file_is_slow;
 rule_fn memory_is_short, pages_are_fresh;
 
+/* That which gc_takes_too_long() would give, if no further rule claimed any of the time. */
+enum severity severity_of_overhead(const struct subject *subject);
 /* Whether memory_is_short() accounts for the sleeps in page faults. */
 bool faults_are_for_lack_of_memory(const struct subject *subject);
 
