@@ -16,7 +16,7 @@ def share_stopped(summary: Record) -> str:
 
 def run_incidents() -> None:
     rows, missed = [], 0
-    for incident in incidents.ALL:
+    for incident in [*incidents.ALL, *incidents.NEAR_A_THRESHOLD]:
         outcome = incidents.observe(incident.stage, options=incident.options)
         is_named = outcome.first == incident.finding
         fix = incident.fix_in(outcome.summary["findings"][0]) if is_named else []

@@ -16,6 +16,7 @@ import java.util.zip.Deflater;
  *
  * <pre>
  * live=MB        holds small objects for good
+ * blocks=MB      holds arrays of a kilobyte for good
  * interned=N     holds interned strings for good
  * garbage=MB/s   "worker" allocates objects that die at once; 0 for as fast as it can
  * hoard=MB       "hoarder" keeps all that it can, up to that, and carries on after an error
@@ -73,6 +74,7 @@ public final class Incident {
     private static void prepare(String name, int number) {
         switch (name) {
             case "live": KEPT.add(smallObjects(number)); break;
+            case "blocks": Arrays.setAll(kept(number * BLOCKS_PER_MB), i -> block()); break;
             case "interned": intern(number); break;
             case "garbage": paced("worker", number * BLOCKS_PER_MB, () -> sink = block()); break;
             case "hoard": hoard(number); break;
@@ -93,6 +95,13 @@ public final class Incident {
 
     private static byte[] block() {
         return new byte[BLOCK_BYTES - 16];
+    }
+
+    private static Object[] kept(int length) {
+        Object[] array = new Object[length];
+
+        KEPT.add(array);
+        return array;
     }
 
     private static Object[][] smallObjects(int megabytes) {

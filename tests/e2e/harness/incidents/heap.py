@@ -1,8 +1,16 @@
 """A JVM whose heap is the problem, or whose collector cannot keep up."""
 
-from .scene import Incident, either, java
+from ..lab import Lab
+from .scene import Fix, Incident, Scene, either, java
 
 LARGER_HEAP = r"-Xmx\d+m"
+
+
+def bursts(lab: Lab, fix: Fix) -> Scene:
+    """The remedy has two parts: a larger heap, and no fixed size for the young generation."""
+    flags = "-Xms128m -XX:+AlwaysPreTouch" + ("" if fix else " -Xmx128m -Xmn90m")
+    return java(17, "G1", flags, "live=30 bursts=50")(lab, fix)
+
 
 INCIDENTS = [
     *(
@@ -51,8 +59,8 @@ INCIDENTS = [
     Incident(
         "evacuation_failure",
         "G1",
-        java(17, "G1", "-Xms128m -Xmx128m -Xmn90m -XX:+AlwaysPreTouch", "live=30 bursts=50"),
-        says=["run out of room"],
+        bursts,
+        says=["run out of room", "Remove the fixed size of the young generation"],
         fix=LARGER_HEAP,
     ),
     Incident(

@@ -149,8 +149,8 @@ INCIDENTS = [
     ),
     Incident(
         "first_touch",
-        "Parallel",
-        java(25, "Parallel", "-Xms2g -Xmx2g -Xmn1200m", "hoard=600 garbage=0"),
+        "Serial",
+        java(25, "Serial", "-Xms4g -Xmx4g -Xmn2g", "blocks=1500 garbage=400", seconds=4),
         says=["The kernel, and not the collector"],
         fix=r"-XX:\+AlwaysPreTouch",
     ),

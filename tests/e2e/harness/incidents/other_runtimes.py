@@ -85,7 +85,13 @@ INCIDENTS = [
         fix=r"--max-old-space-size=\d+",
     ),
     Incident("explicit_gc", "node", node("collect", 20, "--expose-gc"), says=["gc()"]),
-    Incident("gc_overhead", "cpython", python(400, 100), says=["gc.freeze()"], fix=r"gc\.freeze\(\)"),
+    Incident(
+        "gc_overhead",
+        "cpython",
+        python(400, 100),
+        says=["gc.freeze()"],
+        fix=r"gc\.freeze\(\)|gc\.set_threshold\(\)",
+    ),
     Incident(
         "explicit_gc",
         "ruby",

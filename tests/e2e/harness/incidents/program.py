@@ -112,8 +112,8 @@ INCIDENTS = [
     ),
     Incident(
         "reference_processing",
-        "Parallel",
-        java(17, "Parallel", f"{WARM} -Xmn64m", "references=200000"),
+        "weak",
+        java(17, "Serial", f"{WARM} -Xmn64m", "references=200000"),
         says=["weak and soft references"],
     ),
     Incident(
@@ -143,4 +143,15 @@ INCIDENTS = [
         fix="smaller arrays",
         options=["--stacks"],
     ),
+]
+
+# Weak references cost these collectors far more in copying, which is not timed apart, than in their
+# processing. That is about a tenth of the pauses, and on some machines less.
+NEAR_A_THRESHOLD = [
+    Incident(
+        "reference_processing",
+        f"weak-{collector}",
+        java(17, collector, f"{WARM} -Xmn64m", "references=200000"),
+    )
+    for collector in ("Parallel", "G1")
 ]
