@@ -3,7 +3,7 @@
 #define GCTRACE_DIAGNOSE_SEVERITY_H
 
 #include "base/clock.h"
-#include "diagnose/totals.h"
+#include "diagnose/cost.h"
 #include "model/finding.h"
 
 /* One delay of this length is felt. It is also G1's default goal for a whole pause. */

@@ -3,6 +3,7 @@
 #define GCTRACE_DIAGNOSE_SUBJECT_H
 
 #include "diagnose/severity.h"
+#include "diagnose/totals.h"
 
 struct subject {
 	uint64_t pid;

@@ -23,8 +23,8 @@ const struct finding *findings_get(const struct summary *summary, const char *id
  * Adds a copy, or of two with one id keeps the worse. The list stays in order, worst first, and the
  * summary's `advice` follows its head.
  */
-void findings_add(struct record *summary, const struct finding *finding);
+void findings_add(struct record *record, const struct finding *finding);
 /* Of two with one id, the first stays. */
-void unchecked_add(struct record *summary, const char *id, const char *reason);
+void unchecked_add(struct record *record, const char *id, const char *reason);
 
 #endif

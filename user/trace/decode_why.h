@@ -10,6 +10,6 @@ void decode_why(struct record *record, struct why *why, const struct explanation
 /* Adds its holders of the CPU to those that a later decode_why() ranks. */
 void decode_holders(struct record *record, struct why *why, const struct explanation *explanation);
 /* Sets a summary's `delays` from those of a slot. */
-void decode_delays(struct record *summary, const struct process_delay *delays);
+void decode_delays(struct record *record, const struct process_delay *delays);
 
 #endif

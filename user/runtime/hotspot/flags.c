@@ -16,12 +16,10 @@ static const char *const names[] = {
 	"MetaspaceSize",
 	"ParallelRefProcEnabled",
 	"PerfDisableSharedMem",
-	"SoftRefLRUPolicyMSPerMB",
 	"UseBiasedLocking",
 	"UseCMSInitiatingOccupancyOnly",
 	"UseCountedLoopSafepoints",
 	"UseStringDeduplication",
-	"UseTransparentHugePages",
 	"ZGenerational",
 };
 
