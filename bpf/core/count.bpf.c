@@ -15,12 +15,16 @@ int count_add(struct target_slot *target, struct count_key *like, __u64 amount)
 	key = *like;
 	key.target = target->id;
 	/* A program may make up names for its threads without end, so they have their own quota. */
-	if (key.thread[0] && key.table == COUNT_STALLED)
+	if (key.table == COUNT_STALLED) {
 		row = entry_within_quota(&counts, &key, &no_count, &target->stalled_counts_used,
 					 MAX_STALLED_COUNTS);
-	else if (key.thread[0])
+		/* These rows only name threads. The histograms have every stall. */
+		if (!row)
+			return 0;
+	} else if (key.thread[0]) {
 		row = entry_within_quota(&counts, &key, &no_count, &target->named_counts_used,
 					 MAX_NAMED_COUNTS);
+	}
 	if (!row) {
 		__builtin_memset(key.thread, 0, sizeof(key.thread));
 		row = entry_within_quota(&counts, &key, &no_count, &target->counts_used,
