@@ -15,8 +15,12 @@ from harness.serve import Server, fetch
 DEPLOY = ROOT / "docs/deploy"
 
 LONG = 'pause_seconds_bucket{le="1.073741824",command="App",operation="Full"}'
+FINDING = 'finding{{command="App",id="leak",severity="{}"}}'
+HAS_A_LEAK = "App has leak; `gctrace ctl status` has the remedy"
 # For each alert: series that raise it at minute 15, series that do not, and its summary.
 ALERTS = {
+    "GcFindingCritical": ({FINDING.format("critical"): ("_x14 1x6", "1x5 stale")}, HAS_A_LEAK),
+    "GcFindingWarning": ({FINDING.format("warning"): ("1x20", "_x10 1x10")}, HAS_A_LEAK),
     "GcPauseHasNotEnded": (
         {'current_pause_seconds{command="App"}': ("0x14 40x6", "0x10 40 0x9")},
         "App has been in one pause for 40 s",
@@ -75,6 +79,7 @@ def test_each_alert_fires_when_it_should_and_only_then(lab):
     for name, (series, summary) in ALERTS.items():
         labels = {"command": "App", "severity": severities[name]}
         labels |= {"cause": "throttled"} if name == "GcPausesThrottled" else {}
+        labels |= {"id": "leak"} if summary == HAS_A_LEAK else {}
         fired = [{"exp_labels": labels, "exp_annotations": {"summary": summary}}]
         for case, expected in enumerate([fired, []]):
             inputs = [{"series": f"gctrace_{s}", "values": v[case]} for s, v in series.items()]
@@ -113,7 +118,7 @@ def test_quantiles_over_two_servers_match_the_logs_and_every_panel_has_data(lab)
     prometheus, query = start_prometheus(lab, servers)
     for server, jvm in zip(servers, jvms):
         server.wait_until_tracing(jvm)
-    jvms[0].send("threads 100", "allocate 200", "dump 101")
+    jvms[0].send("threads 100", "allocate 200", "dump 101", "gc")
     jvms[1].send("gc 3", "dump 200")
     dumps = (s for jvm in jvms for s in jvm.safepoints() if s.operation == "ThreadDump")
     logged = sorted(safepoint.duration_ns / 1e9 for safepoint in dumps)

@@ -1,4 +1,4 @@
-"""Each incident, provoked for real, is named first and goes with its remedy. Health has no alarm."""
+"""Each real incident is named first and goes with its remedy. A healthy run has no warning."""
 
 import json
 
@@ -41,11 +41,12 @@ def test_an_incident_is_named_first_and_goes_with_its_remedy(incident):
 
 
 def test_steal_time_in_recorded_pauses(lab):
-    """No test can make a hypervisor steal, so a real log's pauses are given steal time."""
+    """No test can make a hypervisor steal, so a real log's pauses get that as their cause."""
     records = [record for record in saved_logs.load() if record["type"] != "summary"]
     for pause in (record for record in records if record["type"] == "pause"):
-        pause["why_ns"] = {"running": pause["duration_ns"], "stolen": 300_000_000}
-        pause.update(duration_ns=pause["duration_ns"] + 300_000_000, verdict="stolen", waits=[])
+        running_ns = pause["duration_ns"] // 4
+        pause["why_ns"] = {"running": running_ns, "stolen": pause["duration_ns"] - running_ns}
+        pause.update(verdict="stolen", waits=[])
     output, _ = saved_logs.report("--json", saved_logs.save(lab.directory / "gc.jsonl", records))
 
     assert findings.warnings(json.loads(output.splitlines()[-1]))[0] == "stolen"

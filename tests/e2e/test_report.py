@@ -14,6 +14,8 @@ from harness.saved_logs import SCHEMA_1, load, report, save
 from harness.tracer import pause_count, time_ns
 
 CLEAN = SCHEMA_1.read_bytes()
+# What a report adds to a saved summary that has no findings.
+DIAGNOSIS = ("findings", "unchecked", "advice")
 
 
 def summaries(*arguments):
@@ -36,8 +38,13 @@ def totals_by_label(summary):
 
 def assert_rebuilds(path, live, *corrected):
     (rebuilt,), _ = summaries("--rebuild", path)
-    only_live = ("lost", "lost_by", "rankings", "time", "traced_ns", *corrected)
-    assert without(rebuilt, *only_live) == without(live, *only_live)
+    in_no_event = ("lost", "lost_by", "rankings", "cpu_ns", "delays", "critical_threads")
+    # The evidence of a finding quotes the time traced.
+    apart = (*in_no_event, "time", "traced_ns", "findings", *corrected)
+    assert without(rebuilt, *apart) == without(live, *apart)
+    if "findings" in live:
+        ours, theirs = ([without(f, "evidence") for f in s["findings"]] for s in (rebuilt, live))
+        assert ours == theirs
     assert rebuilt["traced_ns"] == pytest.approx(live["traced_ns"], abs=5e6)
 
 
@@ -54,8 +61,9 @@ def test_the_kept_schema_1_log_still_reads_and_needs_no_root(lab):
         "",
         "3.02s traced, stopped 523ms (17.3%), 25 pauses, 0 lost",
     ]
-    assert "advice: 2 GC threads share a quota of 0.2 CPUs in cgroup /service" in run.stdout
-    assert summaries(SCHEMA_1) == ([load()[-1]], "")
+    assert "2 GC threads share a quota of 0.2 CPUs in cgroup /service" in run.stdout
+    (saved,), notes = summaries(SCHEMA_1)
+    assert (without(saved, *DIAGNOSIS), notes) == (without(load()[-1], "advice"), "")
     # That gctrace gave phases no parent, and blamed the CPU's holder in the one longest wait.
     (rebuilt,), _ = summaries("--rebuild", SCHEMA_1)
     assert rebuilt["waits"][0]["cpu_holder"] == rebuilt["cpu_holders"][0]["name"] == "GC Thread#0"
@@ -64,7 +72,7 @@ def test_the_kept_schema_1_log_still_reads_and_needs_no_root(lab):
     events = [record for record in load() if record["type"] == "collection"]
     assert sum(row["count"] for row in rebuilt["collections"]) == len(events)
     assert rebuilt["heap_after"] == events[-1]["heap_after"]
-    added = ("collections", "heap_after")
+    added = ("collections", "heap_after", "heap_after_time", "live_set", "why_max_ns", *DIAGNOSIS)
     assert_rebuilds(SCHEMA_1, load()[-1], "cpu_holders", "waits", "histograms", *added)
 
 
@@ -160,7 +168,7 @@ def test_filtered_events_do_not_stand_in_for_a_summary(lab, jvm):
     records = killed(load())
     records[0]["filters"]["slower_than_ns"] = 1000
     (summary,), notes = summaries(save(lab.directory / "gc.jsonl", records))
-    assert summary in records
+    assert without(summary, *DIAGNOSIS) in [without(record, "advice") for record in records]
     assert "are not counted" in notes and "--slower-than 1.00us" in notes
 
     events = [record for record in records if record["type"] != "summary"]

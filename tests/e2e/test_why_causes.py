@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from harness import jdks, wait_until
+from harness import findings, jdks, wait_until
 from harness.blocked_log import BlockedLog
 from harness.cgroups import UNIFIED, Cgroup
 from harness.disk import Disk
@@ -46,7 +46,7 @@ def test_an_undisturbed_run_is_running(lab, collector):
     summary = tracer.summary()
     assert sum(summary["why_ns"].values()) == summary["stopped_ns"]
     assert summary["why_ns"].get("unexplained", 0) < 0.05 * summary["stopped_ns"]
-    assert "advice" not in summary
+    assert findings.ids(summary)[0] == "explicit_gc"
 
 
 @pytest.mark.parametrize("major,limited", [(25, "own"), (17, "parent"), (8, "own")])

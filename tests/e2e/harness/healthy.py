@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from . import jdks
 from .environment import missing, program
 from .lab import Lab
 from .process import Word, Words
-from .serve import fetch
 from .tomcat import Tomcat
 from .tracer import Record
 
@@ -95,15 +93,9 @@ def _gofmt(lab: Lab) -> Record:
     return _traced_whole(lab, [program("gofmt"), "-l", _go_sources() / "cmd/compile/internal/ssa"])
 
 
-def _http_server(lab: Lab) -> Record:
-    command = ["/usr/bin/python3", "-Iu", "-m", "http.server", "--bind", "127.0.0.1", "0"]
-    server = lab.start(*command, "--directory", _go_sources())
-    url = re.findall(r"http://\S+/", server.wait_for_line("Serving"))[0]
-    tracer = lab.trace(server.popen.pid)
-    for _ in range(1000):
-        fetch(f"{url}net/")
-    tracer.stop()
-    return tracer.summary()
+def _pydoc(lab: Lab) -> Record:
+    modules = "argparse asyncio decimal email.message http.server logging unittest.mock".split()
+    return _traced_whole(lab, ["/usr/bin/python3", "-I", "-m", "pydoc", *modules * 10])
 
 
 def _rdoc(lab: Lab) -> Record:
@@ -119,7 +111,7 @@ def _npm(lab: Lab) -> Record:
 PROGRAMS = (tomcat, lucene, h2)
 OTHER_RUNTIMES = [
     Run("gofmt", _gofmt),
-    Run("http.server", _http_server),
+    Run("pydoc", _pydoc),
     Run("rdoc", _rdoc),
     Run("npm", _npm),
 ]

@@ -59,7 +59,8 @@ class Tomcat:
         )
         self.pid = self.process.popen.pid
         started = r'Starting ProtocolHandler \["http-nio-127.0.0.1-auto-1-(\d+)'
-        self.port = self.process.wait_for(lambda: re.search(started, self.process.stderr), started)[1]
+        found = self.process.wait_for(lambda: re.search(started, self.process.stderr), started)
+        self.port = found[1]
 
     def browse(self, seconds: float) -> None:
         """One client, which asks for the next page as soon as it has the last."""

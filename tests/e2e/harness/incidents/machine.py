@@ -154,7 +154,7 @@ INCIDENTS = [
         says=["The kernel, and not the collector"],
         fix=r"-XX:\+AlwaysPreTouch",
     ),
-    Incident("memory_limit", "reclaim", full_cgroup, says=["reclaim"], fix="Raise the memory limit"),
+    Incident("memory_limit", "reclaim", full_cgroup, says=["reclaim"], fix="Raise the memory"),
     Incident("memory_limit", "killed", oom_kill, says=["OOM killer"]),
     Incident("stopped", "SIGSTOP", signals, says=["SIGSTOP"], fix="Find what sends it"),
 ]
