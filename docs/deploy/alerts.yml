@@ -1,6 +1,19 @@
 groups:
   - name: gctrace
     rules:
+      - alert: GcFindingCritical
+        expr: gctrace_finding{severity="critical"} == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.command }} has {{ $labels.id }}; `gctrace ctl status` has the remedy"
+
+      - alert: GcFindingWarning
+        expr: gctrace_finding{severity="warning"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.command }} has {{ $labels.id }}; `gctrace ctl status` has the remedy"
+
       # No counter moves while a pause has not ended.
       - alert: GcPauseHasNotEnded
         expr: gctrace_current_pause_seconds > 5
