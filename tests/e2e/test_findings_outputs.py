@@ -76,7 +76,18 @@ def test_a_log_with_only_the_oldest_fields_is_diagnosed(lab, finding, collector,
     ]
     summary = reported(lab, old)
     assert finding in findings.warnings(summary)
-    assert "may not have measured it" in findings.unchecked(summary)["first_touch"]
+    for name in ("first_touch", "late_thread", "blocked_write", "stopped"):
+        assert "may not have measured it" in findings.unchecked(summary)[name]
+
+
+def test_events_alone_do_not_rule_out_a_stop_outside_pauses(lab, jvm):
+    tracer = lab.trace(jvm)
+    jvm.send("allocate 20")
+    tracer.stop()
+
+    events = [record for record in tracer.records() if record["type"] != "summary"]
+    assert "only in a saved summary" in findings.unchecked(reported(lab, events))["stopped"]
+    assert "stopped" not in findings.unchecked(reported(lab, tracer.records(), "--rebuild"))
 
 
 def test_the_kept_log_is_diagnosed():

@@ -20,7 +20,8 @@ static const struct rule {
 	const char *const *symptom_of; /* earlier rules that may account for it */
 	unsigned int families;	       /* a bit for each that it applies to; 0 for all */
 	const char *const *collectors; /* of HotSpot, that it applies to; NULL for all */
-	bool is_new;		       /* an older log has nothing on it */
+	bool is_new;		       /* an older log may lack what it rests on */
+	bool needs_delays;	       /* those outside pauses, which no event has */
 } rules[] = {
 	/* clang-format off */
 	{ "heap_full", heap_is_full, .needs = LIST_OF("collections", "live_set", "heap") },
@@ -28,30 +29,31 @@ static const struct rule {
 	{ "explicit_gc", program_calls_gc, .needs = LIST_OF("collections", "kinds") },
 	{ "metaspace", metaspace_starts_gcs, .needs = LIST_OF("collections"), .families = HOTSPOT },
 	{ "reference_processing", references_are_slow, LIST_OF("collections", "phases", "young_phases"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), false },
+	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
 	{ "string_table", string_table_is_slow, LIST_OF("collections", "phases", "young_phases"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), false },
+	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
 	{ "humongous", humongous_objects_start_gcs, LIST_OF("collections"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("G1"), false },
+	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("G1"), .is_new = false },
 	{ "evacuation_failure", evacuation_fails, LIST_OF("collections", "failures"),
-	  LIST_OF("heap_full", "humongous"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), true },
+	  LIST_OF("heap_full", "humongous"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
 	{ "promotion", garbage_is_promoted, LIST_OF("collections", "promotion"),
-	  LIST_OF("heap_full", "evacuation_failure"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), true },
+	  LIST_OF("heap_full", "evacuation_failure"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
 	{ "allocation_stall", allocations_stall, LIST_OF("collections", "stalls"),
-	  LIST_OF("heap_full"), HOTSPOT | OTHER, LIST_OF("Shenandoah", "ZGC"), false },
+	  LIST_OF("heap_full"), HOTSPOT | OTHER, LIST_OF("Shenandoah", "ZGC"), .is_new = true },
 	{ "pacing", allocations_are_paced, LIST_OF("collections", "stalls", "stalls.pacing"),
-	  LIST_OF("heap_full"), HOTSPOT | GO, LIST_OF("Shenandoah"), true },
+	  LIST_OF("heap_full"), HOTSPOT | GO, LIST_OF("Shenandoah"), .is_new = true },
 	{ "gc_overhead", gc_takes_too_long, .symptom_of = LIST_OF("heap_full") },
 	{ "gc_locker", critical_regions_block_gc, LIST_OF("stalls.gc_locker"), .families = HOTSPOT, .is_new = true },
 	{ "safepoint_requests", program_asks_for_safepoints, .symptom_of = LIST_OF("explicit_gc") },
-	{ "late_thread", thread_is_late, LIST_OF("why", "last_thread"), .families = HOTSPOT | GO | OTHER },
-	{ "cpu_quota", quota_throttles, .needs = LIST_OF("why", "why.throttled") },
+	{ "late_thread", thread_is_late, LIST_OF("why", "last_thread"), .families = HOTSPOT | GO | OTHER,
+	  .is_new = true },
+	{ "cpu_quota", quota_throttles, LIST_OF("why", "why.throttled"), .is_new = true, .needs_delays = true },
 	{ "neighbour", others_hold_the_cpu, .needs = LIST_OF("why") },
-	{ "blocked_write", writes_block, .needs = LIST_OF("why") },
-	{ "page_faults", mapped_file_is_slow, .needs = LIST_OF("why") },
+	{ "blocked_write", writes_block, LIST_OF("why"), .is_new = true, .needs_delays = true },
+	{ "page_faults", mapped_file_is_slow, LIST_OF("why"), .is_new = true, .needs_delays = true },
 	{ "first_touch", pages_are_fresh, LIST_OF("why"), .is_new = true },
-	{ "memory_limit", memory_is_short, LIST_OF("why"), .is_new = true },
-	{ "stopped", process_is_stopped, .needs = LIST_OF("why") },
+	{ "memory_limit", memory_is_short, LIST_OF("why"), .is_new = true, .needs_delays = true },
+	{ "stopped", process_is_stopped, LIST_OF("why"), .is_new = true, .needs_delays = true },
 	{ "stolen", hypervisor_steals, .needs = LIST_OF("why", "why.stolen") },
 	/* clang-format on */
 };
@@ -162,4 +164,12 @@ void diagnose_since(const struct record *attach, const struct record *summary,
 void diagnose(const struct record *attach, const struct record *summary, struct record *into)
 {
 	diagnose_since(attach, summary, NULL, into);
+}
+
+void diagnose_note_missing_delays(struct record *summary)
+{
+	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
+		if (rule->needs_delays && !findings_get(&summary->summary, rule->id))
+			unchecked_add(summary, rule->id,
+				      "outside pauses it shows only in a saved summary");
 }

@@ -15,6 +15,8 @@ void diagnose(const struct record *attach, const struct record *summary, struct 
 /* The same for the time since an earlier summary, which had these totals. */
 void diagnose_since(const struct record *attach, const struct record *summary,
 		    const struct totals *earlier, struct record *into);
+/* For a diagnosed summary that was made from events alone: adds what it cannot rule out. */
+void diagnose_note_missing_delays(struct record *summary);
 
 /* The id of each finding that there is a rule for, and NULL after the last. */
 const char *diagnose_id(size_t index);

@@ -19,8 +19,7 @@ static void borrow_from_events(struct summary *summary, const struct summary *ev
 	memcpy(summary->why_max_ns, events->why_max_ns, sizeof(summary->why_max_ns));
 }
 
-/* No event has these, so a summary that is rebuilt for the same time takes them from a saved one.
- */
+/* No event has these, so a summary rebuilt for the same time takes them from a saved one. */
 static void borrow_from_saved(struct record *rebuilt, const struct summary *saved)
 {
 	struct summary *summary = &rebuilt->summary;
@@ -39,10 +38,11 @@ void conclusions_draw(struct coverage *coverage)
 		return;
 
 	bool is_older = !target->attach || !target->attach->description.machine.memory_bytes.known;
+	bool can_borrow = coverage->saved && coverage->is_whole;
 	g_autoptr(record_t) events = NULL;
 	struct record basis = *target->summary;
 
-	if (coverage->is_rebuilt && coverage->saved && coverage->is_whole)
+	if (coverage->is_rebuilt && can_borrow)
 		borrow_from_saved(&basis, &coverage->saved->summary);
 	if (!coverage->is_rebuilt && is_older && !basis.summary.live_set.count) {
 		events = coverage->rebuild ? rebuild_counts(coverage->rebuild)
@@ -50,4 +50,6 @@ void conclusions_draw(struct coverage *coverage)
 		borrow_from_events(&basis.summary, &events->summary);
 	}
 	diagnose(target->attach, &basis, target->summary);
+	if (coverage->is_rebuilt && !can_borrow)
+		diagnose_note_missing_delays(target->summary);
 }
