@@ -13,7 +13,7 @@ from .method import print_goal, print_table, spread
 
 JVMS = 50
 PYTHONS = 60
-IDLE_S = 10
+IDLE_S = 60  # in which it diagnoses every target twice
 BATCHES, BATCH = 20, 25
 SMALL = ["-Xmx16m", "-Xshare:auto", "-XX:TieredStopAtLevel=1"]
 

@@ -12,7 +12,7 @@
 
 /* Each look reads a target's maps, so with more targets it comes less often. */
 #define LOOK_EVERY_US G_TIME_SPAN_SECOND
-#define LOOK_EVERY_US_A_TARGET (250 * G_TIME_SPAN_MILLISECOND)
+#define LOOK_EVERY_US_A_TARGET (600 * G_TIME_SPAN_MILLISECOND)
 #define LOOK_AT_LEAST_EVERY_US ((gint64)(MONITOR_WINDOW_NS / NS_PER_US / 2))
 
 static atomic_int caught_signal, caught_from_terminal;

@@ -49,14 +49,6 @@ pid_t traced_pid(const struct traced *traced)
 	return process_pid(traced->target->instance->process);
 }
 
-/* A process that has exited keeps the last reading. */
-static void read_cpu_time(struct traced *traced)
-{
-	uint64_t cpu_ns = process_cpu_ns(traced->target->instance->process);
-
-	traced->cpu_ns = MAX(traced->cpu_ns, cpu_ns);
-}
-
 static void check_hit_rate(struct traced *traced, uint64_t limit)
 {
 	uint64_t hits = traced->target->slot->hits, now_ns = monotonic_ns();
@@ -77,7 +69,6 @@ static void check_hit_rate(struct traced *traced, uint64_t limit)
 void traced_check(struct traced *traced, uint64_t max_hits_per_s)
 {
 	check_hit_rate(traced, max_hits_per_s);
-	read_cpu_time(traced);
 	if (!traced->stop_reason)
 		stall_sums_report(traced->stall_sums, &traced->backlog);
 	if (target_has_execed(traced->target))
@@ -143,7 +134,8 @@ struct record *traced_summarise(struct traced *traced)
 	if (!summary->summary.final)
 		add_what_is_open(traced, summary);
 	summary->summary.dropped_probes = traced->dropped_probes;
-	read_cpu_time(traced);
+	/* A process that has exited keeps the last reading. */
+	traced->cpu_ns = MAX(traced->cpu_ns, process_cpu_ns(traced->target->instance->process));
 	summary->summary.cpu_ns = unless_zero(traced->cpu_ns - traced->first_cpu_ns);
 	lookups_settle(traced->target->lookups);
 	return summary;
