@@ -44,7 +44,8 @@ def _traced_whole(lab: Lab, command: Words) -> Record:
 
 
 def _jar(name: str) -> Path:
-    return min(JARS.glob(f"{name}-[0-9]*.jar"), default=None) or missing(f"{name} in {JARS}")
+    found = sorted(JARS.glob(f"{name}-[0-9]*.jar"))
+    return found[0] if found else missing(f"{name} in {JARS}")
 
 
 def _java(major: int, collector: str, *jars: str) -> list[Word]:

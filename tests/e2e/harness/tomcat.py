@@ -53,7 +53,9 @@ class Tomcat:
         (base / "conf/server.xml").write_text(SERVER_XML)
         (base / "conf/web.xml").write_text(WEB_XML)
         self.process = lab.start(
-            *(jdk.tool("java"), "-XX:+PerfDisableSharedMem", *COLLECTOR_FLAGS[collector], *flags),
+            jdk.tool("java"),
+            *("-XX:+PerfDisableSharedMem", *COLLECTOR_FLAGS[collector]),
+            *flags,
             *(f"-Dcatalina.base={base}", "-cp", f"{HOME}/lib/*:{HOME}/bin/*"),
             "org.apache.catalina.startup.Bootstrap",
         )

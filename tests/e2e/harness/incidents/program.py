@@ -5,7 +5,6 @@ import time
 
 from .. import jdks
 from ..lab import Lab
-from ..process import Word
 from .scene import SECONDS, Fix, Incident, Scene, Stage, either, incident_jvm, java, running
 
 WARM = "-Xms256m -Xmx256m -XX:+AlwaysPreTouch"
@@ -17,12 +16,12 @@ def tool(major: int, behaviours: str, name: str, *words: str) -> Stage:
     def stage(lab: Lab, fix: Fix) -> Scene:
         jvm = incident_jvm(lab, major, "G1", WARM.split(), behaviours)
         lab.callback(jvm.exit)  # which removes its socket for tools
-        command: list[Word] = [jvm.jdk.tool(name), *(jvm.pid if w == "PID" else w for w in words)]
+        command = [str(jvm.jdk.tool(name)), *(word.replace("PID", str(jvm.pid)) for word in words)]
 
         def play() -> None:
             running(jvm, 0)()
             for _ in range(0 if fix else 6):
-                subprocess.run(list(map(str, command)), check=True, capture_output=True)
+                subprocess.run(command, check=True, capture_output=True)
             time.sleep(1 if fix else 0)
 
         return Scene(jvm.pid, play, [f"against pid {jvm.pid}"])

@@ -68,7 +68,7 @@ def observe(stage: Stage, fix: Fix = (), options: Words = ()) -> Outcome:
         scene.play()
         if tracer.running:
             tracer.stop()
-        return Outcome(tracer, [str(name) for name in scene.names])
+    return Outcome(tracer, [str(name) for name in scene.names])
 
 
 def running(process: Process, seconds: float = SECONDS) -> Callable[[], None]:
