@@ -85,7 +85,9 @@ def test_a_signal_ends_gctrace_and_the_log_is_whole(lab, prefix):
 
 @pytest.mark.undisturbed
 def test_a_signal_ends_gctrace_and_its_command(lab):
-    tracer = stalled_command(lab, '"$@" > /dev/null; trap "exit 0" TERM', "read never")
+    # bash puts a trap off until the end of a read that began just after the signal.
+    wait = "while :; do read -t 0.1; done"
+    tracer = stalled_command(lab, '"$@" > /dev/null; trap "exit 0" TERM', wait)
 
     assert tracer.seconds_to_exit(signal.SIGTERM) < EXIT_LIMIT_S
     assert "has stopped reading" in tracer.stderr

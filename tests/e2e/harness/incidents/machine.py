@@ -60,11 +60,10 @@ def freeze_in_turns(disk: Disk, start: Callable[[], None]) -> None:
 
 
 def counters_on_a_frozen_disk(collector: str) -> Stage:
-    """The JVM sees the disk as its /tmp."""
-
     def stage(lab: Lab, fix: Fix) -> Scene:
         disk = Disk(lab)
-        prefix = after_mounts(["mount", "--bind", disk.path, "/tmp"])
+        folders: Words = [disk.path / "hsperfdata_root", "/tmp/hsperfdata_root"]
+        prefix = after_mounts(["mkdir", "-p", *folders], ["mount", "--bind", *folders])
         flags = [*SMALL, "-XX:-PerfDisableSharedMem", *fix]
         jvm = incident_jvm(lab, 21, collector, flags, "garbage=200", prefix)
         file = f"/hsperfdata_root/{jvm.pid}"
