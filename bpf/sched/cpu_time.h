@@ -17,6 +17,10 @@ static __always_inline void cpu_time_add(struct task_struct *task, const struct 
 	__u64 system_ns = task->stime - thread->system_mark_ns;
 	__u64 faults_ns = least(system_ns, (minor + major) * MAX_FAULT_NS);
 
+	/* A fault that has to reclaim or compact can take any time, and outlast its span. */
+	if (cpu->kernel_ns[GCTRACE_KERNEL_COMPACTION] | cpu->kernel_ns[GCTRACE_KERNEL_RECLAIM] |
+	    cpu->kernel_ns[GCTRACE_KERNEL_CGROUP_RECLAIM])
+		faults_ns = system_ns;
 	if (user_ns)
 		__sync_fetch_and_add(&cpu->user_ns, user_ns);
 	if (!system_ns)

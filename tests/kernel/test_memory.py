@@ -23,9 +23,10 @@ TOUCHER = """
 import gc, mmap
 class Toucher:
     def __del__(self):
-        memory = mmap.mmap(-1, 200 << 20, mmap.MAP_PRIVATE)
-        memory.madvise(mmap.MADV_HUGEPAGE)
-        memory[:: 2 << 20] = bytes(100)
+        for _ in range(3):
+            with mmap.mmap(-1, 200 << 20, mmap.MAP_PRIVATE) as memory:
+                memory.madvise(mmap.MADV_HUGEPAGE)
+                memory[:: 2 << 20] = bytes(100)
 print("ready", flush=True)
 input()
 cycle = [Toucher()]
@@ -80,3 +81,4 @@ def test_compaction_for_huge_pages(lab):
     assert vmstat("compact_stall") > before
     assert findings.warnings(summary)[0] == "first_touch", summary
     assert "Compaction for transparent huge pages took" in summary["findings"][0]["evidence"]
+    assert summary["kernel_ns"].get("other", 0) < summary["kernel_ns"]["first_touch"]

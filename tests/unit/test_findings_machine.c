@@ -104,6 +104,8 @@ static void first_touch_is_told_from_the_collectors_work(void **state G_GNUC_UNU
 		CASE("first_touch", WARNING, MEMORY_LIMIT(1100M), TOUCHED(200ms), .never_says = "-X"),
 		CASE("first_touch", INFO, .summary = KERNEL("'first_touch':14.9s", 20s)),
 		CASE("first_touch", WARNING, .summary = KERNEL("'first_touch':15.1s", 20s)),
+		CASE("memory_limit", NONE, .summary = KERNEL("'compaction':6s,'reclaim':5.9s", 20s)),
+		CASE("memory_limit", WARNING, .summary = KERNEL("'compaction':6s,'reclaim':6.1s", 20s)),
 		CASE("first_touch", WARNING, .summary = KERNEL("'compaction':16s", 20s),
 		     .says = "huge pages|transparent_hugepage/defrag"),
 		CASE("gc_overhead", NONE, .summary = KERNEL("'first_touch':16s", 20s)));

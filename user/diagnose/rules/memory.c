@@ -17,10 +17,19 @@ static struct cost together(struct cost a, struct cost b)
 	return (struct cost){ a.ns + b.ns, 0, a.longest_ns + b.longest_ns };
 }
 
+/* The kernel also reclaims a little to make room for compaction, with memory to spare. */
+static struct cost reclaim_of_machine(const struct subject *subject)
+{
+	struct cost cost = in_kernel(subject, GCTRACE_KERNEL_RECLAIM);
+
+	return cost.ns < in_kernel(subject, GCTRACE_KERNEL_COMPACTION).ns ? (struct cost){ 0 }
+									  : cost;
+}
+
 static struct cost reclaim_in_pauses(const struct subject *subject)
 {
 	return together(in_kernel(subject, GCTRACE_KERNEL_CGROUP_RECLAIM),
-			in_kernel(subject, GCTRACE_KERNEL_RECLAIM));
+			reclaim_of_machine(subject));
 }
 
 static bool pages_are_scarce(const struct subject *subject)
@@ -125,7 +134,7 @@ static void describe_shortage(const struct subject *subject, struct draft *draft
 void memory_is_short(const struct subject *subject, struct draft *draft)
 {
 	struct cost in_pauses = lost_in_pauses(subject), any = lost_at_any_time(subject);
-	bool is_machine = in_kernel(subject, GCTRACE_KERNEL_RECLAIM).ns >
+	bool is_machine = reclaim_of_machine(subject).ns >
 			  subject->totals[TOTAL_DELAY + GCTRACE_PROCESS_CGROUP_RECLAIM].ns;
 	const char *cgroup = is_machine ? NULL : memory_cgroup(subject);
 	uint64_t limit = heap_limit_bytes(subject);
