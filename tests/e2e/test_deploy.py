@@ -118,7 +118,7 @@ def test_quantiles_over_two_servers_match_the_logs_and_every_panel_has_data(lab)
     prometheus, query = start_prometheus(lab, servers)
     for server, jvm in zip(servers, jvms):
         server.wait_until_tracing(jvm)
-    jvms[0].send("threads 100", "allocate 200", "dump 101", "gc")
+    jvms[0].send("threads 100", "allocate 200", "dump 101", "gc")  # the last is a finding
     jvms[1].send("gc 3", "dump 200")
     dumps = (s for jvm in jvms for s in jvm.safepoints() if s.operation == "ThreadDump")
     logged = sorted(safepoint.duration_ns / 1e9 for safepoint in dumps)

@@ -8,6 +8,8 @@
 #define GO (1U << FAMILY_GO)
 #define OTHER (1U << FAMILY_OTHER)
 #define LIST_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
+/* The collectors that stop the program for a whole young collection. */
+#define YOUNG_IN_PAUSES LIST_OF("Serial", "Parallel", "CMS", "G1")
 
 /*
  * Causes come before their symptoms. Each rule may claim a part of the collector's time in pauses,
@@ -29,15 +31,15 @@ static const struct rule {
 	{ "explicit_gc", program_calls_gc, .needs = LIST_OF("collections", "kinds") },
 	{ "metaspace", metaspace_starts_gcs, .needs = LIST_OF("collections"), .families = HOTSPOT },
 	{ "reference_processing", references_are_slow, LIST_OF("collections", "phases", "young_phases"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
+	  LIST_OF("heap_full"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "string_table", string_table_is_slow, LIST_OF("collections", "phases", "young_phases"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
+	  LIST_OF("heap_full"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "humongous", humongous_objects_start_gcs, LIST_OF("collections"),
-	  LIST_OF("heap_full"), HOTSPOT, LIST_OF("G1"), .is_new = false },
+	  LIST_OF("heap_full"), HOTSPOT, .collectors = LIST_OF("G1") },
 	{ "evacuation_failure", evacuation_fails, LIST_OF("collections", "failures"),
-	  LIST_OF("heap_full", "humongous"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
+	  LIST_OF("heap_full", "humongous"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "promotion", garbage_is_promoted, LIST_OF("collections", "promotion"),
-	  LIST_OF("heap_full", "evacuation_failure"), HOTSPOT, LIST_OF("Serial", "Parallel", "CMS", "G1"), .is_new = true },
+	  LIST_OF("heap_full", "evacuation_failure"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "allocation_stall", allocations_stall, LIST_OF("collections", "stalls"),
 	  LIST_OF("heap_full"), HOTSPOT | OTHER, LIST_OF("Shenandoah", "ZGC"), .is_new = true },
 	{ "pacing", allocations_are_paced, LIST_OF("collections", "stalls", "stalls.pacing"),
