@@ -12,6 +12,7 @@ enum event_type {
 	EVENT_COMPILE,
 	EVENT_ADAPTER,	  /* from an adapter to its own module */
 	EVENT_STACK,	  /* the same, with a copy of a stack that the module unwinds */
+	EVENT_ALLOCATION,
 	EVENT_OPEN_PAUSE, /* made in user space, as the others that are `unfinished` */
 };
 
@@ -94,6 +95,15 @@ struct status_event {
 	struct event_header header; /* the moment of the change, and the time spent in `from` */
 	__u32 from;
 	__u32 to;
+};
+
+/* A sample. What the runtime's module needs to unwind its stack may follow. */
+struct allocation_event {
+	struct event_header header;
+	__u64 class; /* which that module puts into words */
+	__u64 bytes; /* that the sample stands for */
+	__u64 object_bytes;
+	char thread[THREAD_NAME_SIZE];
 };
 
 #define METHOD_NAME_SIZE 256

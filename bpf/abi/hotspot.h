@@ -5,6 +5,7 @@
 #include "abi/hotspot_gc.h"
 #include "abi/hotspot_jit.h"
 #include "abi/hotspot_safepoint.h"
+#include "abi/hotspot_samples.h"
 #include "abi/hotspot_stacks.h"
 #include "abi/provider.h"
 
@@ -29,6 +30,7 @@ struct hotspot_state {
 	struct provider_state agent; /* first, where the provider's adapter looks */
 	struct hotspot_jit jit;
 	struct hotspot_stacks stacks;
+	struct hotspot_samples samples;
 	struct hotspot_safepoints safepoints;
 	struct hotspot_requesters requesters;
 	struct hotspot_gc gc;

@@ -4,6 +4,15 @@
 
 #include "abi/events.h"
 
+/* Offsets in a JavaThread. */
+struct java_stack_offsets {
+	__u64 stack_base;
+	__u64 stack_size;
+	__u64 last_sp;
+	__u64 last_pc;
+	__u64 last_fp;
+};
+
 struct hotspot_stacks {
 	/* The addresses of statics. */
 	__u64 vm_thread_at;
@@ -11,13 +20,7 @@ struct hotspot_stacks {
 	__u64 safepoint_counter_at;
 	__u64 ids_ahead; /* how far the next id is past that of a collection that is starting */
 
-	/* Offsets in a JavaThread. */
-	__u64 stack_base;
-	__u64 stack_size;
-	__u64 last_sp;
-	__u64 last_pc;
-	__u64 last_fp;
-
+	struct java_stack_offsets thread;
 	__u64 copying_caller; /* the adapter's lock on its copy for a caller of System.gc() */
 };
 
@@ -30,13 +33,21 @@ struct java_frame {
 	__u64 fp;
 };
 
+/* The top of a Java thread's stack. Only as much of `bytes` as is needed is sent. */
+struct stack_copy {
+	struct java_frame top;
+	__u64 address; /* of `bytes` in the JVM */
+	__u64 size;    /* of what was copied */
+	__u8 bytes[STACK_PIECES * STACK_PIECE_BYTES];
+};
+
 enum stack_owner {
 	STACK_OF_TRIGGER,   /* of a collection */
 	STACK_OF_REQUESTER, /* of a pause that is not for GC */
 	STACK_OF_GC_CALLER, /* that is calling System.gc() */
 };
 
-/* An EVENT_STACK. Only as much of `bytes` as could be copied is sent. */
+/* An EVENT_STACK. */
 struct stack_event {
 	struct event_header header;
 	__u32 gc_id;
@@ -45,9 +56,7 @@ struct stack_event {
 	/* The operation or the cause, as a name, and the thread: they key a row of the summary. */
 	__u64 label;
 	char thread[THREAD_NAME_SIZE];
-	struct java_frame top;
-	__u64 address; /* of `bytes` in the JVM */
-	__u8 bytes[STACK_PIECES * STACK_PIECE_BYTES];
+	struct stack_copy stack;
 };
 
 #endif

@@ -11,6 +11,7 @@
 #include "abi/figures.h"
 #include "abi/live_history.h"
 #include "abi/losses.h"
+#include "abi/sampler.h"
 #include "abi/why.h"
 
 #include <gctrace/constants.h>
@@ -102,6 +103,7 @@ struct target_slot {
 	__u32 counting_stall;	/* a lock on `stalled` */
 	struct elapsed stalled;
 	__u64 heap_after_ns; /* the end of the collection that gave `figures` its heap_after */
+	struct sampler sampler;
 
 	/* How the process ended. */
 	__u32 exit_status; /* as from wait() */

@@ -104,23 +104,34 @@ static __always_inline bool ring_has_room(const struct target_slot *target, __s6
 			target->ring_pool_bytes);
 }
 
-/*
- * Sends `size` bytes that begin with an event_header. The reader comes by on a timer, and is
- * woken only when the target's share of the ring begins to fill.
- */
+/* Signed, as the reader may take an event before its sender has counted it. */
+static __always_inline __s64 ring_waiting_bytes(const struct target_slot *target)
+{
+	return (__s64)(target->queued_bytes - target->drained_bytes);
+}
+
+/* The reader comes by on a timer, and is woken only when the target's share begins to fill. */
+static __always_inline __u64 ring_wakeup(const struct target_slot *target, __s64 waiting_bytes,
+					 __s64 event_bytes)
+{
+	__s64 wake_bytes = (__s64)(target->ring_share_bytes / 4);
+
+	return waiting_bytes < wake_bytes && waiting_bytes + event_bytes >= wake_bytes
+		       ? BPF_RB_FORCE_WAKEUP
+		       : BPF_RB_NO_WAKEUP;
+}
+
+/* Sends `size` bytes that begin with an event_header. */
 static __always_inline int event_send(struct target_slot *target, enum event_type type, void *event,
 				      __u64 size)
 {
 	struct event_header *header = event;
-	/* Signed, as the reader may take an event before its sender has counted it. */
-	__s64 waiting_bytes = (__s64)(target->queued_bytes - target->drained_bytes);
-	__s64 wake_bytes = (__s64)(target->ring_share_bytes / 4), bytes = (__s64)RING_BYTES(size);
-	bool wake = waiting_bytes < wake_bytes && waiting_bytes + bytes >= wake_bytes;
+	__s64 waiting_bytes = ring_waiting_bytes(target), bytes = (__s64)RING_BYTES(size);
 
 	header->target = target->id;
 	header->type = type;
 	if (!ring_has_room(target, waiting_bytes + bytes, bytes) ||
-	    bpf_ringbuf_output(&events, event, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+	    bpf_ringbuf_output(&events, event, size, ring_wakeup(target, waiting_bytes, bytes)))
 		return lose(target, LOSS_RING_FULL);
 	__sync_fetch_and_add(&target->queued_bytes, bytes);
 	return 0;

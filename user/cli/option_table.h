@@ -51,6 +51,7 @@ enum command_bit {
 	FLAG(jit, 0, ON_TRACING, "Trace JIT compilations too") \
 	FLAG(stacks, 0, ON_TRACING, \
 	     "Show the Java stack of the thread that asked for each pause") \
+	FLAG(alloc, 0, ON_TRACING, "Sample a JVM's allocations, by class, thread and stack") \
 	FLAG(agent, 0, ON_TRACE, \
 	     "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads") \
 	\
@@ -72,6 +73,7 @@ enum command_bit {
 	\
 	VALUE(html, 0, ON_REPORT, "OUT", "Write one self-contained page") \
 	VALUE(trace, 0, ON_REPORT, "OUT", "Write Trace Event JSON, for Perfetto") \
+	VALUE(folded, 0, ON_REPORT, "OUT", "Write the stacks of --alloc, for a flame graph") \
 	FLAG(rebuild, 0, ON_REPORT, \
 	     "Count only the events in these files, even if they have a summary") \
 	\

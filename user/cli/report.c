@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "output/stream.h"
+#include "report/folded.h"
 #include "report/output_files.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -27,7 +28,8 @@ static const struct usage usage = {
 	.examples = "Examples:\n"
 		    "  gctrace report gc.jsonl\n"
 		    "  gctrace report gc.jsonl.0* --html gc.html     a rotated set, in any order\n"
-		    "  gctrace report gc.jsonl --trace gc.trace.json\n",
+		    "  gctrace report gc.jsonl --trace gc.trace.json\n"
+		    "  gctrace report gc.jsonl --folded gc.folded    after a trace with --alloc\n",
 	.takes_operands = true,
 };
 
@@ -109,17 +111,28 @@ static FILE *open_spool(struct error *err)
 	return fdopen(fd, "w+");
 }
 
+static bool write_text(const GString *text, const char *output, struct error *err)
+{
+	FILE *content = fmemopen(text->str, text->len, "r");
+	bool ok = output_copy(content, output, err);
+
+	fclose(content);
+	return ok;
+}
+
 static bool write_page(const GPtrArray *targets, const GPtrArray *warnings, struct error *err)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
 
 	page_html(targets, warnings, page);
+	return write_text(page, given->html, err);
+}
 
-	FILE *content = fmemopen(page->str, page->len, "r");
-	bool ok = output_copy(content, given->html, err);
+static bool write_folded(const GPtrArray *targets, struct error *err)
+{
+	g_autoptr(GString) lines = g_string_new(NULL);
 
-	fclose(content);
-	return ok;
+	return folded_stacks(targets, lines, err) && write_text(lines, given->folded, err);
 }
 
 /* Returns the targets, which the report owns. */
@@ -138,6 +151,7 @@ static const GPtrArray *make_report(struct report *report, char *const *inputs, 
 	bool ok =
 		(targets->len ||
 		 fail(err, "there is no trace to report; save one with `gctrace -p PID --json`")) &&
+		(!given->folded || write_folded(targets, err)) &&
 		(!given->html || write_page(targets, warnings, err)) &&
 		(!spool || output_copy(spool, given->trace, err));
 
@@ -146,15 +160,23 @@ static const GPtrArray *make_report(struct report *report, char *const *inputs, 
 
 static bool check_outputs(char *const *inputs)
 {
-	const char *outputs[] = { given->html, given->trace, "-" };
+	const struct {
+		const char *option;
+		const char *path;
+	} outputs[] = {
+		{ "--html", given->html }, { "--trace", given->trace }, { "--folded", given->folded },
+	};
 	struct error err;
 
-	if (given->html && given->trace && outputs_are_one_file(given->html, given->trace))
-		return usage_error("--html and --trace name the same file");
-	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
-		if (outputs[i] && !output_check(outputs[i], inputs, &err))
+	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+		for (size_t j = i + 1; outputs[i].path && j < G_N_ELEMENTS(outputs); j++)
+			if (outputs[j].path && outputs_are_one_file(outputs[i].path, outputs[j].path))
+				return usage_error("%s and %s name the same file", outputs[i].option,
+						   outputs[j].option);
+		if (outputs[i].path && !output_check(outputs[i].path, inputs, &err))
 			return usage_error("%s", err.text);
-	return true;
+	}
+	return output_check("-", inputs, &err) || usage_error("%s", err.text);
 }
 
 int report_command(int argc, char **argv)
@@ -182,7 +204,7 @@ int report_command(int argc, char **argv)
 
 	if (!targets)
 		say("%s", err.text);
-	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace))
+	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace) && !output_is_stdout(given->folded))
 		status = print_targets(targets);
 	report_free(report);
 	if (spool)

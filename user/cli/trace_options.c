@@ -14,11 +14,12 @@ bool trace_options_given(const struct options *given, struct trace_options *out)
 		.why = !given->no_why && !given->pauses_only,
 		.jit = given->jit,
 		.stacks = given->stacks,
+		.alloc = given->alloc,
 		.agent = given->agent,
 	};
-	if (given->pauses_only && (given->jit || given->stacks))
+	if (given->pauses_only && (given->jit || given->stacks || given->alloc))
 		return usage_error("--pauses-only traces nothing else, so it cannot go with %s",
-				   given->jit ? "--jit" : "--stacks");
+				   given->jit ? "--jit" : given->stacks ? "--stacks" : "--alloc");
 	return parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
 }
 

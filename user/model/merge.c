@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "model/allocations.h"
 #include "model/counts.h"
 #include "model/finding.h"
 #include "model/histogram.h"
@@ -160,6 +161,7 @@ struct record *summaries_merge(const struct record *first, const struct record *
 	add_unseen(sum, b);
 	keep_longest_waits(sum, &a->why, &b->why);
 	merge_rankings(sum, a, b);
+	allocations_merge(sum, &a->allocations, &b->allocations);
 	add_findings(sum, first);
 	add_findings(sum, second);
 	sum->summary.final = b->final;

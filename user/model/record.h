@@ -288,6 +288,26 @@ struct count_row {
 	LIST(const char *) stack; /* the thread's latest, innermost frame first */
 };
 
+/* What the samples of one class and stack, or those of one thread, stand for. */
+struct allocation {
+	const char *class;
+	LIST(const char *) stack; /* innermost frame first: see model/frames.h */
+	const char *thread;
+	struct maybe bytes;
+	struct maybe samples;
+	struct maybe largest_bytes; /* of one object */
+};
+
+typedef LIST(struct allocation) allocation_list_t;
+
+/* With --alloc. See model/allocations.h. */
+struct allocations {
+	allocation_list_t sites; /* largest first, as the threads are */
+	allocation_list_t threads;
+	struct maybe unsampled_bytes;
+	LIST(const char *) caveats;
+};
+
 struct live_point {
 	struct maybe time_ns;
 	struct maybe bytes;
@@ -339,6 +359,7 @@ struct summary {
 	LIST(struct count_row) counts[COUNT_TABLES]; /* see model/counts.h */
 	LIST(struct histogram) histograms;
 	LIST(struct ranking) rankings;
+	struct allocations allocations;
 	struct why why;
 	/* The most that one pause had of each part of that. */
 	struct maybe why_max_ns[GCTRACE_DELAY_COUNT];

@@ -289,6 +289,15 @@ static const struct field stalled_fields[] = {
 static const struct field critical_fields[] = { TEXT(thread), NUMBER(count), END };
 #undef OWNER
 
+#define OWNER struct allocation
+static const struct field allocation_fields[] = {
+	TEXT(class), { FIELD(FIELD_TEXT_LIST, stack) }, NUMBER(bytes), NUMBER(samples), NUMBER(largest_bytes), END,
+};
+static const struct field allocating_thread_fields[] = {
+	TEXT(thread), NUMBER(bytes), NUMBER(samples), END,
+};
+#undef OWNER
+
 #define OWNER struct live_point
 static const struct field point_fields[] = { { AS("time", FIELD_TIME, time_ns) },
 					     NUMBER(bytes),
@@ -361,6 +370,10 @@ static const struct field summary_fields[] = {
 	TEXT(advice),
 	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },
 	{ OBJECTS(rankings, ranking_fields) },
+	{ AS("allocations", FIELD_OBJECT_LIST, allocations.sites), .size = sizeof(struct allocation), .fields = allocation_fields },
+	{ AS("allocating_threads", FIELD_OBJECT_LIST, allocations.threads), .size = sizeof(struct allocation), .fields = allocating_thread_fields },
+	{ AS("unsampled_bytes", FIELD_NUMBER, allocations.unsampled_bytes) },
+	{ AS("allocation_caveats", FIELD_TEXT_LIST, allocations.caveats) },
 	END,
 };
 #undef OWNER

@@ -168,6 +168,12 @@ static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 	     from_attach ? "attach" : "first event", UTC(target->first_ns),
 	     coverage->detached ? "detach" : "last record", UTC(target->last_ns));
 	note_gaps(coverage);
+	if (coverage->saved && coverage->saved->summary.allocations.unsampled_bytes.known) {
+		/* No event has them. */
+		record->summary.allocations = coverage->saved->summary.allocations;
+		note(coverage, "the allocations are those from the attach to the summary of %s",
+		     UTC(coverage->saved->time_ns.value));
+	}
 }
 
 struct record *coverage_unended_pause(struct coverage *coverage)

@@ -5,6 +5,8 @@
 #ifndef GCTRACE_RUNTIME_RUNTIME_H
 #define GCTRACE_RUNTIME_RUNTIME_H
 
+#include "abi/events.h"
+#include "model/allocations.h"
 #include "model/record.h"
 #include "runtime/plan.h"
 
@@ -15,6 +17,7 @@ struct trace_options {
 	bool why;
 	bool jit;
 	bool stacks;
+	bool alloc;
 	bool agent;
 	uint64_t slower_than_ns;
 };
@@ -52,6 +55,14 @@ struct current_pause {
 	char last_thread[THREAD_NAME_SIZE]; /* one that has not stopped, or empty */
 };
 
+/* One sample of an allocation, while its names are looked up. */
+struct sample {
+	struct allocation_event *event;
+	size_t size;
+	char *class;	   /* g_malloc()ed; NULL if it is not to be had */
+	GPtrArray *frames; /* strings, innermost first; NULL if there is no stack */
+};
+
 /* Shows a module its own target's entries in a hash map of its adapter. */
 typedef void (*entry_fn)(const void *key, const void *value, void *context);
 struct map_reader {
@@ -72,15 +83,17 @@ struct runtime {
 	/* The rest are optional. All may be called after the process has gone. */
 
 	/*
-	 * Only these three may read the process or its files once it is traced. They are called in
-	 * other threads than the rest, and may change nothing that the rest use. The first two are
+	 * Only these four may read the process or its files once it is traced. They are called in
+	 * other threads than the rest, and may change nothing that the rest use. The first three are
 	 * called one at a time.
 	 */
 
 	/* The words for a NAME_RUNTIME name, g_malloc()ed, or NULL. Asked once for each name. */
 	char *(*name_of)(struct instance *instance, uint64_t name);
 	/* The frames of an EVENT_STACK, as strings, innermost first. */
-	GPtrArray *(*unwind)(struct instance *instance, const void *event, size_t size);
+	GPtrArray *(*unwind)(struct instance *instance, const void *event);
+	/* Gives each struct sample its class and frames. */
+	void (*resolve_samples)(struct instance *instance, GPtrArray *samples);
 	/* What the probes do not tell of domain 0. `is_open` is what they do. False if it fails. */
 	bool (*current_pause)(struct instance *instance, bool is_open, struct current_pause *out);
 

@@ -22,8 +22,12 @@ static bool pass_on(struct backlog *backlog, const struct event_header *event, s
 void backlog_add(struct backlog *backlog, const struct event_header *event, size_t size)
 {
 	backlog->received_bytes += RING_BYTES(size);
-	if (backlog->waiting.length || !pass_on(backlog, event, size))
+	if (event->type == EVENT_ALLOCATION) {
+		sampling_add(backlog->target->sampling, (const void *)event, size);
+		backlog->target->slot->drained_bytes += RING_BYTES(size);
+	} else if (backlog->waiting.length || !pass_on(backlog, event, size)) {
 		g_queue_push_tail(&backlog->waiting, g_bytes_new(event, size));
+	}
 }
 
 void backlog_add_own(struct backlog *backlog, const struct event_header *event, size_t size)
@@ -40,6 +44,7 @@ bool backlog_advance(struct backlog *backlog)
 			return false;
 		g_bytes_unref(g_queue_pop_head(&backlog->waiting));
 	}
+	lookups_pass_samples(backlog->target->lookups);
 	return true;
 }
 

@@ -16,10 +16,12 @@ struct batch {
 	GHashTable *names;
 	GBytes *stack_event; /* or NULL */
 	GPtrArray *frames;
+	GPtrArray *samples; /* or NULL */
 };
 
 struct lookups {
 	struct instance *instance;
+	struct sampling *sampling;
 	GSource *alarm;
 	GHashTable *names;
 	GBytes *stack_event; /* the last one that was unwound, and its frames */
@@ -56,6 +58,7 @@ static void batch_free(gpointer data)
 	g_hash_table_unref(batch->names);
 	g_clear_pointer(&batch->stack_event, g_bytes_unref);
 	g_clear_pointer(&batch->frames, g_ptr_array_unref);
+	g_clear_pointer(&batch->samples, g_ptr_array_unref);
 	g_free(batch);
 }
 
@@ -71,15 +74,17 @@ static void answer(void *data)
 			&iterator, runtime->name_of(batch->instance, GPOINTER_TO_SIZE(name)));
 	if (batch->stack_event)
 		batch->frames =
-			runtime->unwind(batch->instance, g_bytes_get_data(batch->stack_event, NULL),
-					g_bytes_get_size(batch->stack_event));
+			runtime->unwind(batch->instance, g_bytes_get_data(batch->stack_event, NULL));
+	if (batch->samples)
+		runtime->resolve_samples(batch->instance, batch->samples);
 }
 
-struct lookups *lookups_new(struct instance *instance, GSource *alarm)
+struct lookups *lookups_new(struct instance *instance, struct sampling *sampling, GSource *alarm)
 {
 	struct lookups *lookups = g_new0(struct lookups, 1);
 
 	lookups->instance = instance;
+	lookups->sampling = sampling;
 	lookups->alarm = alarm;
 	lookups->names = names_new();
 	lookups->next = batch_new(instance);
@@ -122,6 +127,8 @@ static void collect_answers(struct lookups *lookups)
 		lookups->stack_event = g_steal_pointer(&batch->stack_event);
 		lookups->frames = g_steal_pointer(&batch->frames);
 	}
+	if (batch->samples)
+		sampling_count(lookups->sampling, batch->samples);
 	g_clear_pointer(&lookups->job, job_release);
 }
 
@@ -153,6 +160,33 @@ GPtrArray *lookups_stack(struct lookups *lookups, const struct event_header *eve
 	return NULL;
 }
 
+static void start_job(struct lookups *lookups)
+{
+	lookups->running = lookups->next;
+	lookups->next = batch_new(lookups->instance);
+	if (sampling_has_batch(lookups->sampling, true))
+		lookups->running->samples = sampling_take_batch(lookups->sampling);
+	lookups->job = job_start(answer, lookups->running, batch_free, lookups->alarm);
+	lookups->looked_at_us = g_get_monotonic_time();
+	/* In a shutdown the waits add up, so many slow ones count as one hang. */
+	if (!shutdown_is_past(SHUTDOWN_TARGETS_MS))
+		lookups->waited_us = 0;
+}
+
+void lookups_pass_samples(struct lookups *lookups)
+{
+	collect_answers(lookups);
+	if (!lookups->job && sampling_has_batch(lookups->sampling, false))
+		start_job(lookups);
+}
+
+void lookups_all_samples(struct lookups *lookups)
+{
+	collect_answers(lookups);
+	lookups->missed |= sampling_has_batch(lookups->sampling, true) ||
+			   (lookups->job && lookups->running->samples);
+}
+
 static bool job_hangs(struct lookups *lookups)
 {
 	gint64 now_us = g_get_monotonic_time();
@@ -169,15 +203,8 @@ enum lookups_outcome lookups_settle(struct lookups *lookups)
 	if (!lookups->missed)
 		return LOOKUPS_ANSWERED;
 	lookups->missed = false;
-	if (!lookups->job) {
-		lookups->running = lookups->next;
-		lookups->next = batch_new(lookups->instance);
-		lookups->job = job_start(answer, lookups->running, batch_free, lookups->alarm);
-		lookups->looked_at_us = g_get_monotonic_time();
-		/* In a shutdown the waits add up, so many slow ones count as one hang. */
-		if (!shutdown_is_past(SHUTDOWN_TARGETS_MS))
-			lookups->waited_us = 0;
-	}
+	if (!lookups->job)
+		start_job(lookups);
 	if (!job_hangs(lookups))
 		return LOOKUPS_PENDING;
 	if (!lookups->complained)

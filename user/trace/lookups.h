@@ -8,8 +8,7 @@
 #ifndef GCTRACE_TRACE_LOOKUPS_H
 #define GCTRACE_TRACE_LOOKUPS_H
 
-#include "abi/events.h"
-#include "runtime/runtime.h"
+#include "trace/sampling.h"
 
 struct lookups;
 
@@ -19,13 +18,18 @@ enum lookups_outcome {
 	LOOKUPS_HUNG,
 };
 
-struct lookups *lookups_new(struct instance *instance, GSource *alarm);
+/* `sampling` must outlive it. */
+struct lookups *lookups_new(struct instance *instance, struct sampling *sampling, GSource *alarm);
 void lookups_free(struct lookups *lookups);
 
 /* The words for a NAME_RUNTIME name, or NULL. They last as long as `lookups`. */
 const char *lookups_name(struct lookups *lookups, uint64_t name);
 /* The frames of an EVENT_STACK, or NULL. They last until the next call of any of these. */
 GPtrArray *lookups_stack(struct lookups *lookups, const struct event_header *event, size_t size);
+/* Has the samples that are waiting looked up and counted, a batch at a time. Call it often. */
+void lookups_pass_samples(struct lookups *lookups);
+/* Asks for all of them: it is a miss while any is not counted. */
+void lookups_all_samples(struct lookups *lookups);
 /* What became of the questions since the last call. Starts a job for those that were missed. */
 enum lookups_outcome lookups_settle(struct lookups *lookups);
 

@@ -220,6 +220,16 @@ static void note_unseen(const struct target *target, struct record *record)
 	summary->stalled_is_lower_bound = target->slot->has_lower_bounds;
 }
 
+static void read_samples(const struct target *target, struct record *record)
+{
+	if (!plan_has_feature(target->instance->plan, ALLOC_FEATURE))
+		return;
+	if (!target->optional_links->len)
+		allocations_add_caveat(record, "the probes fired too often and were detached, so "
+					       "there are no samples since");
+	sampling_summarise(target->sampling, &target->slot->sampler, record);
+}
+
 static void look_up_label(const void *key, const void *value G_GNUC_UNUSED, void *target)
 {
 	target_name(target, ((const struct histogram_key *)key)->label);
@@ -288,6 +298,7 @@ struct record *summary_read(struct target *target, const struct unfinished *unfi
 	each_entry(&summing.maps, "counts", add_count, &summing);
 	read_why(target, unfinished, record);
 	note_unseen(target, record);
+	read_samples(target, record);
 	if (runtime->summarise)
 		runtime->summarise(target->instance, &summing.maps, record);
 	instance_amend(target->instance, record);

@@ -198,7 +198,8 @@ struct target *target_attach(struct kernel *kernel, struct instance *instance, G
 	target->required_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
 	target->optional_links = g_ptr_array_new_with_free_func((GDestroyNotify)links_close);
 	target->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	target->lookups = lookups_new(instance, alarm);
+	target->sampling = sampling_new();
+	target->lookups = lookups_new(instance, target->sampling, alarm);
 	memcpy(slot->adapter, instance->plan->adapter_state, sizeof(slot->adapter));
 	if (!bind_to_program(target, err) || !attach_sets(target, err)) {
 		target_free(target, true);
@@ -250,6 +251,7 @@ void target_free(struct target *target, bool reuse_slot)
 		kernel_release_slot(target->kernel, target->slot);
 	g_hash_table_unref(target->names);
 	lookups_free(target->lookups);
+	sampling_free(target->sampling);
 	/* Even closing one of its files can hang. */
 	job_release(job_start(release_instance, target->instance, NULL, NULL));
 	g_free(target);

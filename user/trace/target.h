@@ -15,6 +15,7 @@ struct target {
 	GPtrArray *required_links;
 	GPtrArray *optional_links;
 	struct lookups *lookups;
+	struct sampling *sampling;
 	GHashTable *names;	/* those that need no lookup */
 	uint64_t stopped_at_ns; /* 0 while it is live */
 };

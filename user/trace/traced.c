@@ -98,6 +98,8 @@ void traced_advance(struct traced *traced)
 bool traced_can_summarise(struct traced *traced)
 {
 	summary_look_up_labels(traced->target, &traced->unfinished);
+	if (traced->target->stopped_at_ns)
+		lookups_all_samples(traced->target->lookups);
 	return lookups_settle(traced->target->lookups) != LOOKUPS_PENDING;
 }
 

@@ -5,6 +5,7 @@
  * Many threads may run out of room at once, but the VM thread runs only one's operation. That
  * thread waits until the operation is done, so its stack holds still.
  */
+#include "runtime/hotspot/java_stack.h"
 #include "runtime/hotspot/requester.h"
 
 struct copy_key {
@@ -17,30 +18,15 @@ HASH_MAP(stack_copies, struct copy_key, struct stack_event, 2);
 
 static const struct stack_event empty_copy;
 
-/* The end of the thread's stack if `address` is in it, else 0. */
-static __always_inline __u64 stack_end(const struct hotspot_stacks *jvm, __u64 thread,
-				       __u64 address)
-{
-	__u64 end = read_user_u64(thread + jvm->stack_base);
-
-	return address < end && end - address <= read_user_u64(thread + jvm->stack_size) ? end : 0;
-}
-
 static __always_inline int send_stack(struct target_slot *target, struct stack_event *copy,
 				      __u64 end)
 {
-	__u64 size = 0;
+	__u64 size = stack_copy_fill(&copy->stack, end, sizeof(copy->stack.bytes));
 
 	copy->header.start_ns = bpf_ktime_get_ns();
 	copy->header.duration_ns = UNKNOWN_NS;
-	copy->address = (copy->top.sp - sizeof(__u64)) & -(__u64)STACK_PIECE_BYTES;
-	/* In pieces, since one page that was never touched fails a whole read. */
-	for (; size < sizeof(copy->bytes) && copy->address + size < end; size += STACK_PIECE_BYTES)
-		if (bpf_probe_read_user(copy->bytes + size, STACK_PIECE_BYTES,
-					(const void *)(copy->address + size)))
-			break;
 	/* Even with --summary: only user space can tell which stacks are the same. */
-	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, bytes) + size);
+	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, stack.bytes) + size);
 }
 
 static __always_inline struct hotspot_stacks *stacks_of(struct target_slot *target)
@@ -53,7 +39,6 @@ static __always_inline struct stack_event *copy_for(struct target_slot *target, 
 						    __u64 label, __u64 thread)
 {
 	const struct copy_key key = { target->id, of == STACK_OF_GC_CALLER };
-	const struct hotspot_stacks *jvm = stacks_of(target);
 	struct stack_event *copy;
 
 	if (!bpf_map_lookup_elem(&stack_copies, &key))
@@ -65,9 +50,7 @@ static __always_inline struct stack_event *copy_for(struct target_slot *target, 
 	}
 	copy->of = of;
 	copy->label = label;
-	copy->top = (struct java_frame){ read_user_u64(thread + jvm->last_sp),
-					 read_user_u64(thread + jvm->last_pc),
-					 read_user_u64(thread + jvm->last_fp) };
+	copy->stack.top = last_java_frame(&stacks_of(target)->thread, thread);
 	return copy;
 }
 
@@ -77,7 +60,8 @@ static __always_inline int copy_stack(struct target_slot *target, enum stack_own
 	const struct hotspot_stacks *jvm = stacks_of(target);
 	__u64 operation = running_operation(target);
 	__u64 thread = read_user_u64(operation + CALLING_THREAD_OFFSET);
-	__u64 sp = read_user_u64(thread + jvm->last_sp), end = stack_end(jvm, thread, operation);
+	__u64 sp = read_user_u64(thread + jvm->thread.last_sp);
+	__u64 end = stack_end(&jvm->thread, thread, operation);
 	struct named_thread named = {};
 	struct stack_event *copy;
 
@@ -102,7 +86,7 @@ int BPF_KPROBE(hotspot_trigger_stack, __u64 tracer __attribute__((unused)), __u3
 	struct target_slot *target = uprobe_target(ctx);
 
 	/* A concurrent cycle starts on another thread, whatever the VM thread is doing. */
-	if (!target || !stack_end(stacks_of(target), read_user_u64(stacks_of(target)->vm_thread_at),
+	if (!target || !stack_end(&stacks_of(target)->thread, read_user_u64(stacks_of(target)->vm_thread_at),
 				  PT_REGS_SP(ctx)))
 		return 0;
 	return copy_stack(target, STACK_OF_TRIGGER, HOTSPOT_NAME(GC_NAME_CAUSE, cause));
@@ -130,12 +114,12 @@ int hotspot_system_gc_stack(struct pt_regs *ctx)
 
 	if (!target)
 		return 0;
-	end = stack_end(stacks_of(target), thread, PT_REGS_SP(ctx));
+	end = stack_end(&stacks_of(target)->thread, thread, PT_REGS_SP(ctx));
 	if (!end || __sync_lock_test_and_set(&stacks_of(target)->copying_caller, 1))
 		return 0;
 	copy = copy_for(target, STACK_OF_GC_CALLER, HOTSPOT_NAME(GC_NAME_CAUSE, CAUSE_SYSTEM_GC),
 			thread);
-	if (copy && copy->top.sp > PT_REGS_SP(ctx) && copy->top.sp < end) {
+	if (copy && copy->stack.top.sp > PT_REGS_SP(ctx) && copy->stack.top.sp < end) {
 		bpf_get_current_comm(copy->thread, sizeof(copy->thread));
 		send_stack(target, copy, end);
 	}

@@ -5,6 +5,7 @@
 #include "model/phase_path.h"
 #include "model/unseen.h"
 #include "output/schema.h"
+#include "output/text/allocations.h"
 #include "output/text/counts.h"
 #include "output/text/evacuation.h"
 #include "output/text/findings.h"
@@ -255,6 +256,7 @@ void text_summary(const struct writer *writer, const struct record *record)
 	put_sums(writer, summary);
 	put_rankings(writer, summary);
 	put_causes(writer, summary);
+	put_allocations(writer, &summary->allocations);
 	if (!summary->final)
 		end_line(writer);
 }

@@ -4,8 +4,10 @@
 #include "runtime/hotspot/flags.h"
 #include "runtime/hotspot/gc.h"
 #include "runtime/hotspot/jit.h"
+#include "runtime/hotspot/peek.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/safepoint.h"
+#include "runtime/hotspot/samples.h"
 #include "runtime/hotspot/sizes.h"
 #include "runtime/hotspot/stacks.h"
 #include "runtime/hotspot/stalls.h"
@@ -30,7 +32,10 @@ static bool hotspot_plan(struct instance *instance, const struct trace_options *
 		stalls_plan(&planning);
 	}
 	jit_plan(&planning);
+	if (!jvm->saved_blocks)
+		jvm->saved_blocks = peek_blocks_new();
 	stacks_plan(&planning);
+	samples_plan(&planning);
 	return true;
 }
 
@@ -79,9 +84,14 @@ static void hotspot_amend(struct instance *instance, struct record *record)
 	stacks_amend(jvm->stacks, record);
 }
 
-static GPtrArray *hotspot_unwind(struct instance *instance, const void *event, size_t size)
+static GPtrArray *hotspot_unwind(struct instance *instance, const void *event)
 {
-	return stacks_unwind(((const struct jvm *)instance->state)->stacks, event, size);
+	return stacks_unwind(instance->state, event);
+}
+
+static void hotspot_resolve_samples(struct instance *instance, GPtrArray *samples)
+{
+	samples_resolve(instance->state, samples);
 }
 
 static bool hotspot_current_pause(struct instance *instance, bool is_open,
@@ -107,10 +117,11 @@ static struct record *hotspot_decode(struct instance *instance, const void *even
 	return gc_take(instance->state, event, size) ? NULL : agent_decode(instance, event, size);
 }
 
-static void hotspot_summarise(struct instance *instance G_GNUC_UNUSED,
+static void hotspot_summarise(struct instance *instance,
 			      const struct map_reader *maps, struct record *summary)
 {
 	jit_summarise(maps, summary);
+	samples_summarise(instance->state, summary);
 }
 
 static void hotspot_free(void *state)
@@ -119,6 +130,8 @@ static void hotspot_free(void *state)
 
 	g_ptr_array_unref(jvm->operation_names);
 	stacks_free(jvm->stacks);
+	samples_free(jvm->samples);
+	g_clear_pointer(&jvm->saved_blocks, g_hash_table_unref);
 	vmstructs_free(jvm->structs);
 	g_clear_pointer(&jvm->image, image_unref);
 	g_free(jvm);
@@ -139,6 +152,7 @@ const struct runtime hotspot_runtime = {
 	.plan = hotspot_plan,
 	.name_of = hotspot_name_of,
 	.unwind = hotspot_unwind,
+	.resolve_samples = hotspot_resolve_samples,
 	.current_pause = hotspot_current_pause,
 	.take_stack = hotspot_take_stack,
 	.stack_of = hotspot_stack_of,

@@ -24,6 +24,8 @@ struct jvm {
 	struct image *image;
 	struct vmstructs *structs;
 	struct stacks *stacks; /* with --stacks */
+	struct samples *samples; /* with --alloc */
+	GHashTable *saved_blocks; /* for both: see struct peek */
 	unsigned int jdk;      /* 8, 11, 17, ... */
 	enum collector collector;
 	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */

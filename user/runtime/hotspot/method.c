@@ -1,9 +1,10 @@
 #include "runtime/hotspot/method.h"
 
+#include "runtime/hotspot/symbol_text.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#define MAX_SYMBOL_BYTES 256
 #define ACC_NATIVE 0x100
 #define HAS_LINE_TABLE 1
 #define LINE_TABLE_ESCAPE 0xff
@@ -57,38 +58,29 @@ bool method_find_layout(const struct jvm *jvm, struct method_layout *layout, str
 	       vmstructs_fields(structs, fields, err) && vmstructs_sizes(structs, sizes, err);
 }
 
-static bool is_surrogate(const uint8_t *bytes, uint8_t half)
+static struct symbol_bytes symbol_at(struct peek *peek, const struct hotspot_methods *names,
+				     uint64_t address)
 {
-	return bytes[0] == 0xed && (bytes[1] & 0xf0) == half;
+	struct symbol_bytes symbol = { .length = peek_number(peek, address + names->symbol_length, 2) };
+
+	peek_bytes(peek, address + names->symbol_body, symbol.bytes,
+		   MIN(symbol.length, MAX_SYMBOL_BYTES));
+	return symbol;
 }
 
-/* In the spelling of Java's own stack traces. The JVM keeps a surrogate pair as six bytes. */
-static bool append_symbol(struct peek *peek, const struct hotspot_methods *names, uint64_t symbol,
+static bool append_symbol(struct peek *peek, const struct hotspot_methods *names, uint64_t address,
 			  GString *out)
 {
-	size_t length = peek_number(peek, symbol + names->symbol_length, 2);
-	uint8_t bytes[MAX_SYMBOL_BYTES + 6] = { 0 };
-	const uint8_t *end = bytes + MIN(length, MAX_SYMBOL_BYTES);
+	struct symbol_bytes symbol = symbol_at(peek, names, address);
 
-	peek_bytes(peek, symbol + names->symbol_body, bytes, (size_t)(end - bytes));
-	if (!length || memchr(bytes, 0, (size_t)(end - bytes)))
-		return false;
-	for (const uint8_t *at = bytes; at < end; at++) {
-		if (is_surrogate(at, 0xa0) && is_surrogate(at + 3, 0xb0)) {
-			gunichar high = (at[1] & 0xfU) << 6 | (at[2] & 0x3fU);
-			gunichar low = (at[4] & 0xfU) << 6 | (at[5] & 0x3fU);
+	return symbol_append(&symbol, out);
+}
 
-			g_string_append_unichar(out, 0x10000 + (high << 10 | low));
-			at += 5;
-		} else if (!memcmp(at, "+0x", 3)) { /* a hidden class's suffix */
-			g_string_append_c(out, '/');
-		} else {
-			g_string_append_c(out, *at == '/' ? '.' : (char)*at);
-		}
-	}
-	if (length > MAX_SYMBOL_BYTES)
-		g_string_append(out, "...");
-	return true;
+char *class_describe(struct peek *peek, const struct hotspot_methods *names, uint64_t class)
+{
+	struct symbol_bytes symbol = symbol_at(peek, names, peek_word(peek, class + names->class_name));
+
+	return symbol_class_name(&symbol);
 }
 
 static int32_t signed_number(struct peek *peek, const struct method_layout *layout, uint64_t *at)

@@ -29,5 +29,7 @@ int64_t method_bci_at(struct peek *peek, const struct method_layout *layout, uin
 /* "pkg.Class.name(File.java:12)", as valid UTF-8, or NULL if it is no method. Use g_free(). */
 char *method_describe(struct peek *peek, const struct method_layout *layout, uint64_t method,
 		      int64_t bci);
+/* The same for a class: "byte[]". */
+char *class_describe(struct peek *peek, const struct hotspot_methods *names, uint64_t class);
 
 #endif

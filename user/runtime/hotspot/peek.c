@@ -26,11 +26,25 @@ static gboolean is_unused(gpointer address, gpointer block G_GNUC_UNUSED, gpoint
 	return !g_hash_table_contains(used, address);
 }
 
-void peek_end(struct peek *peek)
+static void trim_saved_blocks(const struct peek *peek)
 {
 	if (peek->saved_blocks && g_hash_table_size(peek->saved_blocks) > MAX_SAVED_BLOCKS)
 		g_hash_table_foreach_remove(peek->saved_blocks, is_unused, peek->blocks);
+}
+
+void peek_end(struct peek *peek)
+{
+	trim_saved_blocks(peek);
 	g_hash_table_unref(peek->blocks);
+}
+
+void peek_renew(struct peek *peek)
+{
+	peek->failed = false;
+	if (g_hash_table_size(peek->blocks) <= MAX_BLOCKS / 2)
+		return;
+	trim_saved_blocks(peek);
+	g_hash_table_remove_all(peek->blocks);
 }
 
 static const uint8_t *block_at(struct peek *peek, uint64_t address)

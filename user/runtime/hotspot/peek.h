@@ -20,6 +20,8 @@ typedef struct peek {
 struct peek peek_begin(const struct process *process);
 void peek_end(struct peek *peek);
 GHashTable *peek_blocks_new(void);
+/* Readies it for another job. The blocks that it has are kept, as far as there is room. */
+void peek_renew(struct peek *peek);
 
 void peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size);
 /* An unsigned number of `size` bytes. */

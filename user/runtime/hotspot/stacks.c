@@ -1,6 +1,7 @@
 #include "runtime/hotspot/stacks.h"
 
 #include "base/printable.h"
+#include "model/frames.h"
 #include "runtime/hotspot/ranking.h"
 #include "runtime/hotspot/safepoint.h"
 #include "runtime/hotspot/unwind.h"
@@ -62,37 +63,12 @@ static bool find_statics(const struct planning *planning, struct hotspot_stacks 
 	       fail(err, NEEDS_SYMBOLS, image_name(planning->jvm->image));
 }
 
-static bool find_thread_layout(const struct jvm *jvm, struct hotspot_stacks *found,
-			       struct error *err)
-{
-	uint64_t base, size, anchor, sp, pc, fp;
-	const struct wanted_field fields[] = {
-		{ "JavaThread::_stack_base", &base },
-		{ "JavaThread::_stack_size", &size },
-		{ "JavaThread::_anchor", &anchor },
-		{ "JavaFrameAnchor::_last_Java_sp", &sp },
-		{ "JavaFrameAnchor::_last_Java_pc", &pc },
-		{ "JavaFrameAnchor::_last_Java_fp", &fp },
-		{ 0 },
-	};
-
-	if (!vmstructs_fields(jvm->structs, fields, err))
-		return false;
-	found->stack_base = base;
-	found->stack_size = size;
-	found->last_sp = anchor + sp;
-	found->last_pc = anchor + pc;
-	found->last_fp = anchor + fp;
-	return true;
-}
-
 static struct stacks *stacks_new(const struct planning *planning, struct error *err)
 {
 	struct hotspot_stacks *found = &planning->state->stacks;
-	g_autoptr(unwinder_t) unwinder = unwinder_new(planning->jvm, err);
+	g_autoptr(unwinder_t) unwinder = unwinder_new(planning, &found->thread, err);
 
-	if (!unwinder || !find_statics(planning, found, err) ||
-	    !find_thread_layout(planning->jvm, found, err))
+	if (!unwinder || !find_statics(planning, found, err))
 		return NULL;
 
 	struct stacks *stacks = g_new0(struct stacks, 1);
@@ -177,9 +153,12 @@ static void count_stack(GHashTable *ranking, const GPtrArray *frames)
 	ranking_count(ranking, has_room ? label->str : OTHER_STACKS, 1);
 }
 
-GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *copy, size_t size)
+GPtrArray *stacks_unwind(const struct jvm *jvm, const struct stack_event *copy)
 {
-	return unwind(stacks->unwinder, copy, size - offsetof(struct stack_event, bytes));
+	g_auto(peek_t) peek = peek_begin(jvm->process);
+
+	peek.saved_blocks = jvm->saved_blocks;
+	return unwind(jvm->stacks->unwinder, &peek, &copy->stack);
 }
 
 static void take_requester(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,

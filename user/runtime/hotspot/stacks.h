@@ -7,8 +7,8 @@
 /* Adds the probe and sets the JVM's `stacks` if the option is given, or says why it cannot. */
 void stacks_plan(const struct planning *planning);
 
-/* Reads the JVM's memory. `size` is that of the event, which may be cut short. */
-GPtrArray *stacks_unwind(const struct stacks *stacks, const struct stack_event *copy, size_t size);
+/* Reads the JVM's memory. */
+GPtrArray *stacks_unwind(const struct jvm *jvm, const struct stack_event *copy);
 /* Keeps the frames, which may be NULL, for the event's collection. That comes later. */
 void stacks_take(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,
 		 GPtrArray *frames);

@@ -6,7 +6,10 @@
 #include "runtime/hotspot/unwind.h"
 
 #include "arch/cpu.h"
+#include "base/file.h"
+#include "model/frames.h"
 #include "runtime/hotspot/code_cache.h"
+#include "runtime/hotspot/objects.h"
 
 #include <string.h>
 
@@ -24,13 +27,12 @@ static const struct version {
 };
 
 struct unwinder {
-	const struct process *process;
-	GHashTable *saved_blocks;
 	const struct version *version;
 	struct method_layout methods;
 	struct code_cache code;
 	uint64_t interpreter_start, interpreter_bytes;
 	uint64_t entry_return_pc;
+	uint64_t resume_pc; /* 0 in a JVM without virtual threads */
 	uint64_t wrapper_anchor, anchor_sp, anchor_pc, anchor_fp;
 };
 
@@ -38,13 +40,20 @@ enum outcome {
 	GOING_ON,
 	AT_THE_END,
 	CUT,
+	NOT_RESUMED,
 	UNDECODABLE,
+};
+
+static const char *const last_frames[] = {
+	[GOING_ON] = FRAME_UNDECODABLE,
+	[CUT] = FRAMES_CUT,
+	[NOT_RESUMED] = FRAMES_NOT_RESUMED,
+	[UNDECODABLE] = FRAME_UNDECODABLE,
 };
 
 struct walk {
 	const struct unwinder *unwinder;
-	const struct stack_event *copy;
-	size_t copied_bytes;
+	const struct stack_copy *copy;
 	struct peek *peek;
 	struct java_frame frame;
 	GPtrArray *frames;
@@ -90,23 +99,43 @@ static bool find_version(const struct jvm *jvm, struct unwinder *unwinder, struc
 	return unwinder->version || fail(err, "the frames of JDK %u are not known", jvm->jdk);
 }
 
-struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err)
+static bool find_offsets(const struct jvm *jvm, struct java_stack_offsets *found, struct error *err)
 {
+	uint64_t base, size, anchor, sp, pc, fp;
+	const struct wanted_field fields[] = {
+		{ "JavaThread::_stack_base", &base },
+		{ "JavaThread::_stack_size", &size },
+		{ "JavaThread::_anchor", &anchor },
+		{ "JavaFrameAnchor::_last_Java_sp", &sp },
+		{ "JavaFrameAnchor::_last_Java_pc", &pc },
+		{ "JavaFrameAnchor::_last_Java_fp", &fp },
+		{ 0 },
+	};
+
+	if (!vmstructs_fields(jvm->structs, fields, err))
+		return false;
+	*found = (struct java_stack_offsets){ base, size, anchor + sp, anchor + pc, anchor + fp };
+	return true;
+}
+
+struct unwinder *unwinder_new(const struct planning *planning, struct java_stack_offsets *offsets,
+			      struct error *err)
+{
+	const struct jvm *jvm = planning->jvm;
 	g_autoptr(unwinder_t) unwinder = g_new0(struct unwinder, 1);
 
-	unwinder->process = jvm->process;
-	unwinder->saved_blocks = peek_blocks_new();
 	if (!find_version(jvm, unwinder, err) || !unwinder->version ||
 	    !method_find_layout(jvm, &unwinder->methods, err) ||
 	    !code_cache_find(jvm, unwinder->version->style, &unwinder->code, err) ||
-	    !find_landmarks(jvm, unwinder, err))
+	    !find_landmarks(jvm, unwinder, err) || !find_offsets(jvm, offsets, err))
 		return NULL;
+	unwinder->resume_pc = object_word(
+		jvm, symbols_address(planning->symbols, "_ZN12StubRoutines19_cont_returnBarrierE"));
 	return g_steal_pointer(&unwinder);
 }
 
 void unwinder_free(struct unwinder *unwinder)
 {
-	g_hash_table_unref(unwinder->saved_blocks);
 	g_free(unwinder);
 }
 
@@ -121,7 +150,7 @@ static uint64_t stack_word(struct walk *walk, uint64_t base, int64_t words)
 {
 	uint64_t offset = base + (uint64_t)words * sizeof(uint64_t) - walk->copy->address, word = 0;
 
-	if (offset < walk->copied_bytes && walk->copied_bytes - offset >= sizeof(word))
+	if (range_fits(offset, sizeof(word), MIN(walk->copy->size, sizeof(walk->copy->bytes))))
 		memcpy(&word, walk->copy->bytes + offset, sizeof(word));
 	else /* Far beyond the copy is no caller's frame, but a misread pointer. */
 		stop(walk, offset < UINT32_MAX ? CUT : UNDECODABLE);
@@ -225,7 +254,10 @@ static void step(struct walk *walk)
 
 	if (!frame->pc)
 		frame->pc = stack_word(walk, frame->sp, cpu.java_frames->saved_pc);
-	if (frame->pc - unwinder->interpreter_start < unwinder->interpreter_bytes)
+	/* A virtual thread gets its frames back from the heap a few at a time, as it returns. */
+	if (frame->pc && frame->pc == unwinder->resume_pc)
+		stop(walk, NOT_RESUMED);
+	else if (frame->pc - unwinder->interpreter_start < unwinder->interpreter_bytes)
 		*frame = leave_interpreted(walk);
 	else if (frame->pc == unwinder->entry_return_pc)
 		*frame = leave_entry(walk);
@@ -233,19 +265,14 @@ static void step(struct walk *walk)
 		*frame = leave_blob(walk);
 }
 
-GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *copy,
-		  size_t copied_bytes)
+GPtrArray *unwind(const struct unwinder *unwinder, struct peek *peek, const struct stack_copy *copy)
 {
-	g_auto(peek_t) peek = peek_begin(unwinder->process);
-	struct walk walk = { unwinder, copy,	  copied_bytes,
-			     &peek,    copy->top, g_ptr_array_new_with_free_func(g_free),
+	struct walk walk = { unwinder, copy, peek, copy->top, g_ptr_array_new_with_free_func(g_free),
 			     GOING_ON };
 
-	peek.saved_blocks = unwinder->saved_blocks;
 	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
 		step(&walk);
 	if (walk.outcome != AT_THE_END)
-		g_ptr_array_add(walk.frames,
-				g_strdup(walk.outcome == CUT ? FRAMES_CUT : FRAME_UNDECODABLE));
+		g_ptr_array_add(walk.frames, g_strdup(last_frames[walk.outcome]));
 	return walk.frames;
 }

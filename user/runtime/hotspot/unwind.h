@@ -3,19 +3,17 @@
 #define GCTRACE_RUNTIME_HOTSPOT_UNWIND_H
 
 #include "runtime/hotspot/jvm.h"
-
-/* Either may end a stack, in place of the frames that are missing. */
-#define FRAMES_CUT "[more frames]"
-#define FRAME_UNDECODABLE "[undecodable frame]"
+#include "runtime/hotspot/peek.h"
 
 typedef struct unwinder unwinder_t;
 
-/* Fails for a JVM whose layout is not known. Free it before the JVM. */
-struct unwinder *unwinder_new(const struct jvm *jvm, struct error *err);
+/* Fails for a JVM whose layout is not known. Fills in what the adapter needs to copy a stack. */
+struct unwinder *unwinder_new(const struct planning *planning, struct java_stack_offsets *offsets,
+			      struct error *err);
 void unwinder_free(struct unwinder *unwinder);
-/* Strings, innermost frame first. `copied_bytes` is how much of the copy's `bytes` there is. */
-GPtrArray *unwind(const struct unwinder *unwinder, const struct stack_event *copy,
-		  size_t copied_bytes);
+/* Strings, innermost frame first. If frames are missing, one of model/frames.h comes last. */
+GPtrArray *unwind(const struct unwinder *unwinder, struct peek *peek,
+		  const struct stack_copy *copy);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(unwinder_t, unwinder_free)
 
