@@ -9,6 +9,7 @@ struct hotspot_samples {
 	__u64 allocated_bytes; /* without those in its present TLAB */
 	__u64 tlab_start;
 	__u64 tlab_top;
+	__u64 tlab_end;
 	__u64 tlab_desired_words;
 	struct java_stack_offsets stack; /* zeros if its stacks cannot be unwound */
 };

@@ -18,6 +18,7 @@ struct sampler {
 	__u64 hits;
 	__u64 samples;
 	__u64 unsampled_bytes; /* known to be allocated, and in no sample */
+	__u64 uncertain_bytes; /* that objects of over a third of a TLAB stand for */
 	__u64 due_ns;	       /* when the samples so far would have been taken, at the full rate */
 	__s64 bytes_to_next;
 };

@@ -6,6 +6,7 @@
 int trace_command(int argc, char **argv, const char *overview);
 int list_command(int argc, char **argv);
 int info_command(int argc, char **argv);
+int heap_command(int argc, char **argv);
 int roots_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int serve_command(int argc, char **argv);

@@ -17,14 +17,17 @@ enum command_bit {
 	ON_ROOTS = 1 << 5,
 	ON_REPORT = 1 << 6,
 	ON_TRANSLATE = 1 << 7,
+	ON_HEAP = 1 << 8,
 
 	ON_TRACING = ON_TRACE | ON_SERVE,
-	ON_FORMATTED = ON_TRACING | ON_CTL | ON_LIST | ON_INFO | ON_ROOTS | ON_REPORT,
+	ON_FORMATTED = ON_TRACING | ON_CTL | ON_LIST | ON_INFO | ON_ROOTS | ON_REPORT | ON_HEAP,
 };
 
 #define DEFAULT_LISTEN "127.0.0.1:9747"
 #define DEFAULT_MAX_TARGETS 128
 #define DEFAULT_MAX_HITS_PER_S 50000
+#define DEFAULT_TOP 30
+#define MAX_TOP 10000
 /* In place of a value's name: the help lists the formats. */
 #define A_FORMAT NULL
 
@@ -34,13 +37,14 @@ enum command_bit {
  */
 /* clang-format off */
 #define OPTIONS(FLAG, VALUE, VALUES) \
-	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS, "PID", \
+	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS | ON_HEAP, "PID", \
 	       "A running process; may be repeated") \
 	FLAG(children, 0, ON_TRACING, "With -p: its descendants too, now and later") \
 	VALUE(cgroup, 0, ON_TRACING, "PATH", "Trace the processes in this cgroup and below it") \
 	FLAG(all, 0, ON_SERVE, "Trace every process") \
-	VALUE(duration, 'd', ON_TRACE, "TIME", "Stop after this long (a bare number is seconds)") \
-	VALUE(interval, 'i', ON_TRACING, "TIME", "Write a cumulative summary this often") \
+	VALUE(duration, 'd', ON_TRACE | ON_HEAP, "TIME", "Stop after this long (a bare number is seconds)") \
+	VALUE(interval, 'i', ON_TRACING | ON_HEAP, "TIME", \
+	      "Write a cumulative summary, or the heap's growth, this often") \
 	\
 	VALUE(slower_than, 0, ON_TRACING, "TIME", \
 	      "Show only what lasts this long (a bare number is ms); summaries count all") \
@@ -77,6 +81,8 @@ enum command_bit {
 	FLAG(rebuild, 0, ON_REPORT, \
 	     "Count only the events in these files, even if they have a summary") \
 	\
+	VALUE(top, 0, ON_HEAP, "N", \
+	      "List this many classes (" G_STRINGIFY(DEFAULT_TOP) "; with --json, " G_STRINGIFY(MAX_TOP) ")") \
 	FLAG(yes, 'y', ON_ROOTS, "Do not ask; needed without a terminal") \
 	FLAG(version, 0, ON_TRACE, "Print the version")
 /* clang-format on */

@@ -250,6 +250,44 @@ struct root_counts {
 	bool truncated; /* there were more references */
 };
 
+struct class_count {
+	const char *name;
+	struct maybe instances;
+	struct maybe bytes;
+	struct maybe growth_bytes; /* an int64_t */
+	uint64_t eden_bytes;	   /* for model/heap_growth.h; no format has it */
+};
+
+/* The name of the one space of a collector without generations. */
+#define UNDIVIDED_HEAP "heap"
+
+struct heap_space {
+	const char *name;
+	struct maybe walked_bytes;
+	struct maybe skipped_bytes;
+};
+
+/* What one walk found in a heap. */
+struct class_histogram {
+	struct maybe duration_ns;
+	bool includes_garbage;
+	bool estimate;
+	const char *estimate_reason;
+	struct maybe walked_bytes;
+	struct maybe skipped_bytes;
+	LIST(struct heap_space) spaces;
+	struct maybe unused_tlab_bytes;
+	const char *filler_class; /* which they are counted as */
+	struct maybe growth_ns;	  /* since the first walk */
+	bool growth_includes_eden;
+	/* Of all classes, whether listed or not. */
+	struct maybe class_count;
+	struct maybe instances;
+	struct maybe bytes;
+	LIST(struct class_count) classes; /* largest first */
+	uint64_t collections; /* the JVM's count so far, for model/heap_growth.h; no format has it */
+};
+
 struct bucket {
 	uint64_t upper_ns;
 	uint64_t count;
@@ -392,6 +430,7 @@ enum record_type {
 	RECORD_INFO,
 	RECORD_ROOTS,
 	RECORD_FINDING,
+	RECORD_HEAP,
 	RECORD_TYPE_COUNT
 };
 
@@ -412,6 +451,7 @@ typedef struct record {
 		struct detach detach;
 		struct summary summary;
 		struct finding finding;
+		struct class_histogram heap;
 	};
 	GPtrArray *owned;
 } record_t;

@@ -84,6 +84,8 @@ static json_object *value_of(const struct field *field, const void *member)
 		return json_text(*(const char *const *)member);
 	case FIELD_NUMBER:
 		return maybe->known ? json_count(maybe->value) : NULL;
+	case FIELD_SIGNED:
+		return maybe->known ? json_object_new_int64((int64_t)maybe->value) : NULL;
 	case FIELD_TIME:
 		return maybe->known ? rfc3339(maybe->value) : NULL;
 	case FIELD_BOOL:

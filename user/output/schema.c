@@ -237,6 +237,39 @@ static const struct field roots_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct class_count
+static const struct field class_fields[] = {
+	TEXT(name), NUMBER(instances), NUMBER(bytes), { FIELD(FIELD_SIGNED, growth_bytes) }, END,
+};
+#undef OWNER
+
+#define OWNER struct heap_space
+static const struct field space_fields[] = {
+	TEXT(name), NUMBER(walked_bytes), NUMBER(skipped_bytes), END,
+};
+#undef OWNER
+
+#define OWNER struct class_histogram
+static const struct field heap_fields[] = {
+	NUMBER(duration_ns),
+	BOOL(includes_garbage),
+	MARK(estimate),
+	TEXT(estimate_reason),
+	NUMBER(walked_bytes),
+	NUMBER(skipped_bytes),
+	{ OBJECTS(spaces, space_fields) },
+	NUMBER(unused_tlab_bytes),
+	TEXT(filler_class),
+	NUMBER(growth_ns),
+	MARK(growth_includes_eden),
+	NUMBER(class_count),
+	NUMBER(instances),
+	NUMBER(bytes),
+	{ OBJECTS(classes, class_fields), .even_if_empty = true },
+	END,
+};
+#undef OWNER
+
 #define OWNER struct histogram
 static const struct field histogram_fields[] = {
 	TEXT(name),
@@ -399,4 +432,5 @@ const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_INFO] = { "info", info_fields },
 	[RECORD_ROOTS] = { "roots", roots_fields },
 	[RECORD_FINDING] = { "finding", finding_fields },
+	[RECORD_HEAP] = { "heap", heap_fields },
 };

@@ -7,6 +7,7 @@
 enum field_type {
 	FIELD_TEXT,	   /* const char * */
 	FIELD_NUMBER,	   /* struct maybe */
+	FIELD_SIGNED,	   /* struct maybe, of an int64_t */
 	FIELD_TIME,	   /* struct maybe, as RFC 3339 */
 	FIELD_BOOL,	   /* bool */
 	FIELD_MARK,	   /* bool, left out when false */

@@ -15,11 +15,11 @@ struct range {
 	uint64_t end;
 };
 
-static int open_range(const struct process *process, struct range range)
+int mapped_file_open_range(const struct process *process, uint64_t start, uint64_t end)
 {
 	char name[64];
 
-	snprintf(name, sizeof(name), "map_files/%" PRIx64 "-%" PRIx64, range.start, range.end);
+	snprintf(name, sizeof(name), "map_files/%" PRIx64 "-%" PRIx64, start, end);
 	return file_open_at(process_dirfd(process), name);
 }
 
@@ -65,7 +65,7 @@ int mapped_file_open(const struct process *process, const struct mapping *mappin
 
 	for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
 		struct range tried = range;
-		scoped_fd fd = open_range(process, tried);
+		scoped_fd fd = mapped_file_open_range(process, tried.start, tried.end);
 
 		if (fd < 0 && errno != ENOENT && errno != ESRCH && !process_exited(process)) {
 			explain(err, errno);

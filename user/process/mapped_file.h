@@ -7,5 +7,7 @@
 /* A read-only descriptor, or -1. Errors do not name the file. */
 int mapped_file_open(const struct process *process, const struct mapping *mapping,
 		     struct error *err);
+/* One try, for any mapping of a file, by the range that it has; -1 with errno set. */
+int mapped_file_open_range(const struct process *process, uint64_t start, uint64_t end);
 
 #endif

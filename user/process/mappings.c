@@ -26,8 +26,12 @@ static void copy_path(char *out, const char *path)
 	*out = '\0';
 }
 
-/* NULL unless the line maps, as code, a file that is not yet in `seen`, which may be NULL. */
-static struct mapping *parse_line(const char *line, GHashTable *seen)
+/* Letters of a line's "rwxp". */
+#define AS_CODE 'x'
+#define AS_PRIVATE 'p'
+
+/* NULL unless the line maps, in that way, a file that is not yet in `seen`, which may be NULL. */
+static struct mapping *parse_line(const char *line, char way, GHashTable *seen)
 {
 	const char *access = strchr(line, ' ');
 	uint64_t start, end, offset, inode;
@@ -35,7 +39,7 @@ static struct mapping *parse_line(const char *line, GHashTable *seen)
 	struct mapping *mapping;
 
 	/* Nearly every line fails here, before the slow scan. */
-	if (!access || strnlen(access, 4) < 4 || access[3] != 'x')
+	if (!access || !memchr(access, way, strnlen(access, 5)))
 		return NULL;
 	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*4s %" SCNx64 " %n%*x:%*x %" SCNu64 " %n",
 		   &start, &end, &offset, &identity_at, &inode, &path_at) != 4)
@@ -57,7 +61,7 @@ static struct mapping *parse_line(const char *line, GHashTable *seen)
 	return mapping;
 }
 
-static GPtrArray *parse_lines(const char *text, size_t size, GHashTable *seen)
+static GPtrArray *parse_lines(const char *text, size_t size, char way, GHashTable *seen)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
 	GPtrArray *mappings = g_ptr_array_new_with_free_func(g_free);
@@ -69,7 +73,7 @@ static GPtrArray *parse_lines(const char *text, size_t size, GHashTable *seen)
 		g_string_truncate(line, 0);
 		g_string_append_len(line, text + at,
 				    (newline ? newline : text + size) - (text + at));
-		mapping = parse_line(line->str, seen);
+		mapping = parse_line(line->str, way, seen);
 		if (mapping)
 			g_ptr_array_add(mappings, mapping);
 	}
@@ -80,10 +84,11 @@ GPtrArray *mappings_parse(const char *text, size_t size)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	return parse_lines(text, size, seen);
+	return parse_lines(text, size, AS_CODE, seen);
 }
 
-static GPtrArray *read_maps(const struct process *process, bool all, struct error *err)
+/* With a `way` of 0, the first of each file that is mapped as code. */
+static GPtrArray *read_maps(const struct process *process, char way, struct error *err)
 {
 	size_t size = 0;
 	g_autofree char *text = process_read_file(process, "maps", &size);
@@ -92,7 +97,7 @@ static GPtrArray *read_maps(const struct process *process, bool all, struct erro
 	if (process_exited(process))
 		fail(err, "the process has exited");
 	else if (text)
-		return all ? parse_lines(text, size, NULL) : mappings_parse(text, size);
+		return way ? parse_lines(text, size, way, NULL) : mappings_parse(text, size);
 	else if (cause == EACCES || cause == EPERM)
 		fail(err, "no permission to read its memory map; run gctrace with sudo");
 	else if (cause == EFBIG)
@@ -104,12 +109,17 @@ static GPtrArray *read_maps(const struct process *process, bool all, struct erro
 
 GPtrArray *mappings_read(const struct process *process, struct error *err)
 {
-	return read_maps(process, false, err);
+	return read_maps(process, 0, err);
 }
 
 GPtrArray *mappings_read_all(const struct process *process, struct error *err)
 {
-	return read_maps(process, true, err);
+	return read_maps(process, AS_CODE, err);
+}
+
+GPtrArray *mappings_read_private(const struct process *process, struct error *err)
+{
+	return read_maps(process, AS_PRIVATE, err);
 }
 
 const struct mapping *mappings_find(const GPtrArray *mappings, const char *pattern)

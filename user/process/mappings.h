@@ -4,7 +4,7 @@
 
 #include "process/process.h"
 
-/* An executable mapping of a file. */
+/* A mapping of a file. */
 struct mapping {
 	uint64_t start;
 	uint64_t end;
@@ -22,6 +22,8 @@ GPtrArray *mappings_parse(const char *text, size_t size);
 
 /* Like mappings_read(), with each file's further mappings too. */
 GPtrArray *mappings_read_all(const struct process *process, struct error *err);
+/* Every private mapping of a file, whether code or data. */
+GPtrArray *mappings_read_private(const struct process *process, struct error *err);
 
 /* The first whose `name` matches a glob pattern such as "libjvm.so*", or NULL. */
 const struct mapping *mappings_find(const GPtrArray *mappings, const char *pattern);

@@ -22,6 +22,7 @@ static bool refuse(const struct field *field, struct error *err)
 		[FIELD_TIME] = "a time such as 2026-01-31T14:02:11.482Z",
 		[FIELD_BOOL] = "true or false",
 		[FIELD_MARK] = "true or false",
+		[FIELD_SIGNED] = "an integer",
 		[FIELD_OBJECT] = "an object",
 		[FIELD_NUMBER_MAP] = "an object of whole numbers",
 		[FIELD_OBJECT_LIST] = "a list of objects",
@@ -176,6 +177,9 @@ static bool read_member(struct record *record, json_object *value, const struct 
 		return read_text(record, value, member) || refuse(field, err);
 	case FIELD_NUMBER:
 		return (maybe->known = read_number(value, &maybe->value)) || refuse(field, err);
+	case FIELD_SIGNED:
+		*maybe = known((uint64_t)json_object_get_int64(value));
+		return json_object_is_type(value, json_type_int) || refuse(field, err);
 	case FIELD_TIME:
 		return (maybe->known = read_time(value, &maybe->value)) || refuse(field, err);
 	case FIELD_BOOL:

@@ -13,6 +13,8 @@
 #define MAX_WAITING_SAMPLES 65536
 /* A hit takes a microsecond or two, so this is a few percent of a CPU. */
 #define COSTLY_HITS_PER_S 20000
+/* Their error stays within a few points until they are a third of the bytes. */
+#define UNCERTAIN_PART 3
 
 struct sampling {
 	GPtrArray *waiting;
@@ -124,6 +126,8 @@ void sampling_summarise(const struct sampling *sampling, const struct sampler *s
 		known(sampler->unsampled_bytes +
 		      (summary->summary.final ? sampling->received_bytes - sampling->counted_bytes
 					      : sampling->dropped_bytes));
+	if (sampler->uncertain_bytes > sampling->received_bytes / UNCERTAIN_PART)
+		allocations_add_caveat(summary, "much is in objects of over a third of a TLAB, whose share can be off by ten points");
 	if (sampler->hits / traced_s > COSTLY_HITS_PER_S)
 		allocations_add_caveat(summary, "its allocations hit the probes over " G_STRINGIFY(
 			COSTLY_HITS_PER_S) " times a second, which slows it; its TLABs are small");

@@ -3,8 +3,8 @@
  * its thread's TLAB, and either gets a new one or is allocated outside.
  *
  * The first object that does not fit in a TLAB is the one that lies across its end, so its chance
- * of being that one goes with its size. It stands for all that its thread has allocated since the
- * last such sample, which the thread's own counter tells. Later misfits of the same TLAB are no
+ * of being that one goes with its size. It stands for all that its thread has allocated between
+ * the last such end and this, which the thread's own counter tells. Later misfits of the same TLAB are no
  * such fair draw: only large objects miss the small room that is left. An object that no TLAB can
  * hold is always seen, and stands for itself.
  */
@@ -81,30 +81,42 @@ static __always_inline void catch_up(struct target_slot *target, struct allocati
 	thread->pending_bytes += since;
 }
 
-/* The bytes that the object stands for, which may be none. */
-static __always_inline __u64 bytes_for(struct allocating_thread *thread, __u64 object_bytes)
+/* What is left of the thread's TLAB. One that has just been given up had next to nothing. */
+static __always_inline __u64 room_bytes(const struct hotspot_samples *layout,
+					const struct slow_allocation *object)
 {
-	__u64 bytes = thread->pending_bytes + object_bytes;
+	if (object->new_tlab_bytes)
+		return 0;
+	return read_user_u64(object->java_thread + layout->tlab_end) -
+	       read_user_u64(object->java_thread + layout->tlab_top);
+}
 
-	if (thread->tlab_is_sampled) {
-		thread->pending_bytes = bytes;
-		if (object_bytes < LARGE_OBJECT_BYTES)
-			return 0;
-		/* A large one is reported all the same, and later large ones stand for less. */
-		thread->advanced_bytes += object_bytes;
-		return object_bytes;
-	}
-	if (object_bytes >= LARGE_OBJECT_BYTES) {
-		__u64 repaid = thread->advanced_bytes < thread->pending_bytes
-				       ? thread->advanced_bytes
-				       : thread->pending_bytes;
+/* The bytes that an object which a TLAB could hold stands for. There may be none. */
+static __always_inline __u64 bytes_for(struct target_slot *target, struct allocating_thread *thread,
+				       const struct slow_allocation *object)
+{
+	__u64 bytes = 0, owed, repaid;
 
-		thread->advanced_bytes -= repaid;
-		bytes -= repaid;
+	thread->pending_bytes += object->bytes;
+	if (!thread->tlab_is_sampled) {
+		/*
+		 * With all of its part beyond the end, a large object would weigh too much where
+		 * such are rare; with none, too little where they are most. Half is left for the next.
+		 */
+		__u64 room = room_bytes(layout_of(target), object);
+		__u64 beyond = object->bytes > room ? (object->bytes - room) / 2 : 0;
+
+		bytes = thread->pending_bytes - beyond;
+		thread->pending_bytes = beyond;
+		thread->tlab_is_sampled = true;
 	}
-	thread->tlab_is_sampled = true;
-	thread->pending_bytes = 0;
-	return bytes;
+	if (object->bytes < LARGE_OBJECT_BYTES)
+		return bytes;
+	/* A large one stands for itself at least. Later large ones then stand for that much less. */
+	owed = thread->advanced_bytes + object->bytes;
+	repaid = owed < bytes ? owed : bytes;
+	thread->advanced_bytes = owed - repaid;
+	return object->bytes + bytes - repaid;
 }
 
 static __always_inline void describe(struct allocation_event *sample,
@@ -171,7 +183,14 @@ static __always_inline int on_allocation(struct target_slot *target,
 	desired_bytes = WORD_BYTES *
 			read_user_u64(object->java_thread + layout_of(target)->tlab_desired_words);
 	catch_up(target, thread, object, desired_bytes);
-	bytes = object->bytes >= desired_bytes ? object->bytes : bytes_for(thread, object->bytes);
+	/* Just below that size, it fits only in a TLAB that is all but empty. */
+	if (object->bytes >= desired_bytes - desired_bytes / 16) {
+		bytes = object->bytes;
+	} else {
+		bytes = bytes_for(target, thread, object);
+		if (object->bytes >= desired_bytes / 3)
+			__sync_fetch_and_add(&target->sampler.uncertain_bytes, bytes);
+	}
 	if (object->new_tlab_bytes) {
 		thread->tlab_bytes = object->new_tlab_bytes;
 		thread->tlab_is_sampled = false;

@@ -1,5 +1,6 @@
 #include "output/text/text.h"
 
+#include "output/text/classes.h"
 #include "output/text/description.h"
 #include "output/text/event.h"
 #include "output/text/findings.h"
@@ -34,6 +35,9 @@ void text_lines(const struct style *style, const struct record *record, GString 
 		break;
 	case RECORD_ROOTS:
 		text_roots(&writer, record);
+		break;
+	case RECORD_HEAP:
+		text_classes(&writer, record);
 		break;
 	case RECORD_FINDING:
 		text_finding(&writer, record);

@@ -4,6 +4,7 @@
 #include "inject/jvm_attach.h"
 #include "inject/placed_file.h"
 #include "runtime/hotspot/agent.h"
+#include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/startup.h"
 
 #include <gctrace/translate.h>
@@ -13,8 +14,6 @@
 #define STARTING_FOR_AT_MOST_NS (5 * NS_PER_S)
 #define LOOK_EVERY_US 20000
 #define OPTIONS_VARIABLE "JAVA_TOOL_OPTIONS"
-
-extern const struct runtime hotspot_runtime;
 
 /* One thing to ask of the agent, and its answer. */
 struct request {
@@ -44,18 +43,11 @@ static char *own_agent(struct error *err)
 
 struct instance *agent_host(const GPtrArray *instances, struct error *err)
 {
-	for (guint i = 0; i < instances->len; i++)
-		if (((struct instance *)instances->pdata[i])->runtime == &hotspot_runtime)
-			return instances->pdata[i];
-	fail(err, "the agent can be loaded only into a HotSpot JVM, and this is none");
-	return NULL;
-}
+	struct instance *jvm = jvm_among(instances);
 
-static bool flag_is(const struct jvm *jvm, const char *name, bool wanted)
-{
-	uint64_t value;
-
-	return vmstructs_flag(jvm->structs, name, &value) && !!value == wanted;
+	if (!jvm)
+		fail(err, "the agent can be loaded only into a HotSpot JVM, and this is none");
+	return jvm;
 }
 
 bool agent_can_load(const struct instance *host, struct error *err)
@@ -66,15 +58,15 @@ bool agent_can_load(const struct instance *host, struct error *err)
 
 	if (!agent)
 		return false;
-	if (flag_is(jvm, "DisableAttachMechanism", true))
+	if (vmstructs_flag_is(jvm->structs, "DisableAttachMechanism", true))
 		return fail(
 			err,
 			"it runs with -XX:+DisableAttachMechanism; restart it with -agentpath:%s",
 			agent);
-	if (flag_is(jvm, "EnableDynamicAgentLoading", false))
+	if (vmstructs_flag_is(jvm->structs, "EnableDynamicAgentLoading", false))
 		return fail(err,
 			    "it refuses agents; restart it with -XX:+EnableDynamicAgentLoading");
-	if (!flag_is(jvm, "DisableAttachMechanism", false))
+	if (!vmstructs_flag_is(jvm->structs, "DisableAttachMechanism", false))
 		return fail(err, "cannot read its flags, to see whether it allows attaching");
 	for (; !startup_is_over(jvm); g_usleep(LOOK_EVERY_US)) {
 		if (process_exited(jvm->process))
@@ -83,7 +75,7 @@ bool agent_can_load(const struct instance *host, struct error *err)
 			return fail(err,
 				    "the JVM has not finished starting; try again when it has");
 	}
-	return jvm_attach_check(jvm->process, flag_is(jvm, "ReduceSignalUsage", false), err);
+	return jvm_attach_check(jvm->process, vmstructs_flag_is(jvm->structs, "ReduceSignalUsage", false), err);
 }
 
 static bool take_answer(const struct agent_state *state, struct request *request)

@@ -116,3 +116,14 @@ enum presence jvm_recognise(struct instance *instance, const GPtrArray *mappings
 	find_command(instance, jvm);
 	return RUNTIME_READY;
 }
+
+struct instance *jvm_among(const GPtrArray *instances)
+{
+	for (guint i = 0; i < instances->len; i++) {
+		struct instance *instance = instances->pdata[i];
+
+		if (instance->runtime->recognise == jvm_recognise)
+			return instance;
+	}
+	return NULL;
+}

@@ -7,5 +7,7 @@
 /* Leaves a struct jvm as the instance's state. */
 enum presence jvm_recognise(struct instance *instance, const GPtrArray *mappings,
 			    struct error *err);
+/* The HotSpot JVM among a process's instances, or NULL. */
+struct instance *jvm_among(const GPtrArray *instances);
 
 #endif

@@ -28,26 +28,20 @@ struct samples {
 	bool refills_unseen;
 };
 
-static bool flag_is_on(const struct jvm *jvm, const char *name)
-{
-	uint64_t value;
-
-	return vmstructs_flag(jvm->structs, name, &value) && value;
-}
-
 static bool find_layout(const struct jvm *jvm, struct hotspot_samples *found, struct error *err)
 {
-	uint64_t allocated, tlab, start, top, desired;
+	uint64_t allocated, tlab, start, top, end, desired;
 	const struct wanted_field fields[] = {
 		{ "Thread::_allocated_bytes", &allocated },
 		{ "Thread::_tlab", &tlab },
 		{ "ThreadLocalAllocBuffer::_start", &start },
 		{ "ThreadLocalAllocBuffer::_top", &top },
+		{ "ThreadLocalAllocBuffer::_end", &end },
 		{ "ThreadLocalAllocBuffer::_desired_size", &desired },
 		{ 0 },
 	};
 
-	if (!flag_is_on(jvm, "UseTLAB"))
+	if (vmstructs_flag_is(jvm->structs, "UseTLAB", false))
 		return fail(err, "with -XX:-UseTLAB every allocation would hit a probe, and slow "
 				 "the program tenfold; remove that flag");
 	if (!vmstructs_fields(jvm->structs, fields, err))
@@ -55,6 +49,7 @@ static bool find_layout(const struct jvm *jvm, struct hotspot_samples *found, st
 	*found = (struct hotspot_samples){ .allocated_bytes = allocated,
 					   .tlab_start = tlab + start,
 					   .tlab_top = tlab + top,
+.tlab_end = tlab + end,
 					   .tlab_desired_words = tlab + desired };
 	return true;
 }

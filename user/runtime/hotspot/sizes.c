@@ -50,20 +50,6 @@ static const struct size_row {
 	{ "thread stack", "-Xss", .flag = "ThreadStackSize", .shift = 10 },
 };
 
-static bool is_on(const struct jvm *jvm, const char *flag)
-{
-	uint64_t on;
-
-	return vmstructs_flag(jvm->structs, flag, &on) && on;
-}
-
-static bool is_off(const struct jvm *jvm, const char *flag)
-{
-	uint64_t on;
-
-	return vmstructs_flag(jvm->structs, flag, &on) && !on;
-}
-
 /* 0 if the row does not apply, or the JVM leaves the size to the system. */
 static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 {
@@ -71,8 +57,8 @@ static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 	uint64_t value, less = 0;
 
 	if ((row->collectors && !(row->collectors >> jvm->collector & 1)) ||
-	    (row->needs_flag && !is_on(jvm, row->needs_flag)) ||
-	    (row->unless_off && is_off(jvm, row->unless_off)) ||
+	    (row->needs_flag && !vmstructs_flag_is(structs, row->needs_flag, true)) ||
+	    (row->unless_off && vmstructs_flag_is(structs, row->unless_off, false)) ||
 	    (row->only_if_set && !vmstructs_flag_is_set(structs, row->flag)))
 		return 0;
 	if (row->static_field)
@@ -87,7 +73,7 @@ static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 /* No flag holds the size that the JVM chose. */
 static uint64_t large_page_bytes(const struct jvm *jvm)
 {
-	if (!is_on(jvm, "UseLargePages") && !is_on(jvm, "UseTransparentHugePages"))
+	if (!vmstructs_flag_is(jvm->structs, "UseLargePages", true) && !vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true))
 		return 0;
 
 	g_autoptr(symbols_t) symbols = symbols_load_mapped(jvm->image, jvm->process, NULL);
@@ -109,7 +95,7 @@ void sizes_describe(const struct jvm *jvm, struct record *record)
 		add_size(record, rows[i].name, rows[i].option, bytes_of(jvm, &rows[i]));
 	add_size(record, "page", NULL, (uint64_t)sysconf(_SC_PAGESIZE));
 	add_size(record, "large page",
-		 is_on(jvm, "UseTransparentHugePages") ? "-XX:+UseTransparentHugePages"
+		 vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true) ? "-XX:+UseTransparentHugePages"
 						       : "-XX:LargePageSizeInBytes",
 		 large_page_bytes(jvm));
 }

@@ -315,6 +315,13 @@ bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t 
 	       process_read(structs->process, address, out, size);
 }
 
+bool vmstructs_flag_is(const struct vmstructs *structs, const char *name, bool wanted)
+{
+	uint64_t value;
+
+	return vmstructs_flag(structs, name, &value) && (value != 0) == wanted;
+}
+
 bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name)
 {
 	uint64_t origin;

@@ -26,6 +26,8 @@ bool vmstructs_static(const struct vmstructs *structs, const char *key, void *ou
 char *vmstructs_static_text(const struct vmstructs *structs, const char *key, size_t limit);
 /* The present value of a bool or integer flag, such as "MaxHeapSize". */
 bool vmstructs_flag(const struct vmstructs *structs, const char *name, uint64_t *out);
+/* Whether the JVM has a bool flag, and it has this value. */
+bool vmstructs_flag_is(const struct vmstructs *structs, const char *name, bool wanted);
 /* Whether the user or the JVM's ergonomics gave it a value, as for those in `jcmd VM.flags`. */
 bool vmstructs_flag_is_set(const struct vmstructs *structs, const char *name);
 /* Whether the user did. */
