@@ -1,7 +1,7 @@
 #include "runtime/hotspot/heap/regions.h"
 
 /* ZGC's largest table. */
-#define MAX_REGIONS (1 << 23)
+#define MAX_REGIONS (1 << 25)
 #define POINTERS_AT_ONCE 8192
 /* JDK 11's ZGC keeps a flag in it. */
 #define POINTER_TAG UINT64_C(1)

@@ -158,7 +158,7 @@ struct record *heap_walk(const struct heap_layout *layout, const struct walk_opt
 		fail(err, "the process has exited");
 	else if (is_cancelled)
 		fail(err, "interrupted");
-	else if (!record->heap.classes.count && record->heap.skipped_bytes.value)
+	else if (!record->heap.classes.count)
 		fail(err, "no object in its heap could be read");
 	else {
 		record->pid = known((uint64_t)process_pid(layout->process));

@@ -82,7 +82,8 @@ bool z_pages_find(const struct jvm *jvm, struct heap_layout *layout)
 	layout->is_concurrent = true;
 	layout->describe = describe;
 	layout->table_at = object_word(jvm, map);
-	layout->region_count = (layout->address_mask + 1) >> GRANULE_SHIFT;
+	/* Since JDK 12 the table begins with its size. */
+	layout->region_count = map > table ? object_word(jvm, table) : (layout->address_mask + 1) >> GRANULE_SHIFT;
 	layout->medium_alignment_shift =
 		medium_alignment_shift(jvm->jdk == 11 ? UINT64_MAX : layout->max_bytes);
 	fields->kind = z_field(jvm, letter, 0, "?Page::_type");
