@@ -20,7 +20,6 @@ static const struct profile profiles[] = {
 		/* Metaspace, code, stacks, buffers and the collector's own tables. */
 		.native_share = 0.25,
 		.native_bytes = 128 * MIB,
-		.to_see_the_heap = "jcmd PID GC.class_histogram, which stops the JVM while it runs",
 	},
 	{
 		"go",

@@ -137,11 +137,19 @@ void advise_larger_heap(const struct subject *subject, struct draft *draft)
 			 profile->heap_option, wanted / MIB, profile->heap_unit);
 }
 
-void advise_heap_inspection(const struct subject *subject, struct draft *draft, const char *lead)
+void advise_heap_inspection(const struct subject *subject, struct draft *draft, const char *lead,
+			    bool for_growth)
 {
-	g_autoptr(GString) how = g_string_new(subject->profile->to_see_the_heap);
-	g_autofree char *pid = g_strdup_printf("%" PRIu64, subject->pid);
+	const char *how = subject->profile->to_see_the_heap;
 
-	g_string_replace(how, "PID", pid, 1);
-	sentence(draft->remedy, "%s%s%s.", lead, how->len ? " with " : "", how->str);
+	if (subject->profile->family != FAMILY_HOTSPOT)
+		sentence(draft->remedy, "%s%s%s%s.", lead, how ? " with " : "", how ?: "",
+			 for_growth ? ", by looking twice" : "");
+	else if (uses(subject, "CMS")) /* whose heap `gctrace heap` cannot read */
+		sentence(draft->remedy,
+			 "%s with jcmd %" PRIu64 " GC.class_histogram, which stops the JVM while it runs.",
+			 lead, subject->pid);
+	else
+		sentence(draft->remedy, "%s: gctrace heap -p %" PRIu64 "%s", lead, subject->pid,
+			 for_growth ? " -i 30s" : "");
 }

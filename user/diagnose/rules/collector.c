@@ -103,6 +103,7 @@ void allocations_stall(const struct subject *subject, struct draft *draft)
 		    uses(subject, "ZGC") ? "Allocation Stall" : "Allocation Failure");
 	describe_headroom(subject, draft);
 	advise_on_concurrent(subject, draft);
+	advise_on_allocations(subject, draft, 0);
 }
 
 /* A sum over many threads is weighed against all the time that the process had a CPU. */
@@ -135,6 +136,7 @@ void allocations_are_paced(const struct subject *subject, struct draft *draft)
 	add_threads(subject, draft->evidence, "Held up:", COUNT_STALLED, "Pacing");
 	describe_headroom(subject, draft);
 	advise_on_concurrent(subject, draft);
+	advise_on_allocations(subject, draft, 0);
 }
 
 static void advise_on_jvm(const struct subject *subject, struct draft *draft, bool pauses_are_long)
@@ -229,4 +231,5 @@ void gc_takes_too_long(const struct subject *subject, struct draft *draft)
 			 TIME(subject->totals[TOTAL_FULL].ns));
 	describe_headroom(subject, draft);
 	advise_on_overhead(subject, draft, pauses_are_long);
+	advise_on_allocations(subject, draft, 0);
 }

@@ -130,7 +130,8 @@ void heap_is_full(const struct subject *subject, struct draft *draft)
 		return;
 	describe_full_heap(subject, draft, is_full ? live : highest, stalls.ns);
 	advise_larger_heap(subject, draft);
-	advise_heap_inspection(subject, draft, "Or see what holds the memory");
+	name_top_site(subject, draft, 0);
+	advise_heap_inspection(subject, draft, "See what holds the memory", false);
 }
 
 static bool is_large_enough(const struct subject *subject, const struct trend *trend)
@@ -227,8 +228,8 @@ void live_set_grows(const struct subject *subject, struct draft *draft)
 		severity = SEVERITY_CRITICAL;
 	draft_holds(draft, severity, subject->totals[TOTAL_FULL].ns, "The live set keeps growing");
 	describe_leak(subject, draft, &trend, room, left_s);
-	advise_heap_inspection(subject, draft, "Look twice at what fills the heap");
-	sentence(draft->remedy,
-		 "Then bound or release what grew between the two. A larger heap "
-		 "only puts the end off, unless the program is still loading its data.");
+	sentence(draft->remedy, "Bound or release what grows. A larger heap only puts the end off, "
+				"unless the program is still loading its data.");
+	name_top_site(subject, draft, 0);
+	advise_heap_inspection(subject, draft, "See what grows", true);
 }

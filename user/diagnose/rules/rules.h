@@ -5,6 +5,7 @@
 #ifndef GCTRACE_DIAGNOSE_RULES_RULES_H
 #define GCTRACE_DIAGNOSE_RULES_RULES_H
 
+#include "diagnose/allocators.h"
 #include "diagnose/settings.h"
 
 typedef void rule_fn(const struct subject *subject, struct draft *draft);

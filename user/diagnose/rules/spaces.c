@@ -53,8 +53,9 @@ static void describe_humongous(const struct subject *subject, struct draft *draf
 		sentence(draft->remedy, "Reuse those arrays, or split them into smaller ones.%s",
 			 mean_bytes ? " No region that suits this heap is large enough for them."
 				    : "");
-	if (top->thread)
+	if (top->stack.count)
 		add_stack(subject, draft, top);
+	advise_on_allocations(subject, draft, MAX(in_use.value, MIB) / 2);
 }
 
 void humongous_objects_start_gcs(const struct subject *subject, struct draft *draft)
@@ -245,4 +246,5 @@ void garbage_is_promoted(const struct subject *subject, struct draft *draft)
 	sentence(draft->evidence, "Copying it, and %s to be rid of it, took %s.",
 		 COUNTED(old, "old collection"), PART_OF_TIME(subject, cost.ns));
 	advise_larger_young(subject, draft, live);
+	advise_on_allocations(subject, draft, 0);
 }

@@ -18,7 +18,7 @@ INCIDENTS = [
             "heap_full",
             f"jdk{major}-{collector}",
             java(major, collector, "-Xmx64m", "hoard=70"),
-            says=["still alive", "-Xmx"],
+            says=["still alive", "-Xmx", "gctrace heap -p "],
             fix=LARGER_HEAP if collector in ("G1", "Serial") else None,
         )
         for major, collector in [
@@ -32,8 +32,8 @@ INCIDENTS = [
             java(21, "G1", "-Xmx256m -XX:G1PeriodicGCInterval=250", "leak=12", seconds=5),
             java(21, "G1", "-Xmx256m -XX:G1PeriodicGCInterval=250", "cache=36", seconds=5),
         ),
-        says=["M/s", "is full in"],
-        fix="bound or release what grew",
+        says=["M/s", "is full in", "gctrace heap -p ", " -i 30s"],
+        fix="Bound or release what grows",
     ),
     Incident(
         "leak",
@@ -53,7 +53,8 @@ INCIDENTS = [
         "promotion",
         "Parallel",
         java(21, "Parallel", "-Xms300m -Xmx300m -Xmn12m -XX:+AlwaysPreTouch", "live=8 queue=6"),
-        says=["was promoted"],
+        says=["was promoted", "The top site is byte[] at Incident."],
+        options=["--alloc"],
         fix=r"-Xmn\d+m",
     ),
     Incident(
@@ -88,7 +89,7 @@ INCIDENTS = [
         "gc_overhead",
         "G1",
         java(21, "G1", "-Xms512m -Xmx512m -Xmn4m -XX:+AlwaysPreTouch", "queue=1 garbage=0"),
-        says=["Enlarge the young generation"],
+        says=["Enlarge the young generation", " --alloc -d 30s"],
         fix=r"-Xmn\d+m",
     ),
 ]

@@ -83,7 +83,7 @@ struct activity_layout {
 
 /* Offsets in a region's descriptor. A collector uses some of them. */
 struct region_fields {
-	uint64_t bottom, top, kind, version, marked_limit, parsable_bottom;
+	uint64_t bottom, top, kind, version, marked_limit, parsable_bottom, users;
 };
 
 #define MAX_VIEWS 3

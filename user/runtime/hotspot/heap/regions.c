@@ -9,7 +9,7 @@
 static uint64_t last_field(const struct region_fields *at)
 {
 	return MAX(MAX(MAX(at->bottom, at->top), MAX(at->kind, at->version)),
-		   MAX(at->marked_limit, at->parsable_bottom));
+		   MAX(MAX(at->marked_limit, at->parsable_bottom), at->users));
 }
 
 bool regions_fit(const struct heap_layout *layout)

@@ -49,7 +49,7 @@ bool shenandoah_regions_find(const struct jvm *jvm, struct heap_layout *layout)
 	if (!vmstructs_fields(jvm->structs, fields, NULL) ||
 	    !vmstructs_constants(jvm->structs, last_state, NULL) || pinned_cset != PINNED_CSET)
 		return false;
-	layout->inexact_because = "Shenandoah moves objects while the program runs";
+	layout->inexact_because = "Shenandoah" AS_IT_IS_CONCURRENT;
 	layout->is_concurrent = true;
 	layout->describe = describe;
 	layout->fields.version = end + EMPTY_TIME_AFTER_END;

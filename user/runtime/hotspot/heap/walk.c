@@ -8,8 +8,12 @@
 /* The first few end as soon as they lose eden, so that the next begins when that is nearly empty. */
 #define MAX_PASSES 12
 #define PASSES_THAT_NEED_YOUNG 4
-/* A pass that lacks more than this part of what is outside eden says less than an estimate. */
-#define MOST_SKIPPED_PART 10
+#define MAX_ESTIMATES 4
+/* A pass that lacks this much of what is outside eden is worth less than another try. */
+#define MOST_SKIPPED_SHARE 0.1
+
+#define NEVER_LEFT_ALONE \
+	"the collector never left the heap alone, so objects that it moved may be missed or counted twice"
 
 static const enum gctrace_pool pools[SPACE_UNDIVIDED] = {
 	[SPACE_HUMONGOUS] = GCTRACE_POOL_HUMONGOUS,
@@ -102,12 +106,22 @@ static double skipped_share(const struct pass *pass)
 	return used > 0 ? 1 - walked / used : 0;
 }
 
+static void keep_if_better(const struct pass *pass, const char *inexact_because,
+			   struct record **best, double *least_skipped)
+{
+	if (skipped_share(pass) >= *least_skipped)
+		return;
+	*least_skipped = skipped_share(pass);
+	record_free(*best);
+	*best = record_of(pass, inexact_because);
+}
+
 /* The best of a few exact passes, or NULL if none is good enough. */
 static struct record *walk_exactly(const struct heap_layout *layout,
 				   const struct walk_options *options, bool *is_cancelled)
 {
 	uint64_t deadline_ns = monotonic_ns() + options->patience_ns;
-	double least_skipped = 1.0 / MOST_SKIPPED_PART;
+	double least_skipped = MOST_SKIPPED_SHARE;
 	struct record *best = NULL;
 
 	for (int count = 0; count < MAX_PASSES && least_skipped > 0; count++) {
@@ -118,12 +132,8 @@ static struct record *walk_exactly(const struct heap_layout *layout,
 
 		if (first.in_pause || first.is_gone)
 			break;
-		if (pass_begin(pass, first) && pass_count_exactly(pass, count < PASSES_THAT_NEED_YOUNG && !is_late) &&
-		    skipped_share(pass) < least_skipped) {
-			least_skipped = skipped_share(pass);
-			record_free(best);
-			best = record_of(pass, NULL);
-		}
+		if (pass_begin(pass, first) && pass_count_exactly(pass, count < PASSES_THAT_NEED_YOUNG && !is_late))
+			keep_if_better(pass, NULL, &best, &least_skipped);
 		*is_cancelled = pass->is_cancelled;
 		if (pass->is_cancelled || pass->pause_goes_on || is_late)
 			break;
@@ -131,17 +141,26 @@ static struct record *walk_exactly(const struct heap_layout *layout,
 	return best;
 }
 
+/* A collector that runs beside the program may move most of the heap during one pass. */
 static struct record *estimate(const struct heap_layout *layout, const struct walk_options *options,
 			       bool *is_cancelled)
 {
-	g_autoptr(pass_t) pass = pass_new(layout, options);
+	uint64_t deadline_ns = monotonic_ns() + options->patience_ns;
+	double least_skipped = 2;
+	struct record *best = NULL;
 
-	pass_begin(pass, activity_read(layout));
-	pass_estimate(pass);
-	*is_cancelled = pass->is_cancelled;
-	return record_of(pass, layout->inexact_because
-				       ?: "the collector never left the heap alone, so objects that "
-					  "it moved may be missed or counted twice");
+	for (int count = 0; count < MAX_ESTIMATES && least_skipped >= MOST_SKIPPED_SHARE; count++) {
+		g_autoptr(pass_t) pass = pass_new(layout, options);
+		bool is_late = monotonic_ns() >= deadline_ns;
+
+		pass_begin(pass, activity_read(layout));
+		pass_estimate(pass);
+		keep_if_better(pass, layout->inexact_because ?: NEVER_LEFT_ALONE, &best, &least_skipped);
+		*is_cancelled = pass->is_cancelled;
+		if (pass->is_cancelled || is_late)
+			break;
+	}
+	return best;
 }
 
 struct record *heap_walk(const struct heap_layout *layout, const struct walk_options *options,

@@ -34,6 +34,9 @@ static bool describe(const struct heap_layout *layout, const uint8_t *descriptor
 		region->space = SPACE_OLD;
 	else
 		region->space = type[AGE_AFTER_TYPE] ? SPACE_SURVIVOR : SPACE_EDEN;
+	/* JDK 11 keeps a page in the table after it has been freed. */
+	if (layout->fields.users && !REGION_FIELD(layout, descriptor, users, sizeof(uint32_t)))
+		return false;
 	/* A page is in the table for each of its granules. */
 	return *type <= PAGE_LARGE && region->bottom == (uint64_t)region->index << GRANULE_SHIFT;
 }
@@ -78,7 +81,7 @@ bool z_pages_find(const struct jvm *jvm, struct heap_layout *layout)
 	struct region_fields *fields = &layout->fields;
 
 	find_views(jvm, letter, layout);
-	layout->inexact_because = "ZGC moves objects while the program runs";
+	layout->inexact_because = "ZGC" AS_IT_IS_CONCURRENT;
 	layout->is_concurrent = true;
 	layout->describe = describe;
 	layout->table_at = object_word(jvm, map);
@@ -91,5 +94,7 @@ bool z_pages_find(const struct jvm *jvm, struct heap_layout *layout)
 	/* JDK 11 has these two in the same places, and does not list them. */
 	fields->top = z_field(jvm, letter, 0, "?Page::_top") ?: fields->bottom + 2 * WORD_BYTES;
 	fields->version = z_field(jvm, letter, 0, "?Page::_seqnum") ?: sizeof(uint32_t);
+	if (jvm->jdk == 11) /* `_refcount` */
+		fields->users = FIELD(jvm, 0, "ZPage::_forwarding") - WORD_BYTES;
 	return layout->table_at && fields->bottom && regions_fit(layout);
 }
