@@ -10,8 +10,8 @@ enum event_type {
 	EVENT_STALL,
 	EVENT_STATUS,
 	EVENT_COMPILE,
-	EVENT_ADAPTER,	  /* from an adapter to its own module */
-	EVENT_STACK,	  /* the same, with a copy of a stack that the module unwinds */
+	EVENT_ADAPTER, /* from an adapter to its own module */
+	EVENT_STACK,   /* the same, with a copy of a stack that the module unwinds */
 	EVENT_ALLOCATION,
 	EVENT_OPEN_PAUSE, /* made in user space, as the others that are `unfinished` */
 };

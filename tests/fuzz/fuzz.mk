@@ -13,7 +13,7 @@ FUZZ_UNUSED  := $(foreach part,cli inject serve session trace,user/$(part)/%) \
 	$(patsubst %,user/runtime/%/%,cpython node openj9 provider ruby) \
 	$(patsubst %,user/runtime/hotspot/%.c,agent agent_load gc_plan hotspot jit safepoint)
 FUZZ_SOURCES := $(filter-out $(FUZZ_UNUSED),$(USER_SOURCES)) $(TRANSLATE_SOURCES) \
-	user/serve/request.c tests/fuzz/support.c
+	user/serve/request.c tests/fuzz/support.c tests/unit/fake_heap.c
 FUZZ_FLAGS   := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FUZZ_CPPFLAGS = -DFUZZ_BUILD='"$(abspath $(FUZZ))"'
 
@@ -39,6 +39,7 @@ $(FUZZ_ALL:%=$(FUZZ)/fuzz_%): $(FUZZ)/fuzz_%: $(FUZZ)/tests/fuzz/fuzz_%.o $(FUZZ
 		$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -o $@
 
 FUZZ_WRAPS_hotspot := image_open process_read process_read_text
+FUZZ_RUNS_heap     := 5000
 FUZZ_RUNS_hotspot  := 4000
 FUZZ_RUNS_log      := 3000
 
@@ -65,6 +66,10 @@ $(FUZZ)/seeds/control:
 	printf '%s\0' status > $@/status
 	printf '%s\0' log off > $@/off
 	printf '%s\0' log on json 1000 100 /var/log gc-%pid-%Y.%seq.jsonl 5 1000 65536 > $@/on
+
+$(FUZZ)/seeds/heap:
+	@mkdir -p $@
+	head -c 7400 /dev/zero > $@/sound
 
 $(FUZZ)/seeds/pclntab: tests/fuzz/seeds/pclntab.s
 	@mkdir -p $@

@@ -73,15 +73,17 @@ static void set_up(void)
 	g_assert(image_read(library, text_at, memory + (text_at - memory_at), size));
 }
 
-static void walk_stack(const struct jvm *jvm)
+static void walk_stack(const struct planning *planning)
 {
-	g_autoptr(unwinder_t) unwinder = unwinder_new(jvm, NULL);
-	struct stack_event copy;
+	g_autoptr(unwinder_t) unwinder =
+		unwinder_new(planning, &planning->state->stacks.thread, NULL);
+	g_auto(peek_t) peek = peek_begin(self);
+	struct stack_copy copy;
 
 	if (!unwinder || !read_memory(self, symbols_address(symbols, "stack"), &copy, sizeof(copy)))
 		return;
 
-	g_autoptr(GPtrArray) frames = unwind(unwinder, &copy, sizeof(copy.bytes));
+	g_autoptr(GPtrArray) frames = unwind(unwinder, &peek, &copy);
 
 	for (guint i = 0; i < frames->len; i++)
 		g_assert(g_utf8_validate(frames->pdata[i], -1, NULL));
@@ -106,7 +108,7 @@ static void use(struct jvm *jvm)
 	gc_find_thread_counters(&planning);
 	shenandoah_schemes[0].find_evacuation(&planning);
 	shenandoah_schemes[0].find_live_set(&planning);
-	walk_stack(jvm);
+	walk_stack(&planning);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size G_GNUC_UNUSED,

@@ -74,3 +74,15 @@ def test_a_cgroup_v2_quota_gets_its_verdict(lab):
 
     waits = assert_verdict([pause for pause in tracer.pauses() if pause["gc"]], "throttled")
     assert {(wait["cgroup"], wait["quota_us"]) for wait in waits} == {(group.name, 20_000)}
+
+
+def test_allocations_are_sampled_and_the_heap_is_read(lab):
+    jvm = lab.jvm(jdks.by_major(17), flags=FLAGS)
+    tracer = lab.trace(jvm, "--alloc", "--no-why")
+    jvm.send("retain 20")
+    tracer.stop()
+    (heap,) = lab.run("heap", "-p", jvm.pid, "--json").records()
+
+    top = tracer.summary()["allocations"][0]
+    assert top["class"] == "byte[]" and top["stack"][0].startswith("Driven.run(")
+    assert heap["classes"][0]["name"] == "byte[]" and heap["classes"][0]["bytes"] > 20 << 20

@@ -149,7 +149,7 @@ static void the_region_size_is_one_that_helps_and_exists(void **state G_GNUC_UNU
 {
 	CHECK_CASES(
 		CASE("humongous", WARNING, REGIONS(1M), HUMONGOUS(50, 2s, 0) OF_SIZE(1.9M),
-		     .says = "RegionSize=4m|Thread \"upload\"|--stacks"),
+		     .says = "RegionSize=4m|Thread \"upload\"|--alloc"),
 		CASE("humongous", WARNING, REGIONS(1M), HUMONGOUS(50, 2s, 0) OF_SIZE(2M), .says = "RegionSize=8m"),
 		CASE("humongous", WARNING, REGIONS(1M), HUMONGOUS(50, 2s, 0) OF_SIZE(8M), .never_says = "-XX:"),
 		CASE("humongous", WARNING, REGIONS(4M) "'heap_max_bytes':8000M,",
@@ -199,6 +199,44 @@ static void promotion_needs_proof_that_it_died(void **state G_GNUC_UNUSED)
 }
 /* clang-format on */
 
+/* clang-format off */
+#define SITE(class, bytes, largest, ...) \
+	"{'class':'" class "','bytes':" #bytes ",'largest_bytes':" #largest ",'stack':[" __VA_ARGS__ "]},"
+#define SAMPLED "'unsampled_bytes':0,'allocations':[" \
+	SITE("long[]", 350M, 100, "'app.Sum.of(Sum.java:1)'") \
+	SITE("byte[]", 300M, 100, "'java.util.Arrays.copyOf(Arrays.java:2)','app.Page.add(Page.java:3)'") \
+	SITE("byte[]", 250M, 100, "'java.lang.String.concat(String.java:4)','app.Page.add(Page.java:3)'") \
+	SITE("int[]", 100M, 1M, "'app.Image.load(Image.java:5)'") "],"
+#define TOP_SITE "byte[] at app.Page.add(Page.java:3), with 55% of all bytes"
+#define OVERHEAD LIVE(100M) HISTOGRAMS(GC_PAUSES(500, 30s, 100ms))
+#define LEAKING "100 120 140 160 180 200 220 240 260"
+/* clang-format on */
+
+static void a_remedy_gives_the_next_command_or_the_top_site(void **state G_GNUC_UNUSED)
+{
+	CHECK_CASES(
+		CASE("heap_full", CRITICAL, .summary = LIVE(900M) THRASHING,
+		     .says = "gctrace heap -p ", .never_says = "top site"),
+		CASE("heap_full", CRITICAL, .summary = LIVE(900M) THRASHING SAMPLED,
+		     .says = "gctrace heap -p |" TOP_SITE),
+		CASE("heap_full", CRITICAL, USES("CMS"), LIVE(900M) THRASHING,
+		     .says = "GC.class_histogram, which stops", .never_says = "gctrace heap"),
+		CASE("leak", CRITICAL, .summary = SAMPLED, .live_set = LEAKING,
+		     .says = "gctrace heap -p | -i 30s|" TOP_SITE),
+		CASE("humongous", WARNING, REGIONS(1M), HUMONGOUS(60, 2s, 40),
+		     .says = " --alloc -d 30s"),
+		CASE("humongous", WARNING, REGIONS(1M), HUMONGOUS(60, 2s, 40) SAMPLED,
+		     .says = "int[] at app.Image.load(Image.java:5)", .never_says = "--alloc"),
+		CASE("promotion", WARNING, .summary = PROMOTED(900M, 2000M, 5, 20s),
+		     .says = " --alloc -d 30s"),
+		CASE("promotion", WARNING, .summary = PROMOTED(900M, 2000M, 5, 20s) SAMPLED,
+		     .says = TOP_SITE),
+		CASE("gc_overhead", WARNING, .summary = OVERHEAD, .says = " --alloc -d 30s"),
+		CASE("gc_overhead", WARNING, .summary = OVERHEAD SAMPLED, .says = TOP_SITE,
+		     .never_says = "--alloc"),
+		CASE("gc_overhead", WARNING, RUNTIME("node"), OVERHEAD, .never_says = "--alloc"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -213,6 +251,7 @@ int main(void)
 		cmocka_unit_test(metaspace_is_no_finding_at_a_start),
 		cmocka_unit_test(evacuation_failures_are_weighed_by_their_cost),
 		cmocka_unit_test(promotion_needs_proof_that_it_died),
+		cmocka_unit_test(a_remedy_gives_the_next_command_or_the_top_site),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

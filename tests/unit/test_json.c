@@ -44,6 +44,9 @@ static void fill(struct record *record, const struct field *fields, char *base, 
 			for (size_t i = 0; i < MAX(field->size, 1); i++)
 				((struct maybe *)member)[i] = known(1234567891 * ++*next);
 			continue;
+		case FIELD_SIGNED:
+			*(struct maybe *)member = known(-++*next);
+			continue;
 		case FIELD_BOOL:
 		case FIELD_MARK:
 			*(bool *)member = true;
@@ -246,6 +249,7 @@ static void check_section(const char *manual, const char *name, const struct fie
 	static const char *const words[] = {
 		[FIELD_TEXT] = "string",
 		[FIELD_NUMBER] = "number",
+		[FIELD_SIGNED] = "signed number",
 		[FIELD_TIME] = "time",
 		[FIELD_BOOL] = "boolean",
 		[FIELD_MARK] = "mark",

@@ -91,8 +91,9 @@ static struct walked *walked_open(pid_t pid, struct error *err)
 
 	if (!layout)
 		return NULL;
-	return g_memdup2(&(struct walked){ instance_ref(instance), layout, heap_growth_new(), false },
-			 sizeof(struct walked));
+	return g_memdup2(
+		&(struct walked){ instance_ref(instance), layout, heap_growth_new(), false },
+		sizeof(struct walked));
 }
 
 static void on_signal(int signal_number G_GNUC_UNUSED)
@@ -168,7 +169,8 @@ static bool all_have_exited(const GPtrArray *heaps)
 
 static void sleep_until(uint64_t ns, const GPtrArray *heaps)
 {
-	for (uint64_t now_ns; !interrupted && !all_have_exited(heaps) && (now_ns = monotonic_ns()) < ns;)
+	for (uint64_t now_ns;
+	     !interrupted && !all_have_exited(heaps) && (now_ns = monotonic_ns()) < ns;)
 		g_usleep(MIN(ns - now_ns, LOOK_EVERY_NS) / NS_PER_US);
 }
 

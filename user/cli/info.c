@@ -21,7 +21,9 @@ static const struct usage usage = {
 
 int info_command(int argc, char **argv)
 {
-	const struct trace_options everything = { .why = true, .jit = true, .stacks = true, .alloc = true };
+	const struct trace_options everything = {
+		.why = true, .jit = true, .stacks = true, .alloc = true
+	};
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	g_autoptr(GPtrArray) found = instances_new();
 	g_autoptr(GPtrArray) records = records_new();

@@ -164,15 +164,18 @@ static bool check_outputs(char *const *inputs)
 		const char *option;
 		const char *path;
 	} outputs[] = {
-		{ "--html", given->html }, { "--trace", given->trace }, { "--folded", given->folded },
+		{ "--html", given->html },
+		{ "--trace", given->trace },
+		{ "--folded", given->folded },
 	};
 	struct error err;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
 		for (size_t j = i + 1; outputs[i].path && j < G_N_ELEMENTS(outputs); j++)
-			if (outputs[j].path && outputs_are_one_file(outputs[i].path, outputs[j].path))
-				return usage_error("%s and %s name the same file", outputs[i].option,
-						   outputs[j].option);
+			if (outputs[j].path &&
+			    outputs_are_one_file(outputs[i].path, outputs[j].path))
+				return usage_error("%s and %s name the same file",
+						   outputs[i].option, outputs[j].option);
 		if (outputs[i].path && !output_check(outputs[i].path, inputs, &err))
 			return usage_error("%s", err.text);
 	}
@@ -204,7 +207,8 @@ int report_command(int argc, char **argv)
 
 	if (!targets)
 		say("%s", err.text);
-	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace) && !output_is_stdout(given->folded))
+	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace) &&
+		 !output_is_stdout(given->folded))
 		status = print_targets(targets);
 	report_free(report);
 	if (spool)

@@ -19,7 +19,9 @@ bool trace_options_given(const struct options *given, struct trace_options *out)
 	};
 	if (given->pauses_only && (given->jit || given->stacks || given->alloc))
 		return usage_error("--pauses-only traces nothing else, so it cannot go with %s",
-				   given->jit ? "--jit" : given->stacks ? "--stacks" : "--alloc");
+				   given->jit	   ? "--jit"
+				   : given->stacks ? "--stacks"
+						   : "--alloc");
 	return parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
 }
 

@@ -55,9 +55,11 @@ void advise_on_allocations(const struct subject *subject, struct draft *draft,
 	bool was_tried = subject->summary->allocations.unsampled_bytes.known;
 
 	for (size_t i = 0; i < subject->about->unavailable.count; i++)
-		was_tried |= !g_strcmp0(subject->about->unavailable.items[i].feature, ALLOC_FEATURE);
+		was_tried |=
+			!g_strcmp0(subject->about->unavailable.items[i].feature, ALLOC_FEATURE);
 	if (!name_top_site(subject, draft, least_object_bytes) && !was_tried &&
 	    subject->profile->family == FAMILY_HOTSPOT)
-		sentence(draft->remedy, "To see who allocates: gctrace -p %" PRIu64 " --alloc -d 30s",
+		sentence(draft->remedy,
+			 "To see who allocates: gctrace -p %" PRIu64 " --alloc -d 30s",
 			 subject->pid);
 }

@@ -147,7 +147,8 @@ void advise_heap_inspection(const struct subject *subject, struct draft *draft, 
 			 for_growth ? ", by looking twice" : "");
 	else if (uses(subject, "CMS")) /* whose heap `gctrace heap` cannot read */
 		sentence(draft->remedy,
-			 "%s with jcmd %" PRIu64 " GC.class_histogram, which stops the JVM while it runs.",
+			 "%s with jcmd %" PRIu64
+			 " GC.class_histogram, which stops the JVM while it runs.",
 			 lead, subject->pid);
 	else
 		sentence(draft->remedy, "%s: gctrace heap -p %" PRIu64 "%s", lead, subject->pid,

@@ -86,13 +86,15 @@ void heap_growth_measure(struct heap_growth *growth, struct record *walk)
 	for (size_t i = 0; i < heap->classes.count; i++) {
 		struct class_count *class = &heap->classes.items[i];
 		struct baseline none = { 0 };
-		struct baseline *first = g_hash_table_lookup(growth->baselines, class->name) ?: &none;
+		struct baseline *first =
+			g_hash_table_lookup(growth->baselines, class->name) ?: &none;
 
 		if (growth->has_collected && !had_collected)
 			add_first_survivors(first, class);
-		class->growth_bytes = known((uint64_t)(
-			heap->growth_includes_eden ? (int64_t) class->bytes.value - first->bytes
-						   : survived_bytes(class) - first->survived_bytes));
+		class->growth_bytes =
+			known((uint64_t)(heap->growth_includes_eden
+						 ? (int64_t) class->bytes.value - first->bytes
+						 : survived_bytes(class) - first->survived_bytes));
 	}
 }
 
@@ -122,7 +124,8 @@ void heap_keep_top(struct record *walk, size_t count)
 		add_up(&heap->instances, heap->classes.items[i].instances);
 		add_up(&heap->bytes, heap->classes.items[i].bytes);
 	}
-	qsort(heap->classes.items, heap->classes.count, sizeof(*heap->classes.items), class_growth_order);
+	qsort(heap->classes.items, heap->classes.count, sizeof(*heap->classes.items),
+	      class_growth_order);
 	heap->classes.count = MIN(heap->classes.count, count);
 	qsort(heap->classes.items, heap->classes.count, sizeof(*heap->classes.items), size_order);
 }

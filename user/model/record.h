@@ -285,7 +285,8 @@ struct class_histogram {
 	struct maybe instances;
 	struct maybe bytes;
 	LIST(struct class_count) classes; /* largest first */
-	uint64_t collections; /* the JVM's count so far, for model/heap_growth.h; no format has it */
+	uint64_t
+		collections; /* the JVM's count so far, for model/heap_growth.h; no format has it */
 };
 
 struct bucket {

@@ -245,7 +245,10 @@ static const struct field class_fields[] = {
 
 #define OWNER struct heap_space
 static const struct field space_fields[] = {
-	TEXT(name), NUMBER(walked_bytes), NUMBER(skipped_bytes), END,
+	TEXT(name),
+	NUMBER(walked_bytes),
+	NUMBER(skipped_bytes),
+	END,
 };
 #undef OWNER
 
@@ -324,10 +327,15 @@ static const struct field critical_fields[] = { TEXT(thread), NUMBER(count), END
 
 #define OWNER struct allocation
 static const struct field allocation_fields[] = {
-	TEXT(class), { FIELD(FIELD_TEXT_LIST, stack) }, NUMBER(bytes), NUMBER(samples), NUMBER(largest_bytes), END,
+	TEXT(class),	       { FIELD(FIELD_TEXT_LIST, stack) },
+	NUMBER(bytes),	       NUMBER(samples),
+	NUMBER(largest_bytes), END,
 };
 static const struct field allocating_thread_fields[] = {
-	TEXT(thread), NUMBER(bytes), NUMBER(samples), END,
+	TEXT(thread),
+	NUMBER(bytes),
+	NUMBER(samples),
+	END,
 };
 #undef OWNER
 
@@ -403,8 +411,10 @@ static const struct field summary_fields[] = {
 	TEXT(advice),
 	{ OBJECTS(histograms, histogram_fields), .even_if_empty = true },
 	{ OBJECTS(rankings, ranking_fields) },
-	{ AS("allocations", FIELD_OBJECT_LIST, allocations.sites), .size = sizeof(struct allocation), .fields = allocation_fields },
-	{ AS("allocating_threads", FIELD_OBJECT_LIST, allocations.threads), .size = sizeof(struct allocation), .fields = allocating_thread_fields },
+	{ AS("allocations", FIELD_OBJECT_LIST, allocations.sites),
+	  .size = sizeof(struct allocation), .fields = allocation_fields },
+	{ AS("allocating_threads", FIELD_OBJECT_LIST, allocations.threads),
+	  .size = sizeof(struct allocation), .fields = allocating_thread_fields },
 	{ AS("unsampled_bytes", FIELD_NUMBER, allocations.unsampled_bytes) },
 	{ AS("allocation_caveats", FIELD_TEXT_LIST, allocations.caveats) },
 	END,

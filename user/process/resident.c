@@ -94,10 +94,10 @@ static int compare_to_mapping(const void *key, const void *item)
 
 static bool read_from_file(const struct resident *reader, uint64_t address, void *out, size_t size)
 {
-	struct mapping **found = reader->files->len
-					 ? bsearch(&address, reader->files->pdata, reader->files->len,
-						   sizeof(gpointer), compare_to_mapping)
-					 : NULL;
+	struct mapping **found =
+		reader->files->len ? bsearch(&address, reader->files->pdata, reader->files->len,
+					     sizeof(gpointer), compare_to_mapping)
+				   : NULL;
 
 	if (!found)
 		return false;

@@ -108,7 +108,8 @@ bool instance_plan(struct instance *instance, const struct trace_options *option
 	if (!instance->runtime->plan(instance, options, instance->plan, err))
 		return false;
 	if (options->alloc && !instance->runtime->resolve_samples)
-		plan_unavailable(instance->plan, ALLOC_FEATURE, "only HotSpot's allocations are sampled");
+		plan_unavailable(instance->plan, ALLOC_FEATURE,
+				 "only HotSpot's allocations are sampled");
 	if (options->why)
 		plan_why(instance->plan);
 	return true;

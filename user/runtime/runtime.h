@@ -84,8 +84,8 @@ struct runtime {
 
 	/*
 	 * Only these four may read the process or its files once it is traced. They are called in
-	 * other threads than the rest, and may change nothing that the rest use. The first three are
-	 * called one at a time.
+	 * other threads than the rest, and may change nothing that the rest use. The first three
+	 * are called one at a time.
 	 */
 
 	/* The words for a NAME_RUNTIME name, g_malloc()ed, or NULL. Asked once for each name. */

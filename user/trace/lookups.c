@@ -73,8 +73,8 @@ static void answer(void *data)
 		g_hash_table_iter_replace(
 			&iterator, runtime->name_of(batch->instance, GPOINTER_TO_SIZE(name)));
 	if (batch->stack_event)
-		batch->frames =
-			runtime->unwind(batch->instance, g_bytes_get_data(batch->stack_event, NULL));
+		batch->frames = runtime->unwind(batch->instance,
+						g_bytes_get_data(batch->stack_event, NULL));
 	if (batch->samples)
 		runtime->resolve_samples(batch->instance, batch->samples);
 }

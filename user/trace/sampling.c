@@ -127,8 +127,12 @@ void sampling_summarise(const struct sampling *sampling, const struct sampler *s
 		      (summary->summary.final ? sampling->received_bytes - sampling->counted_bytes
 					      : sampling->dropped_bytes));
 	if (sampler->uncertain_bytes > sampling->received_bytes / UNCERTAIN_PART)
-		allocations_add_caveat(summary, "much is in objects of over a third of a TLAB, whose share can be off by ten points");
+		allocations_add_caveat(
+			summary,
+			"much is in objects of over a third of a TLAB, whose share can be off by ten points");
 	if (sampler->hits / traced_s > COSTLY_HITS_PER_S)
-		allocations_add_caveat(summary, "its allocations hit the probes over " G_STRINGIFY(
-			COSTLY_HITS_PER_S) " times a second, which slows it; its TLABs are small");
+		allocations_add_caveat(
+			summary,
+			"its allocations hit the probes over " G_STRINGIFY(
+				COSTLY_HITS_PER_S) " times a second, which slows it; its TLABs are small");
 }

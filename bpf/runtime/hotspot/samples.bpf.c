@@ -4,9 +4,9 @@
  *
  * The first object that does not fit in a TLAB is the one that lies across its end, so its chance
  * of being that one goes with its size. It stands for all that its thread has allocated between
- * the last such end and this, which the thread's own counter tells. Later misfits of the same TLAB are no
- * such fair draw: only large objects miss the small room that is left. An object that no TLAB can
- * hold is always seen, and stands for itself.
+ * the last such end and this, which the thread's own counter tells. Later misfits of the same TLAB
+ * are no such fair draw: only large objects miss the small room that is left. An object that no
+ * TLAB can hold is always seen, and stands for itself.
  */
 #include "abi/hotspot.h"
 #include "core/sampler.h"
@@ -20,10 +20,10 @@
 struct allocating_thread {
 	__u32 target;
 	__u32 tlab_is_sampled;
-	__u64 java_thread;   /* a native thread may leave the JVM, and come back as another */
-	__u64 tlab_bytes;    /* of its latest */
-	__u64 counted_bytes; /* its counter at the last hit */
-	__u64 pending_bytes; /* that no sample stands for yet */
+	__u64 java_thread;    /* a native thread may leave the JVM, and come back as another */
+	__u64 tlab_bytes;     /* of its latest */
+	__u64 counted_bytes;  /* its counter at the last hit */
+	__u64 pending_bytes;  /* that no sample stands for yet */
 	__u64 advanced_bytes; /* see bytes_for() */
 };
 
@@ -101,7 +101,8 @@ static __always_inline __u64 bytes_for(struct target_slot *target, struct alloca
 	if (!thread->tlab_is_sampled) {
 		/*
 		 * With all of its part beyond the end, a large object would weigh too much where
-		 * such are rare; with none, too little where they are most. Half is left for the next.
+		 * such are rare; with none, too little where they are most. Half is left for the
+		 * next.
 		 */
 		__u64 room = room_bytes(layout_of(target), object);
 		__u64 beyond = object->bytes > room ? (object->bytes - room) / 2 : 0;
@@ -112,7 +113,8 @@ static __always_inline __u64 bytes_for(struct target_slot *target, struct alloca
 	}
 	if (object->bytes < LARGE_OBJECT_BYTES)
 		return bytes;
-	/* A large one stands for itself at least. Later large ones then stand for that much less. */
+	/* A large one stands for itself at least. Later large ones then stand for that much less.
+	 */
 	owed = thread->advanced_bytes + object->bytes;
 	repaid = owed < bytes ? owed : bytes;
 	thread->advanced_bytes = owed - repaid;

@@ -26,7 +26,8 @@ static __always_inline int send_stack(struct target_slot *target, struct stack_e
 	copy->header.start_ns = bpf_ktime_get_ns();
 	copy->header.duration_ns = UNKNOWN_NS;
 	/* Even with --summary: only user space can tell which stacks are the same. */
-	return event_send(target, EVENT_STACK, copy, offsetof(struct stack_event, stack.bytes) + size);
+	return event_send(target, EVENT_STACK, copy,
+			  offsetof(struct stack_event, stack.bytes) + size);
 }
 
 static __always_inline struct hotspot_stacks *stacks_of(struct target_slot *target)
@@ -86,8 +87,8 @@ int BPF_KPROBE(hotspot_trigger_stack, __u64 tracer __attribute__((unused)), __u3
 	struct target_slot *target = uprobe_target(ctx);
 
 	/* A concurrent cycle starts on another thread, whatever the VM thread is doing. */
-	if (!target || !stack_end(&stacks_of(target)->thread, read_user_u64(stacks_of(target)->vm_thread_at),
-				  PT_REGS_SP(ctx)))
+	if (!target || !stack_end(&stacks_of(target)->thread,
+				  read_user_u64(stacks_of(target)->vm_thread_at), PT_REGS_SP(ctx)))
 		return 0;
 	return copy_stack(target, STACK_OF_TRIGGER, HOTSPOT_NAME(GC_NAME_CAUSE, cause));
 }

@@ -32,15 +32,14 @@ static uint64_t code[3][16] = {
 };
 static uint64_t heap[] = { AT(code), AT(code[3]), WORDS(0), 0, 7 };
 
-/* As much of a struct stack_event as is used. */
+/* As much of a struct stack_copy as is used. */
 struct {
-	uint8_t head[offsetof(struct stack_event, top)];
-	uint64_t sp, pc, fp, address, words[20];
-} stack = { { 0 },
-	    0x1000,
+	uint64_t sp, pc, fp, address, size, words[20];
+} stack = { 0x1000,
 	    AT(code[2][14]),
 	    0,
 	    0x1000,
+	    sizeof(stack.words),
 	    { 0x1050, AT(code[0][2]), AT(constant[4]) + 2, [7] = AT(method), [10] = 0x1090,
 	      AT(code[1][2]), 0x1068 } };
 
@@ -121,6 +120,9 @@ static struct field {
 	{ "StubQueue", "_buffer_limit", 8 },
 	{ "StubRoutines", "_call_stub_return_address", WORDS(AT(code[1][2])) },
 	{ "JavaCallWrapper", "_anchor", 0 },
+	{ "JavaThread", "_stack_base", 0 },
+	{ "JavaThread", "_stack_size", 8 },
+	{ "JavaThread", "_anchor", 16 },
 	{ "JavaFrameAnchor", "_last_Java_sp", 0 },
 	{ "JavaFrameAnchor", "_last_Java_pc", 8 },
 	{ "JavaFrameAnchor", "_last_Java_fp", 16 },

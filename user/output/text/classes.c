@@ -54,8 +54,11 @@ static void put_basis(const struct writer *writer, const struct record *record)
 
 static void put_growth(const struct writer *writer, int64_t bytes)
 {
-	g_autofree char *text = g_strconcat(bytes > 0 ? "+" : bytes < 0 ? "-" : "",
-					    SIZE(known(bytes < 0 ? -(uint64_t)bytes : (uint64_t)bytes)), NULL);
+	g_autofree char *text =
+		g_strconcat(bytes > 0	? "+"
+			    : bytes < 0 ? "-"
+					: "",
+			    SIZE(known(bytes < 0 ? -(uint64_t)bytes : (uint64_t)bytes)), NULL);
 
 	put(writer, "%9s", text);
 }
@@ -64,14 +67,16 @@ void text_classes(const struct writer *writer, const struct record *record)
 {
 	const struct class_histogram *heap = &record->heap;
 	size_t count = heap->classes.count;
-	g_autofree struct class_count *classes = g_memdup2(heap->classes.items, count * sizeof(*classes));
+	g_autofree struct class_count *classes =
+		g_memdup2(heap->classes.items, count * sizeof(*classes));
 
 	if (heap->growth_ns.known)
 		end_line(writer);
 	put_basis(writer, record);
 	end_line(writer);
 	set_colour(writer, COLOUR_DIM);
-	put(writer, "%s    BYTES   SHARE   INSTANCES  CLASS", heap->growth_ns.known ? "   GROWTH" : "");
+	put(writer, "%s    BYTES   SHARE   INSTANCES  CLASS",
+	    heap->growth_ns.known ? "   GROWTH" : "");
 	set_colour(writer, COLOUR_PLAIN);
 	end_line(writer);
 	if (count)
@@ -87,7 +92,8 @@ void text_classes(const struct writer *writer, const struct record *record)
 		end_line(writer);
 	}
 	if (count < heap->class_count.value) {
-		put(writer, "(and %" PRIu64 " more; --top N lists N)", heap->class_count.value - count);
+		put(writer, "(and %" PRIu64 " more; --top N lists N)",
+		    heap->class_count.value - count);
 		end_line(writer);
 	}
 }

@@ -75,7 +75,8 @@ bool agent_can_load(const struct instance *host, struct error *err)
 			return fail(err,
 				    "the JVM has not finished starting; try again when it has");
 	}
-	return jvm_attach_check(jvm->process, vmstructs_flag_is(jvm->structs, "ReduceSignalUsage", false), err);
+	return jvm_attach_check(jvm->process,
+				vmstructs_flag_is(jvm->structs, "ReduceSignalUsage", false), err);
 }
 
 static bool take_answer(const struct agent_state *state, struct request *request)

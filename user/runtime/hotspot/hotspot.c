@@ -117,8 +117,8 @@ static struct record *hotspot_decode(struct instance *instance, const void *even
 	return gc_take(instance->state, event, size) ? NULL : agent_decode(instance, event, size);
 }
 
-static void hotspot_summarise(struct instance *instance,
-			      const struct map_reader *maps, struct record *summary)
+static void hotspot_summarise(struct instance *instance, const struct map_reader *maps,
+			      struct record *summary)
 {
 	jit_summarise(maps, summary);
 	samples_summarise(instance->state, summary);

@@ -23,10 +23,10 @@ struct jvm {
 	struct process *process; /* the instance's */
 	struct image *image;
 	struct vmstructs *structs;
-	struct stacks *stacks; /* with --stacks */
-	struct samples *samples; /* with --alloc */
+	struct stacks *stacks;	  /* with --stacks */
+	struct samples *samples;  /* with --alloc */
 	GHashTable *saved_blocks; /* for both: see struct peek */
-	unsigned int jdk;      /* 8, 11, 17, ... */
+	unsigned int jdk;	  /* 8, 11, 17, ... */
 	enum collector collector;
 	GPtrArray *operation_names; /* VM_Operation::_names, where there are symbols */
 	uint64_t cause_names_at;    /* GCCause::to_string, if its code can be read */

@@ -61,7 +61,8 @@ bool method_find_layout(const struct jvm *jvm, struct method_layout *layout, str
 static struct symbol_bytes symbol_at(struct peek *peek, const struct hotspot_methods *names,
 				     uint64_t address)
 {
-	struct symbol_bytes symbol = { .length = peek_number(peek, address + names->symbol_length, 2) };
+	struct symbol_bytes symbol = { .length = peek_number(peek, address + names->symbol_length,
+							     2) };
 
 	peek_bytes(peek, address + names->symbol_body, symbol.bytes,
 		   MIN(symbol.length, MAX_SYMBOL_BYTES));
@@ -78,7 +79,8 @@ static bool append_symbol(struct peek *peek, const struct hotspot_methods *names
 
 char *class_describe(struct peek *peek, const struct hotspot_methods *names, uint64_t class)
 {
-	struct symbol_bytes symbol = symbol_at(peek, names, peek_word(peek, class + names->class_name));
+	struct symbol_bytes symbol =
+		symbol_at(peek, names, peek_word(peek, class + names->class_name));
 
 	return symbol_class_name(&symbol);
 }

@@ -49,7 +49,7 @@ static bool find_layout(const struct jvm *jvm, struct hotspot_samples *found, st
 	*found = (struct hotspot_samples){ .allocated_bytes = allocated,
 					   .tlab_start = tlab + start,
 					   .tlab_top = tlab + top,
-.tlab_end = tlab + end,
+					   .tlab_end = tlab + end,
 					   .tlab_desired_words = tlab + desired };
 	return true;
 }
@@ -126,11 +126,12 @@ void samples_summarise(const struct jvm *jvm, struct record *summary)
 		return;
 	if (jvm->samples->refills_unseen)
 		allocations_add_caveat(
-			summary, "with this collector, JDK 8's C1 code and its interpreter can "
-				 "allocate unseen, so code that C2 has not compiled is undercounted");
-	allocations_add_caveat(summary,
-			       "a loop that allocates in a strictly periodic order can keep in step "
-			       "with its TLABs, and then the shares within that loop are skewed");
+			summary,
+			"with this collector, JDK 8's C1 code and its interpreter can "
+			"allocate unseen, so code that C2 has not compiled is undercounted");
+	allocations_add_caveat(
+		summary, "a loop that allocates in a strictly periodic order can keep in step "
+			 "with its TLABs, and then the shares within that loop are skewed");
 }
 
 void samples_free(struct samples *samples)

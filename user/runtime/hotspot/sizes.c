@@ -73,7 +73,8 @@ static uint64_t bytes_of(const struct jvm *jvm, const struct size_row *row)
 /* No flag holds the size that the JVM chose. */
 static uint64_t large_page_bytes(const struct jvm *jvm)
 {
-	if (!vmstructs_flag_is(jvm->structs, "UseLargePages", true) && !vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true))
+	if (!vmstructs_flag_is(jvm->structs, "UseLargePages", true) &&
+	    !vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true))
 		return 0;
 
 	g_autoptr(symbols_t) symbols = symbols_load_mapped(jvm->image, jvm->process, NULL);
@@ -95,7 +96,8 @@ void sizes_describe(const struct jvm *jvm, struct record *record)
 		add_size(record, rows[i].name, rows[i].option, bytes_of(jvm, &rows[i]));
 	add_size(record, "page", NULL, (uint64_t)sysconf(_SC_PAGESIZE));
 	add_size(record, "large page",
-		 vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true) ? "-XX:+UseTransparentHugePages"
-						       : "-XX:LargePageSizeInBytes",
+		 vmstructs_flag_is(jvm->structs, "UseTransparentHugePages", true)
+			 ? "-XX:+UseTransparentHugePages"
+			 : "-XX:LargePageSizeInBytes",
 		 large_page_bytes(jvm));
 }

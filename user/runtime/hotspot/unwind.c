@@ -267,8 +267,9 @@ static void step(struct walk *walk)
 
 GPtrArray *unwind(const struct unwinder *unwinder, struct peek *peek, const struct stack_copy *copy)
 {
-	struct walk walk = { unwinder, copy, peek, copy->top, g_ptr_array_new_with_free_func(g_free),
-			     GOING_ON };
+	struct walk walk = {
+		unwinder, copy, peek, copy->top, g_ptr_array_new_with_free_func(g_free), GOING_ON
+	};
 
 	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
 		step(&walk);

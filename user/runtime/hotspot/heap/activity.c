@@ -10,9 +10,11 @@ struct activity activity_read(const struct heap_layout *layout)
 	const struct activity_layout *at = &layout->activity;
 	uint32_t counts[2] = { 0 }, safepoint_counter = 0;
 	uint8_t in_pause = 0;
-	/* The counts last: a collection that began before its flag was read shows in one of them. */
-	bool is_there = process_read(layout->process, at->in_pause_at, &in_pause, sizeof(in_pause)) &&
-			process_read(layout->process, at->collections_at, counts, sizeof(counts));
+	/* The counts last: a collection that began before its flag was read shows in one of them.
+	 */
+	bool is_there =
+		process_read(layout->process, at->in_pause_at, &in_pause, sizeof(in_pause)) &&
+		process_read(layout->process, at->collections_at, counts, sizeof(counts));
 
 	if (at->safepoints_at)
 		process_read(layout->process, at->safepoints_at, &safepoint_counter,
@@ -47,5 +49,6 @@ struct activity activity_after_pause(const struct heap_layout *layout, uint64_t 
 
 bool activity_is_quiet(struct activity before, struct activity after)
 {
-	return !before.in_pause && !after.in_pause && !after.is_gone && has_same_counts(before, after);
+	return !before.in_pause && !after.in_pause && !after.is_gone &&
+	       has_same_counts(before, after);
 }

@@ -8,7 +8,7 @@
 
 /* The parts of a negative Klass::_layout_helper. A positive one is a size, and a flag. */
 #define ARRAY_HEADER_BYTES(helper) ((helper) >> 16 & 0xff)
-#define ARRAY_ELEMENT_SHIFT(helper) ((helper) & 0x3f)
+#define ARRAY_ELEMENT_SHIFT(helper) ((helper)&0x3f)
 #define INSTANCE_BYTES(helper) ((helper) & ~7U)
 #define MAX_ARRAY_HEADER_BYTES 32
 #define MAX_ELEMENT_SHIFT 3
@@ -82,19 +82,20 @@ struct class *classes_read(struct classes *classes, uint64_t address)
 	const struct heap_layout *layout = classes->layout;
 	struct class *known = classes_known(classes, address), class = { .address = address };
 
-	if (known || address % WORD_BYTES || g_hash_table_size(classes->by_address) == MAX_CLASSES ||
-	    !is_of_libjvm(layout, address))
+	if (known || address % WORD_BYTES ||
+	    g_hash_table_size(classes->by_address) == MAX_CLASSES || !is_of_libjvm(layout, address))
 		return known;
 
 	g_autofree char *name = read_name(layout, address);
-	uint64_t helper =
-		resident_number(layout->memory, address + layout->classes.layout_helper, sizeof(int32_t));
+	uint64_t helper = resident_number(layout->memory, address + layout->classes.layout_helper,
+					  sizeof(int32_t));
 
 	if (!name || !find_shape(&class, (uint32_t)helper, name))
 		return NULL;
 	classes->name_bytes += strlen(name);
-	class.name = classes->name_bytes <= MAX_NAME_BYTES ? g_string_chunk_insert(classes->names, name)
-							   : "[other classes]";
+	class.name = classes->name_bytes <= MAX_NAME_BYTES
+			     ? g_string_chunk_insert(classes->names, name)
+			     : "[other classes]";
 	known = g_memdup2(&class, sizeof(class));
 	g_hash_table_insert(classes->by_address, &known->address, known);
 	return known;
@@ -127,7 +128,8 @@ static void mark_loaded(const struct classes *classes)
 	struct resident *memory = classes->layout->memory;
 	size_t steps = 0;
 
-	for (uint64_t loader = resident_word(memory, at->loaders_at); loader && steps++ < MAX_LISTED;
+	for (uint64_t loader = resident_word(memory, at->loaders_at);
+	     loader && steps++ < MAX_LISTED;
 	     loader = resident_word(memory, loader + at->next_loader)) {
 		for (uint64_t address = resident_word(memory, loader + at->first_class);
 		     address && steps++ < MAX_LISTED;
@@ -152,7 +154,8 @@ void classes_drop_unloaded(struct classes *classes, uint64_t dropped_bytes[SPACE
 	for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
 		struct class *class = value;
 
-		/* A CDS archive brings objects of classes that have no loader until they are used. */
+		/* A CDS archive brings objects of classes that have no loader until they are used.
+		 */
 		if (class->is_loaded ||
 		    (!resident_word(layout->memory, class->address + layout->classes.loader) &&
 		     is_of_libjvm(layout, class->address)))

@@ -19,7 +19,8 @@ enum shape {
 	SHAPE_STACK_CHUNK, /* the frames of a virtual thread */
 };
 
-struct class {
+struct class
+{
 	uint64_t address;
 	uint32_t fixed_bytes; /* of an instance, or of an array's header */
 	uint8_t shape;
@@ -52,8 +53,8 @@ struct class *classes_read(struct classes *classes, uint64_t address);
 /* The same, in the few instructions that each object of the heap can be given. */
 static inline struct class *classes_find(struct classes *classes, uint64_t address)
 {
-	struct class **recent =
-		&classes->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_CLASS_BITS)];
+	struct class **recent = &classes->recent[address * UINT64_C(0x9e3779b97f4a7c15) >>
+						 (64 - RECENT_CLASS_BITS)];
 
 	if (G_UNLIKELY(!*recent || (*recent)->address != address))
 		*recent = classes_read(classes, address);

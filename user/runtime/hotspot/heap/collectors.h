@@ -5,7 +5,7 @@
 #include "runtime/hotspot/heap/layout.h"
 
 /* After a collector's name, why its heap gets an estimate. */
-#define AS_IT_IS_CONCURRENT \
+#define AS_IT_IS_CONCURRENT                                                                         \
 	" moves objects while the program runs, and leaves dead ones of unloaded classes that can " \
 	"pass for those of newer classes"
 

@@ -9,7 +9,8 @@
 
 #define MAX_TRIES 4
 
-/* Whether the region still holds what was listed. If so, `top` may be lowered to its present one. */
+/* Whether the region still holds what was listed. If so, `top` may be lowered to its present one.
+ */
 static bool is_usable(const struct heap_layout *layout, const struct region *region, uint64_t *top,
 		      struct region_marks *marks)
 {
@@ -115,8 +116,9 @@ static void count_region(struct pass *pass, const struct region *region)
 	for (uint64_t at = whole.at; at < top;) {
 		struct gap gap = tlabs_next_gap(pass->gaps, at, top);
 
-		if (!count_stretch(pass, region,
-				   (struct cursor){ at, MIN(gap.start, whole.starts_end), gap.start }))
+		if (!count_stretch(
+			    pass, region,
+			    (struct cursor){ at, MIN(gap.start, whole.starts_end), gap.start }))
 			return;
 		pass_add_gap(pass, region->space, gap.end - gap.start);
 		at = gap.end;

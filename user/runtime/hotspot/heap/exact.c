@@ -75,7 +75,8 @@ static void check_old_regions(struct exact *exact)
 		((struct region *)changed->pdata[i])->is_lost = true;
 }
 
-/* One pause frees a region and a later collection fills it, so there must be a look between them. */
+/* One pause frees a region and a later collection fills it, so there must be a look between them.
+ */
 static bool may_hide_reuse(struct activity before, struct activity after)
 {
 	uint32_t collections = after.collections - before.collections;
@@ -166,8 +167,9 @@ static bool count_region(struct exact *exact, struct region *region)
 					 ? tlabs_next_gap(pass->gaps, at, whole.end)
 					 : (struct gap){ whole.end, whole.end };
 
-		if (count_stretch(exact, region,
-				  (struct cursor){ at, MIN(gap.start, whole.starts_end), gap.start })) {
+		if (count_stretch(
+			    exact, region,
+			    (struct cursor){ at, MIN(gap.start, whole.starts_end), gap.start })) {
 			pass->walked_bytes[region->space] += gap.start - at;
 			pass_add_gap(pass, region->space, gap.end - gap.start);
 			tries = 0;
@@ -189,7 +191,8 @@ static bool count_region(struct exact *exact, struct region *region)
 bool pass_count_exactly(struct pass *pass, bool needs_young)
 {
 	struct exact exact = { pass, .seen = pass->first, .bitmap = present_bitmap(pass->layout),
-			       .retries_left = pass->options->patience_ns / (FIRST_RETRY_US * NS_PER_US << MAX_TRIES) };
+			       .retries_left = pass->options->patience_ns /
+					       (FIRST_RETRY_US * NS_PER_US << MAX_TRIES) };
 
 	for (; exact.current < pass->regions->len && !pass->is_cancelled; exact.current++) {
 		struct region *region = region_at(&exact, exact.current);

@@ -17,9 +17,11 @@
 static const struct version {
 	unsigned int since;
 	unsigned int until;
-	/* `version` is the region's count of marked or dead bytes, which a failed evacuation sets. */
+	/* `version` is the region's count of marked or dead bytes, which a failed evacuation sets.
+	 */
 	struct region_fields fields;
-	/* From the marker to its previous bitmap, and in that to the start that it covers and its bits. */
+	/* From the marker to its previous bitmap, and in that to the start that it covers and its
+	 * bits. */
 	uint64_t bitmap, covered, bits;
 } versions[] = {
 	{ 8, 8, { .kind = 0x140, .version = 0x190, .marked_limit = 0x1c0 }, 0x138, 0, 0x38 },
@@ -35,13 +37,14 @@ static void describe_marks(const struct heap_layout *layout, const uint8_t *desc
 	uint64_t bitmap = 0;
 
 	if (layout->fields.parsable_bottom)
-		marks->is_scrubbing = REGION_FIELD(layout, descriptor, parsable_bottom, WORD_BYTES) !=
-				      region->bottom;
+		marks->is_scrubbing = REGION_FIELD(layout, descriptor, parsable_bottom,
+						   WORD_BYTES) != region->bottom;
 	if (!layout->fields.marked_limit)
 		return;
 	marks->limit = REGION_FIELD(layout, descriptor, marked_limit, WORD_BYTES);
 	if (process_read(layout->process, layout->bitmap_at, &bitmap, WORD_BYTES))
-		process_read(layout->process, bitmap + layout->bitmap_bits, &marks->bits_at, WORD_BYTES);
+		process_read(layout->process, bitmap + layout->bitmap_bits, &marks->bits_at,
+			     WORD_BYTES);
 }
 
 bool g1_region_describe(const struct heap_layout *layout, const uint8_t *descriptor,
@@ -62,7 +65,8 @@ bool g1_region_describe(const struct heap_layout *layout, const uint8_t *descrip
 	if (tag & TAG_ARCHIVE)
 		return true;
 	if (layout->fields.version && region->space == SPACE_OLD)
-		region->version = (uint32_t)REGION_FIELD(layout, descriptor, version, sizeof(uint32_t));
+		region->version =
+			(uint32_t)REGION_FIELD(layout, descriptor, version, sizeof(uint32_t));
 	describe_marks(layout, descriptor, region, marks);
 	return true;
 }
@@ -73,12 +77,14 @@ static bool find_bitmap(const struct jvm *jvm, const struct version *version,
 {
 	uint64_t heap = object_heap(jvm), size;
 
-	if (!vmstructs_sizeof(jvm->structs, "G1CollectedHeap", &size) || size > MAX_HEAP_OBJECT_BYTES)
+	if (!vmstructs_sizeof(jvm->structs, "G1CollectedHeap", &size) ||
+	    size > MAX_HEAP_OBJECT_BYTES)
 		return false;
 	for (uint64_t at = heap; at - heap < size; at += WORD_BYTES) {
 		uint64_t bitmap_at = resident_word(layout->memory, at) + version->bitmap;
 		uint64_t covered = resident_word(layout->memory, bitmap_at) + version->covered;
-		uint64_t other = resident_word(layout->memory, bitmap_at + WORD_BYTES) + version->covered;
+		uint64_t other =
+			resident_word(layout->memory, bitmap_at + WORD_BYTES) + version->covered;
 
 		/* The pointer to the next bitmap follows. */
 		if (resident_word(layout->memory, covered) == layout->start &&
@@ -142,6 +148,7 @@ bool g1_regions_find(const struct jvm *jvm, struct heap_layout *layout)
 		layout->inexact_because = "where this JDK's G1 marks dead objects is not known";
 	else
 		fields->kind = fields->kind ?: version->fields.kind;
-	return layout->table_at && layout->region_bytes && layout->region_bytes <= MAX_REGION_BYTES &&
-	       fields->top && fields->kind && regions_fit(layout);
+	return layout->table_at && layout->region_bytes &&
+	       layout->region_bytes <= MAX_REGION_BYTES && fields->top && fields->kind &&
+	       regions_fit(layout);
 }

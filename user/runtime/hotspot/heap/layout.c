@@ -30,11 +30,14 @@ static bool find_format(const struct jvm *jvm, const struct symbols *symbols,
 	format->class_base = FOLLOW(jvm, 0, CLASS_POINTERS("_base"));
 	format->class_shift = int_at(jvm, FIELD(jvm, 0, CLASS_POINTERS("_shift")));
 	format->length_offset = format->is_compact ? 8 : format->is_compressed ? 12 : 16;
-	format->mirror_words_offset = int_at(jvm, FIELD(jvm, 0, "java_lang_Class::_oop_size_offset"));
+	format->mirror_words_offset =
+		int_at(jvm, FIELD(jvm, 0, "java_lang_Class::_oop_size_offset"));
 	/* It is the first int: in the gap after the header if there is one, else after a word. */
 	format->chunk_words_offset =
-		int_at(jvm, symbols_address(symbols, "_ZN26jdk_internal_vm_StackChunk12_size_offsetE"))
-			?: format->length_offset + (format->length_offset % WORD_BYTES ? 0 : WORD_BYTES);
+		int_at(jvm,
+		       symbols_address(symbols, "_ZN26jdk_internal_vm_StackChunk12_size_offsetE"))
+			?: format->length_offset +
+				   (format->length_offset % WORD_BYTES ? 0 : WORD_BYTES);
 	format->chunk_bits_a_word = vmstructs_flag_is(structs, "UseCompressedOops", true) ? 2 : 1;
 	format->filler_class = jvm->jdk >= FIRST_JDK_WITH_FILLER_CLASS ? FILLER_CLASS : "int[]";
 	if (!format->is_compressed)
@@ -78,9 +81,9 @@ static bool find_classes(const struct jvm *jvm, struct class_layout *classes, st
 static uint64_t reserve_words(const struct jvm *jvm, const struct object_format *format)
 {
 	uint64_t for_filler_at = FIELD(jvm, 0, "CollectedHeap::_lab_alignment_reserve");
-	uint64_t for_prefetches =
-		int_at(jvm, FIELD(jvm, 0, "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch",
-				  "Abstract_VM_Version::_reserve_for_allocation_prefetch"));
+	uint64_t for_prefetches = int_at(
+		jvm, FIELD(jvm, 0, "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch",
+			   "Abstract_VM_Version::_reserve_for_allocation_prefetch"));
 	uint64_t for_filler = format->is_compressed ? 2 : 3; /* the header of an int[] */
 
 	if (for_filler_at)
@@ -129,8 +132,8 @@ static bool find_activity(const struct jvm *jvm, const struct symbols *symbols,
 {
 	uint64_t heap = object_heap(jvm);
 
-	activity->in_pause_at =
-		FIELD(jvm, heap, "CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active");
+	activity->in_pause_at = FIELD(jvm, heap, "CollectedHeap::_is_stw_gc_active",
+				      "CollectedHeap::_is_gc_active");
 	activity->collections_at = FIELD(jvm, heap, "CollectedHeap::_total_collections");
 	activity->safepoints_at =
 		symbols_address(symbols, "_ZN20SafepointSynchronize18_safepoint_counterE");
@@ -149,8 +152,9 @@ static bool find_regions(const struct jvm *jvm, struct heap_layout *layout, stru
 	};
 
 	if (!finders[jvm->collector])
-		return fail(err, "only the heaps of G1, Parallel, Serial, Shenandoah and ZGC can be "
-				 "read; `jcmd %d GC.class_histogram` works, but stops the JVM",
+		return fail(err,
+			    "only the heaps of G1, Parallel, Serial, Shenandoah and ZGC can be "
+			    "read; `jcmd %d GC.class_histogram` works, but stops the JVM",
 			    process_pid(jvm->process));
 	return finders[jvm->collector](jvm, layout) ||
 	       fail(err, "this JVM's heap is not laid out as expected");

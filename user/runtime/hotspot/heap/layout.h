@@ -41,8 +41,8 @@ struct region {
 
 /* Under G1, a dead object's class may be gone, and then nothing tells its size. */
 struct region_marks {
-	uint64_t limit;	  /* up to JDK 17: below this, only marked objects are there, */
-	uint64_t bits_at; /* by the bitmap whose first bit is for the heap's start */
+	uint64_t limit;	   /* up to JDK 17: below this, only marked objects are there, */
+	uint64_t bits_at;  /* by the bitmap whose first bit is for the heap's start */
 	bool is_scrubbing; /* since: its dead objects are still to be overwritten with fillers */
 };
 
@@ -68,7 +68,7 @@ struct class_layout {
 
 struct tlab_layout {
 	uint64_t list_at;
-	bool is_linked;		  /* by `next`; or else a ThreadsList */
+	bool is_linked; /* by `next`; or else a ThreadsList */
 	uint64_t next, length, threads;
 	uint64_t tlab, start, top, end;
 	uint64_t reserve_bytes; /* beyond `end` */

@@ -31,8 +31,9 @@ static bool describe(const struct heap_layout *layout, uint32_t index, uint64_t 
 		return false;
 	region->bottom = REGION_FIELD(layout, descriptor, bottom, WORD_BYTES);
 	region->top = REGION_FIELD(layout, descriptor, top, WORD_BYTES);
-	return layout->describe(layout, descriptor, region, marks) && region->bottom < region->top &&
-	       region->top - region->bottom <= layout->max_bytes && region->top <= INT64_MAX;
+	return layout->describe(layout, descriptor, region, marks) &&
+	       region->bottom < region->top && region->top - region->bottom <= layout->max_bytes &&
+	       region->top <= INT64_MAX;
 }
 
 bool region_read(const struct heap_layout *layout, uint32_t index, struct region *region,
@@ -52,7 +53,8 @@ static void add_region(GArray *regions, const struct region *region, uint64_t *u
 		regions->len ? &g_array_index(regions, struct region, regions->len - 1) : NULL;
 
 	/* On JDK 8 the first region of a humongous object already reaches to its end. */
-	if (region->continues && last && last->space == SPACE_HUMONGOUS && region->bottom <= last->top)
+	if (region->continues && last && last->space == SPACE_HUMONGOUS &&
+	    region->bottom <= last->top)
 		last->top = MAX(last->top, region->top);
 	else if (regions->len == MAX_LISTED_REGIONS)
 		unlisted_bytes[region->space] += region->top - region->bottom;
@@ -78,12 +80,14 @@ GArray *regions_list(const struct heap_layout *layout, uint64_t unlisted_bytes[S
 		uint32_t count = (uint32_t)MIN(layout->region_count - first, POINTERS_AT_ONCE);
 
 		if (layout->table_at)
-			resident_read(layout->memory, layout->table_at + (uint64_t)first * WORD_BYTES,
-				      pointers, (size_t)count * WORD_BYTES);
+			resident_read(layout->memory,
+				      layout->table_at + (uint64_t)first * WORD_BYTES, pointers,
+				      (size_t)count * WORD_BYTES);
 		else
 			memcpy(pointers, layout->spaces, sizeof(layout->spaces));
 		for (uint32_t i = 0; i < count; i++)
-			if (pointers[i] && describe(layout, first + i, pointers[i], &region, &marks))
+			if (pointers[i] &&
+			    describe(layout, first + i, pointers[i], &region, &marks))
 				add_region(regions, &region, unlisted_bytes);
 	}
 	g_array_sort(regions, reading_order);

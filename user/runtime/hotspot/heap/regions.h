@@ -19,6 +19,7 @@ bool region_read(const struct heap_layout *layout, uint32_t index, struct region
 GArray *regions_list(const struct heap_layout *layout, uint64_t unlisted_bytes[SPACE_COUNT]);
 
 /* A field of a descriptor: any of struct region_fields, by name. */
-#define REGION_FIELD(layout, descriptor, name, size) number_in(descriptor, (layout)->fields.name, size)
+#define REGION_FIELD(layout, descriptor, name, size)                                               \
+	number_in(descriptor, (layout)->fields.name, size)
 
 #endif

@@ -50,7 +50,8 @@ void scan_enter(struct scan *scan, const struct region *region, const struct reg
 		return;
 	g_array_set_size(scan->marks,
 			 (guint)(((scan->marked_limit - region->bottom) >> shift) / WORD_BITS + 1));
-	resident_read(layout->memory, marks->bits_at + ((region->bottom - layout->start) >> shift) / CHAR_BIT,
+	resident_read(layout->memory,
+		      marks->bits_at + ((region->bottom - layout->start) >> shift) / CHAR_BIT,
 		      scan->marks->data, scan->marks->len * sizeof(uint64_t));
 }
 
@@ -77,8 +78,9 @@ static inline uint64_t class_address(const struct object_format *format, const u
 	if (!format->is_compressed)
 		return number_in(header, WORD_BYTES, WORD_BYTES);
 
-	uint64_t narrow = format->is_compact ? number_in(header, 0, WORD_BYTES) >> COMPACT_CLASS_SHIFT
-					     : number_in(header, WORD_BYTES, sizeof(uint32_t));
+	uint64_t narrow = format->is_compact
+				  ? number_in(header, 0, WORD_BYTES) >> COMPACT_CLASS_SHIFT
+				  : number_in(header, WORD_BYTES, sizeof(uint32_t));
 
 	return narrow ? format->class_base + (narrow << format->class_shift) : 0;
 }
@@ -93,7 +95,8 @@ static inline uint64_t object_bytes(const struct object_format *format, const st
 		return class->fixed_bytes;
 	if (class->shape == SHAPE_ARRAY) {
 		count = number_in(header, format->length_offset, sizeof(int32_t));
-		return count <= INT32_MAX ? class->fixed_bytes + (count << class->element_shift) : 0;
+		return count <= INT32_MAX ? class->fixed_bytes + (count << class->element_shift)
+					  : 0;
 	}
 	if (class->shape == SHAPE_MIRROR) {
 		count = number_in(header, format->mirror_words_offset, sizeof(int32_t));
@@ -132,7 +135,8 @@ struct scanned scan_count(struct scan *scan, struct cursor *cursor)
 {
 	/* Copies, which the compiler can keep in registers. */
 	const struct object_format format = scan->layout->format;
-	uint64_t at = cursor->at, until = MIN(scan->piece_at + scan->piece_bytes, cursor->starts_end);
+	uint64_t at = cursor->at,
+		 until = MIN(scan->piece_at + scan->piece_bytes, cursor->starts_end);
 	struct scanned scanned = { .last_at = at };
 
 	while (at < until) {
@@ -170,7 +174,8 @@ static bool begins_a_row(const struct scan *scan, uint64_t at, uint64_t end)
 		if (!is_in_piece)
 			read_heap(scan->layout, at, far, sizeof(far));
 		if (!object_at(scan, &scan->layout->format,
-			       is_in_piece ? scan->piece + (at - scan->piece_at) : far, end - at, &bytes))
+			       is_in_piece ? scan->piece + (at - scan->piece_at) : far, end - at,
+			       &bytes))
 			return false;
 		at += align_up(bytes, scan->alignment_shift);
 	}
@@ -184,7 +189,8 @@ bool scan_find_objects(struct scan *scan, struct cursor *cursor)
 	for (; cursor->at < until; cursor->at += UINT64_C(1) << scan->alignment_shift) {
 		const uint8_t *header = scan->piece + (cursor->at - scan->piece_at);
 
-		/* Only a class that is known, as asking the JVM at every word would take too long. */
+		/* Only a class that is known, as asking the JVM at every word would take too long.
+		 */
 		if (classes_known(scan->classes, class_address(&scan->layout->format, header)) &&
 		    begins_a_row(scan, cursor->at, cursor->end))
 			return true;

@@ -24,8 +24,9 @@ static bool describe(const struct heap_layout *layout, const uint8_t *descriptor
 	uint64_t emptied = REGION_FIELD(layout, descriptor, version, WORD_BYTES);
 
 	region->version = (uint32_t)(emptied ^ emptied >> 32);
-	region->space = state >= HUMONGOUS_START && state <= PINNED_HUMONGOUS_START ? SPACE_HUMONGOUS
-										    : SPACE_UNDIVIDED;
+	region->space = state >= HUMONGOUS_START && state <= PINNED_HUMONGOUS_START
+				? SPACE_HUMONGOUS
+				: SPACE_UNDIVIDED;
 	region->continues = state == HUMONGOUS_CONT;
 	region->is_lost = state == CSET || state == PINNED_CSET;
 	return state >= REGULAR && state <= PINNED_CSET;

@@ -29,8 +29,9 @@ bool serial_spaces_find(const struct jvm *jvm, struct heap_layout *layout)
 	uint64_t heap = object_heap(jvm), both = FIELD(jvm, heap, "GenCollectedHeap::_gens");
 	uint64_t young = FOLLOW(jvm, heap, "SerialHeap::_young_gen", "GenCollectedHeap::_young_gen",
 				"GenCollectedHeap::_gens");
-	uint64_t old = both ? object_word(jvm, both + WORD_BYTES)
-			    : FOLLOW(jvm, heap, "SerialHeap::_old_gen", "GenCollectedHeap::_old_gen");
+	uint64_t old =
+		both ? object_word(jvm, both + WORD_BYTES)
+		     : FOLLOW(jvm, heap, "SerialHeap::_old_gen", "GenCollectedHeap::_old_gen");
 
 	layout->spaces[0] = FOLLOW(jvm, young, "DefNewGeneration::_eden_space");
 	layout->spaces[1] = FOLLOW(jvm, young, "DefNewGeneration::_from_space");

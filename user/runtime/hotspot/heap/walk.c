@@ -5,14 +5,15 @@
 
 #include <gctrace/translate.h>
 
-/* The first few end as soon as they lose eden, so that the next begins when that is nearly empty. */
+/* The first few end as soon as they lose eden, so that the next begins when that is nearly empty.
+ */
 #define MAX_PASSES 12
 #define PASSES_THAT_NEED_YOUNG 4
 #define MAX_ESTIMATES 4
 /* A pass that lacks this much of what is outside eden is worth less than another try. */
 #define MOST_SKIPPED_SHARE 0.1
 
-#define NEVER_LEFT_ALONE \
+#define NEVER_LEFT_ALONE                                                                           \
 	"the collector never left the heap alone, so objects that it moved may be missed or counted twice"
 
 static const enum gctrace_pool pools[SPACE_UNDIVIDED] = {
@@ -32,8 +33,9 @@ static void store_spaces(const struct pass *pass, struct record *record)
 	for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
 		enum space space = order[i];
 		struct heap_space row = {
-			space == SPACE_UNDIVIDED ? UNDIVIDED_HEAP
-						 : record_translate(record, gctranslate_pool, pools[space]),
+			space == SPACE_UNDIVIDED
+				? UNDIVIDED_HEAP
+				: record_translate(record, gctranslate_pool, pools[space]),
 			known(pass->walked_bytes[space]),
 			known(pass->used_bytes[space] - pass->walked_bytes[space]),
 		};
@@ -77,8 +79,9 @@ static struct record *record_of(const struct pass *pass, const char *inexact_bec
 	GHashTableIter iterator;
 
 	store_spaces(pass, record);
-	heap->classes.items = record_keep(
-		record, g_new0(struct class_count, g_hash_table_size(pass->classes->by_address) + 1));
+	heap->classes.items =
+		record_keep(record, g_new0(struct class_count,
+					   g_hash_table_size(pass->classes->by_address) + 1));
 	g_hash_table_iter_init(&iterator, pass->classes->by_address);
 	for (gpointer class; g_hash_table_iter_next(&iterator, NULL, &class);)
 		store_class(record, rows, class);
@@ -88,7 +91,8 @@ static struct record *record_of(const struct pass *pass, const char *inexact_bec
 	heap->includes_garbage = true;
 	heap->collections = pass->first.collections;
 	if (!inexact_because && heap->skipped_bytes.value)
-		inexact_because = "a part of the heap changed or could not be read, and is in no count";
+		inexact_because =
+			"a part of the heap changed or could not be read, and is in no count";
 	heap->estimate = inexact_because != NULL;
 	heap->estimate_reason = inexact_because;
 	return record;
@@ -132,7 +136,8 @@ static struct record *walk_exactly(const struct heap_layout *layout,
 
 		if (first.in_pause || first.is_gone)
 			break;
-		if (pass_begin(pass, first) && pass_count_exactly(pass, count < PASSES_THAT_NEED_YOUNG && !is_late))
+		if (pass_begin(pass, first) &&
+		    pass_count_exactly(pass, count < PASSES_THAT_NEED_YOUNG && !is_late))
 			keep_if_better(pass, NULL, &best, &least_skipped);
 		*is_cancelled = pass->is_cancelled;
 		if (pass->is_cancelled || pass->pause_goes_on || is_late)
@@ -155,7 +160,8 @@ static struct record *estimate(const struct heap_layout *layout, const struct wa
 
 		pass_begin(pass, activity_read(layout));
 		pass_estimate(pass);
-		keep_if_better(pass, layout->inexact_because ?: NEVER_LEFT_ALONE, &best, &least_skipped);
+		keep_if_better(pass, layout->inexact_because ?: NEVER_LEFT_ALONE, &best,
+			       &least_skipped);
 		*is_cancelled = pass->is_cancelled;
 		if (pass->is_cancelled || is_late)
 			break;

@@ -26,8 +26,9 @@ static bool describe(const struct heap_layout *layout, const uint8_t *descriptor
 
 	region->version = (uint32_t)REGION_FIELD(layout, descriptor, version, sizeof(uint32_t));
 	if (*type != PAGE_SMALL)
-		region->alignment_shift =
-			*type == PAGE_MEDIUM ? (uint8_t)layout->medium_alignment_shift : GRANULE_SHIFT;
+		region->alignment_shift = *type == PAGE_MEDIUM
+						  ? (uint8_t)layout->medium_alignment_shift
+						  : GRANULE_SHIFT;
 	if (!has_generations)
 		region->space = SPACE_UNDIVIDED;
 	else if (type[AGE_AFTER_TYPE] == AGE_OLD)
@@ -59,9 +60,10 @@ static unsigned int medium_alignment_shift(uint64_t heap_bytes)
 
 static void find_views(const struct jvm *jvm, char letter, struct heap_layout *layout)
 {
-	uint64_t globals = object_word(jvm, z_field(jvm, letter, 0, "?GlobalsForVMStructs::_instance_p"));
-	uint64_t mask_at =
-		object_word(jvm, z_field(jvm, letter, globals, "?GlobalsForVMStructs::_?AddressOffsetMask"));
+	uint64_t globals =
+		object_word(jvm, z_field(jvm, letter, 0, "?GlobalsForVMStructs::_instance_p"));
+	uint64_t mask_at = object_word(
+		jvm, z_field(jvm, letter, globals, "?GlobalsForVMStructs::_?AddressOffsetMask"));
 
 	layout->address_mask = jvm->jdk == 11 ? OFFSET_MASK_IN_JDK_11 : object_word(jvm, mask_at);
 	/* Without generations, each of three colours of a pointer is an address. */
@@ -86,7 +88,8 @@ bool z_pages_find(const struct jvm *jvm, struct heap_layout *layout)
 	layout->describe = describe;
 	layout->table_at = object_word(jvm, map);
 	/* Since JDK 12 the table begins with its size. */
-	layout->region_count = map > table ? object_word(jvm, table) : (layout->address_mask + 1) >> GRANULE_SHIFT;
+	layout->region_count =
+		map > table ? object_word(jvm, table) : (layout->address_mask + 1) >> GRANULE_SHIFT;
 	layout->medium_alignment_shift =
 		medium_alignment_shift(jvm->jdk == 11 ? UINT64_MAX : layout->max_bytes);
 	fields->kind = z_field(jvm, letter, 0, "?Page::_type");
