@@ -4,10 +4,6 @@
 
 #include <linux/types.h>
 
-#define SAMPLES_PER_S 1000
-/* The first ones may come faster, so that a short trace has enough of them. */
-#define EARLY_SAMPLES 2000
-#define EARLY_SAMPLES_PER_S 4000
 /*
  * The smallest humongous object of any collector. One of this size is sent whatever the rate: it
  * costs the program far more than its sample does.

@@ -11,10 +11,25 @@
 
 #include "core/target.h"
 
+/*
+ * So that a short trace has enough samples, they begin at 4,000 a second. The time between them
+ * grows with their number, until after 8 s there are 500 a second.
+ */
+#define FIRST_EVERY_NS 250000
+#define LAST_EVERY_NS 2000000
+#define EVERY_NS_PER_SAMPLE 250
+
 #define LEAST_GAP_BYTES 4096ULL
 /* The gap doubles with every so many samples that are ahead, up to more than any program has. */
 #define SAMPLES_TO_DOUBLE 16
 #define MAX_DOUBLINGS 32
+
+static __always_inline __u64 sample_period_ns(__u64 samples)
+{
+	__u64 ns = samples * EVERY_NS_PER_SAMPLE;
+
+	return ns < FIRST_EVERY_NS ? FIRST_EVERY_NS : ns > LAST_EVERY_NS ? LAST_EVERY_NS : ns;
+}
 
 /* The bytes that a sample of this allocation stands for, or 0 if it is not to be sent. */
 static __always_inline __u64 sampler_weigh(struct sampler *sampler, __u64 bytes, __u64 object_bytes)
@@ -23,8 +38,7 @@ static __always_inline __u64 sampler_weigh(struct sampler *sampler, __u64 bytes,
 		return bytes;
 
 	__u64 now_ns = bpf_ktime_get_ns(), due_ns = sampler->due_ns;
-	__u64 every_ns = sampler->samples < EARLY_SAMPLES ? 1000000000 / EARLY_SAMPLES_PER_S
-							  : 1000000000 / SAMPLES_PER_S;
+	__u64 every_ns = sample_period_ns(sampler->samples);
 	__u64 ahead_ns = due_ns > now_ns ? due_ns - now_ns : 0;
 	__u64 doublings = ahead_ns / every_ns / SAMPLES_TO_DOUBLE;
 	__u64 gap = LEAST_GAP_BYTES << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS);

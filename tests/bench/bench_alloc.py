@@ -15,7 +15,7 @@ ROUNDS = 31
 SLICE_MS = 100
 SLICES = 6
 WANTED_BYTES_PER_S = 1e9
-# Long enough for the first samples, which come faster, to be over.
+# Samples then still come over twice as fast as in a long trace.
 SETTLE_MS = 1200
 
 ALLOC = gctrace("--alloc")

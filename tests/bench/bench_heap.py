@@ -28,9 +28,8 @@ def run(lab: Lab) -> None:
         heap = [f"-Xms{gb + 2}g", f"-Xmx{gb + 2}g"]
         jvm = lab.jvm(jdks.newest(), collector, workload="Hoard", flags=heap)
         jvm.send(*[f"keep {KEPT_PER_GB}"] * gb)
-        before = len(jvm.safepoints())
         walks = [walk(jvm) for _ in range(ROUNDS)]
-        own_pauses = len(jvm.safepoints()) - before
+        before = len(jvm.safepoints())
         by_the_jvm(jvm)
         stopped_s = max(each.duration_ns for each in jvm.safepoints()[before:]) / 1e9
         jvm.kill()
@@ -40,11 +39,9 @@ def run(lab: Lab) -> None:
         slowest, largest = max(slowest, 1 / speed.median), max(largest, rss)
         rows.append([
             f"{collector}, {walks[0][0] / 1e9:.1f} GB", f"{speed:.2f}", f"{rss / 2**20:.1f}",
-            str(own_pauses), f"{stopped_s:.2f}",
+            f"{stopped_s:.2f}",
             f"{spread(seconds for _, seconds, _ in walks).median / stopped_s:.2f}",
         ])
-    print_table(
-        ["", "GB/s", "peak RSS, MiB", "pauses meanwhile", "jcmd's pause, s", "walk over that"], rows
-    )
+    print_table(["", "GB/s", "peak RSS, MiB", "jcmd's pause, s", "walk over that"], rows)
     print_goal("the most seconds for a GB", slowest, 1)
     print_goal("the largest peak RSS in MB", largest / 1e6, 64)

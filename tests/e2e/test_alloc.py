@@ -63,7 +63,7 @@ def test_the_rate_is_bounded_and_the_shares_stay_right(lab):
     samples = total(summary["allocations"], "samples")
 
     assert_accurate(summary, counted)
-    assert samples <= 2500 + 1000 * summary["traced_ns"] / 1e9 < counted / 8192 / 10
+    assert samples <= 4500 + 500 * summary["traced_ns"] / 1e9 < counted / 8192 / 10
     assert any("slows it" in caveat for caveat in summary["allocation_caveats"])
     threads = {row["thread"]: row["bytes"] / counted for row in summary["allocating_threads"]}
     assert [threads[f"mixer-{i}"] for i in range(4)] == pytest.approx([0.25] * 4, abs=0.05)
@@ -96,6 +96,15 @@ def test_what_c1_hides_on_jdk_8_is_not_given_to_another_site(lab):
 
     assert summary["unsampled_bytes"] > counted / 2 > total(summary.get("allocations", []))
     assert any("C1" in caveat for caveat in summary["allocation_caveats"])
+
+
+def test_threads_that_end_before_their_first_tlab_does_are_said_to_be_missed(lab):
+    jvm = allocator(lab, collector="Serial", flags=["-Xmn32m", "-XX:TLABSize=256k"])
+    brief, _ = sample(lab, jvm, "brief 60")
+    lasting, _ = sample(lab, jvm, "mix 500 1024 1024 1024")
+
+    assert "a thread that ends" in str(brief["allocation_caveats"])
+    assert "a thread that ends" not in str(lasting["allocation_caveats"])
 
 
 def test_without_tlabs_it_is_refused_and_pauses_are_traced(lab):

@@ -77,14 +77,17 @@ static void walk_stack(const struct planning *planning)
 {
 	g_autoptr(unwinder_t) unwinder =
 		unwinder_new(planning, &planning->state->stacks.thread, NULL);
-	g_auto(peek_t) peek = peek_begin(self);
+	g_auto(unwinding_t) job = unwinding_begin(planning->jvm, self);
 	struct stack_copy copy;
 
 	if (!unwinder || !read_memory(self, symbols_address(symbols, "stack"), &copy, sizeof(copy)))
 		return;
 
-	g_autoptr(GPtrArray) frames = unwind(unwinder, &peek, &copy);
+	g_autoptr(GPtrArray) frames = unwind(unwinder, &job, &copy);
+	g_autoptr(GPtrArray) again =
+		unwind(unwinder, &job, &copy); /* by the places that it knows */
 
+	g_assert(again->len > 0 || !frames->len);
 	for (guint i = 0; i < frames->len; i++)
 		g_assert(g_utf8_validate(frames->pdata[i], -1, NULL));
 	if (frames->len >= 2 && g_str_has_prefix(frames->pdata[1], "a.B/0x1.run(B.java:"))

@@ -86,7 +86,7 @@ struct heap_layout *fake_heap_reset(enum fake_headers headers)
 	describe(headers);
 	define_classes();
 	fake.bitmap = AT(fake.bits_at);
-	fake.bits_at = AT(fake.bits);
+	fake.bits_at = fake.other_bits_at = AT(fake.bits);
 	fake.threads = AT(fake.thread);
 	for (unsigned int i = 0; i < FAKE_REGIONS; i++) {
 		fake.table[i] = AT(fake.regions[i]);

@@ -44,7 +44,8 @@ struct fake_heap {
 	struct {
 		uint64_t bottom, top, tag, version, marked_limit, parsable_bottom;
 	} regions[FAKE_REGIONS];
-	uint64_t bitmap, bits_at, bits[FAKE_REGIONS * FAKE_REGION_BYTES / WORD_BYTES / 64 + 1];
+	uint64_t bitmap, bits_at, other_bits_at;
+	uint64_t bits[FAKE_REGIONS * FAKE_REGION_BYTES / WORD_BYTES / 64 + 1];
 	uint64_t threads;
 	struct {
 		uint64_t start, top, end, next;

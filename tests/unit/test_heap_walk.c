@@ -130,6 +130,7 @@ static void swap_in_a_remark_and_a_collection(void)
 {
 	swap_a_and_b();
 	fake.safepoint_counter += 2;
+	fake.bitmap = (uintptr_t)&fake.other_bits_at;
 }
 
 static void swap_in_a_full_collection(void)
@@ -150,9 +151,14 @@ static void what_a_collection_moved_is_read_again(void **state G_GNUC_UNUSED)
 				       swap_in_a_remark_and_a_collection, swap_in_a_full_collection,
 				       swap_in_a_failed_evacuation };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(acts); i++) {
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(acts); i++) {
+		struct heap_layout *layout = heap_of_a_and_b();
+
+		if (i % 2) /* as since JDK 21 */
+			layout->bitmap_at = layout->fields.marked_limit = 0;
+
 		g_autoptr(record_t) record =
-			walk(heap_of_a_and_b(), LONG_PATIENCE_NS, (struct script){ acts[i], 1 });
+			walk(layout, LONG_PATIENCE_NS, (struct script){ acts[i / 2], 1 });
 
 		assert_exact(record, 3UL * FAKE_OBJECTS, FAKE_OBJECTS);
 	}

@@ -12,6 +12,7 @@ import java.util.concurrent.locks.LockSupport;
  * <pre>
  * mix MB A B C [THREADS]   70, 20 and 10% of the bytes as byte[], int[] and long[], in random
  *                          order, each array of A, B and C bytes
+ * brief MB                 in threads that each end after 64 KB
  * large COUNT KB           so many float[], with small garbage between them
  * virtual MB               in a virtual thread that parks now and then, deep in its stack
  * work MS SPINS            for so long, with so much arithmetic for each object
@@ -50,6 +51,11 @@ public final class Allocator {
         switch (command) {
             case "mix":
                 return mixInThreads(numbers, numbers.length > 4 ? numbers[4] : 1);
+            case "brief":
+                for (int i = 0; i < numbers[0]; i++) {
+                    mixInThreads(new int[] {1, 1024, 1024, 1024}, 16);
+                }
+                return 0;
             case "large":
                 for (int i = 0; i < numbers[0]; i++) {
                     large(numbers[1] << 10);

@@ -114,6 +114,14 @@ void sampling_count(struct sampling *sampling, const GPtrArray *batch)
 	}
 }
 
+static bool misses_much(const struct sampling *sampling, const struct sampler *sampler,
+			const struct summary *summary)
+{
+	uint64_t collected_bytes = summary->figures[FIGURE_ALLOCATED_BYTES].value;
+
+	return sampling->received_bytes + sampler->unsampled_bytes < collected_bytes / 4 * 3;
+}
+
 void sampling_summarise(const struct sampling *sampling, const struct sampler *sampler,
 			struct record *summary)
 {
@@ -126,6 +134,10 @@ void sampling_summarise(const struct sampling *sampling, const struct sampler *s
 		known(sampler->unsampled_bytes +
 		      (summary->summary.final ? sampling->received_bytes - sampling->counted_bytes
 					      : sampling->dropped_bytes));
+	if (misses_much(sampling, sampler, &summary->summary))
+		allocations_add_caveat(
+			summary,
+			"its collections show far more allocated than this; a thread that ends before it has filled a TLAB is not seen");
 	if (sampler->uncertain_bytes > sampling->received_bytes / UNCERTAIN_PART)
 		allocations_add_caveat(
 			summary,

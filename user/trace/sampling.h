@@ -21,7 +21,8 @@ GPtrArray *sampling_take_batch(struct sampling *sampling);
 /* Adds them up, once they have their names. */
 void sampling_count(struct sampling *sampling, const GPtrArray *batch);
 
-/* `traced_ns` must be set. The bytes that have had no lookup by a final summary are unsampled. */
+/* Its other fields must be set. The bytes that have had no lookup by a final summary are unsampled.
+ */
 void sampling_summarise(const struct sampling *sampling, const struct sampler *sampler,
 			struct record *summary);
 

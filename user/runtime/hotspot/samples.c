@@ -89,11 +89,11 @@ void samples_plan(const struct planning *planning)
 	jvm->samples = g_memdup2(&samples, sizeof(samples));
 }
 
-static GPtrArray *frames_of(const struct unwinder *unwinder, struct peek *peek,
+static GPtrArray *frames_of(const struct unwinder *unwinder, struct unwinding *job,
 			    const struct stack_copy *copy)
 {
 	if (copy->top.sp)
-		return unwind(unwinder, peek, copy);
+		return unwind(unwinder, job, copy);
 
 	GPtrArray *frames = g_ptr_array_new();
 
@@ -101,22 +101,20 @@ static GPtrArray *frames_of(const struct unwinder *unwinder, struct peek *peek,
 	return frames;
 }
 
-/* Samples that are this close in time mostly need the same blocks. */
 void samples_resolve(const struct jvm *jvm, GPtrArray *batch)
 {
 	g_autoptr(process_t) memory = process_for_many_reads(jvm->process);
-	g_auto(peek_t) peek = peek_begin(memory);
+	g_auto(unwinding_t) job = unwinding_begin(jvm, memory);
 
-	peek.saved_blocks = jvm->saved_blocks;
 	for (guint i = 0; i < batch->len; i++) {
 		struct sample *sample = batch->pdata[i];
 		const struct hotspot_sample *event = (const void *)sample->event;
 
-		peek_renew(&peek);
-		sample->class = class_describe(&peek, &jvm->samples->names, sample->event->class);
-		peek_renew(&peek);
+		peek_renew(&job.peek);
+		sample->class =
+			class_describe(&job.peek, &jvm->samples->names, sample->event->class);
 		if (sample->size > sizeof(*sample->event))
-			sample->frames = frames_of(jvm->samples->unwinder, &peek, &event->stack);
+			sample->frames = frames_of(jvm->samples->unwinder, &job, &event->stack);
 	}
 }
 

@@ -155,10 +155,9 @@ static void count_stack(GHashTable *ranking, const GPtrArray *frames)
 
 GPtrArray *stacks_unwind(const struct jvm *jvm, const struct stack_event *copy)
 {
-	g_auto(peek_t) peek = peek_begin(jvm->process);
+	g_auto(unwinding_t) job = unwinding_begin(jvm, jvm->process);
 
-	peek.saved_blocks = jvm->saved_blocks;
-	return unwind(jvm->stacks->unwinder, &peek, &copy->stack);
+	return unwind(jvm->stacks->unwinder, &job, &copy->stack);
 }
 
 static void take_requester(struct stacks *stacks, const struct stack_event *copy, uint64_t time_ns,

@@ -51,10 +51,17 @@ static const char *const last_frames[] = {
 	[UNDECODABLE] = FRAME_UNDECODABLE,
 };
 
+/* What was decoded for a return address in compiled code, or for the address of a bytecode. */
+struct place {
+	int64_t frame_words; /* of a compiled frame */
+	char **frames;
+};
+
 struct walk {
 	const struct unwinder *unwinder;
 	const struct stack_copy *copy;
 	struct peek *peek;
+	GHashTable *places;
 	struct java_frame frame;
 	GPtrArray *frames;
 	enum outcome outcome;
@@ -157,17 +164,15 @@ static uint64_t stack_word(struct walk *walk, uint64_t base, int64_t words)
 	return word;
 }
 
-static void add_frame(struct walk *walk, uint64_t method, int64_t bci)
+/* Takes the text over. NULL is a frame that could not be described. */
+static void add_text(struct walk *walk, char *text)
 {
 	if (walk->frames->len == MAX_FRAMES)
 		stop(walk, CUT);
-	if (walk->outcome != GOING_ON)
-		return;
-
-	char *text = method_describe(walk->peek, &walk->unwinder->methods, method, bci);
-
-	if (!text) {
+	if (!text)
 		stop(walk, UNDECODABLE);
+	if (walk->outcome != GOING_ON) {
+		g_free(text);
 		return;
 	}
 	g_ptr_array_add(walk->frames, text);
@@ -176,19 +181,59 @@ static void add_frame(struct walk *walk, uint64_t method, int64_t bci)
 		stop(walk, AT_THE_END);
 }
 
-static struct java_frame leave_interpreted(struct walk *walk)
+static void add_frame(struct walk *walk, uint64_t method, int64_t bci)
+{
+	if (walk->outcome == GOING_ON)
+		add_text(walk, method_describe(walk->peek, &walk->unwinder->methods, method, bci));
+}
+
+/* Adds the frames of a place that the job has met before, and returns it; or NULL. */
+static const struct place *add_known_place(struct walk *walk, uint64_t address)
+{
+	const struct place *place = g_hash_table_lookup(walk->places, GSIZE_TO_POINTER(address));
+
+	for (size_t i = 0; place && place->frames[i]; i++)
+		add_text(walk, g_strdup(place->frames[i]));
+	return place;
+}
+
+/* Its frames are those from number `first` on. */
+static void keep_place(struct walk *walk, uint64_t address, guint first, int64_t frame_words)
+{
+	if (walk->outcome != GOING_ON || walk->peek->failed)
+		return;
+
+	struct place place = { frame_words, g_new0(char *, walk->frames->len - first + 1) };
+
+	for (guint i = first; i < walk->frames->len; i++)
+		place.frames[i - first] = g_strdup(walk->frames->pdata[i]);
+	g_hash_table_insert(walk->places, GSIZE_TO_POINTER(address),
+			    g_memdup2(&place, sizeof(place)));
+}
+
+static void add_interpreted_frame(struct walk *walk, uint64_t method, uint64_t bytecode)
 {
 	const struct method_layout *methods = &walk->unwinder->methods;
+	int64_t bci = method_bci_at(walk->peek, methods, method, bytecode);
+	guint first = walk->frames->len;
+
+	if (bci == NO_BCI && !method_is_native(walk->peek, methods, method))
+		stop(walk, UNDECODABLE);
+	add_frame(walk, method, bci);
+	if (bci != NO_BCI)
+		keep_place(walk, bytecode, first, 0);
+}
+
+static struct java_frame leave_interpreted(struct walk *walk)
+{
 	const struct java_frame_layout *slots = cpu.java_frames;
 	uint64_t fp = walk->frame.fp, method = stack_word(walk, fp, slots->method);
 	uint64_t bytecode = stack_word(walk, fp,
 				       walk->unwinder->version->jdk == 8 ? slots->bytecode_in_jdk_8
 									 : slots->bytecode);
-	int64_t bci = method_bci_at(walk->peek, methods, method, bytecode);
 
-	if (bci == NO_BCI && !method_is_native(walk->peek, methods, method))
-		stop(walk, UNDECODABLE);
-	add_frame(walk, method, bci);
+	if (!add_known_place(walk, bytecode))
+		add_interpreted_frame(walk, method, bytecode);
 	return (struct java_frame){ stack_word(walk, fp, slots->caller_sp),
 				    stack_word(walk, fp, slots->return_pc),
 				    stack_word(walk, fp, slots->caller_fp) };
@@ -207,7 +252,8 @@ static struct java_frame leave_entry(struct walk *walk)
 				    stack_word(walk, anchor + unwinder->anchor_fp, 0) };
 }
 
-static void add_compiled_frames(struct walk *walk, uint64_t blob, uint64_t method)
+/* Returns whether the return address alone has told them. */
+static bool add_compiled_frames(struct walk *walk, uint64_t blob, uint64_t method)
 {
 	const struct unwinder *unwinder = walk->unwinder;
 	const struct code_cache *code = &unwinder->code;
@@ -216,7 +262,7 @@ static void add_compiled_frames(struct walk *walk, uint64_t blob, uint64_t metho
 
 	if (method_is_native(walk->peek, &unwinder->methods, method)) {
 		add_frame(walk, method, NO_BCI);
-		return;
+		return true;
 	}
 	/* A frame that awaits deoptimisation returns to a stub, and keeps its true pc aside. */
 	if (pc >= blob + peek_int(walk->peek, blob + code->stubs))
@@ -229,20 +275,31 @@ static void add_compiled_frames(struct walk *walk, uint64_t blob, uint64_t metho
 
 		add_frame(walk, scope->method, scope->bci);
 	}
+	return pc == walk->frame.pc;
 }
 
-static struct java_frame leave_blob(struct walk *walk)
+/* Returns the size of its frame, in words. */
+static int64_t add_blob(struct walk *walk)
 {
 	const struct code_cache *code = &walk->unwinder->code;
 	uint64_t blob = code_blob_at(walk->peek, code, walk->frame.pc);
 	uint64_t method = code_blob_method(walk->peek, code, blob);
 	int64_t words = peek_int(walk->peek, blob + code->frame_words);
-	uint64_t sp = walk->frame.sp + (uint64_t)words * sizeof(uint64_t);
+	guint first = walk->frames->len;
 
 	if (!blob || words <= 0 || walk->peek->failed)
 		stop(walk, UNDECODABLE);
-	else if (method)
-		add_compiled_frames(walk, blob, method);
+	else if (!method || add_compiled_frames(walk, blob, method))
+		keep_place(walk, walk->frame.pc, first, words);
+	return words;
+}
+
+static struct java_frame leave_blob(struct walk *walk)
+{
+	const struct place *known = add_known_place(walk, walk->frame.pc);
+	int64_t words = known ? known->frame_words : add_blob(walk);
+	uint64_t sp = walk->frame.sp + (uint64_t)words * sizeof(uint64_t);
+
 	return (struct java_frame){ sp, stack_word(walk, sp, cpu.java_frames->saved_pc),
 				    stack_word(walk, sp, cpu.java_frames->saved_fp) };
 }
@@ -265,12 +322,35 @@ static void step(struct walk *walk)
 		*frame = leave_blob(walk);
 }
 
-GPtrArray *unwind(const struct unwinder *unwinder, struct peek *peek, const struct stack_copy *copy)
+static void place_free(gpointer place)
 {
-	struct walk walk = {
-		unwinder, copy, peek, copy->top, g_ptr_array_new_with_free_func(g_free), GOING_ON
-	};
+	g_strfreev(((struct place *)place)->frames);
+	g_free(place);
+}
 
+struct unwinding unwinding_begin(const struct jvm *jvm, const struct process *memory)
+{
+	struct unwinding job = { peek_begin(memory),
+				 g_hash_table_new_full(NULL, NULL, NULL, place_free) };
+
+	job.peek.saved_blocks = jvm->saved_blocks;
+	return job;
+}
+
+void unwinding_end(struct unwinding *job)
+{
+	peek_end(&job->peek);
+	g_hash_table_unref(job->places);
+}
+
+GPtrArray *unwind(const struct unwinder *unwinder, struct unwinding *job,
+		  const struct stack_copy *copy)
+{
+	struct walk walk = { unwinder,	  copy,	     &job->peek,
+			     job->places, copy->top, g_ptr_array_new_with_free_func(g_free),
+			     GOING_ON };
+
+	peek_renew(&job->peek);
 	for (int steps = 0; walk.outcome == GOING_ON && steps < MAX_STEPS; steps++)
 		step(&walk);
 	if (walk.outcome != AT_THE_END)

@@ -53,13 +53,10 @@ static uint64_t present_bitmap(const struct heap_layout *layout)
 }
 
 /* After a pause of G1. A region that it failed to evacuate is still old, but has a new version. */
-static void check_old_regions(struct exact *exact)
+static void check_old_regions(const struct exact *exact, bool marking_has_ended)
 {
 	g_autoptr(GPtrArray) changed = g_ptr_array_new();
-	uint64_t bitmap = present_bitmap(exact->pass->layout);
-	bool marking_has_ended = bitmap != exact->bitmap; /* which gives every region a new one */
 
-	exact->bitmap = bitmap;
 	for (guint i = exact->current; i < exact->pass->regions->len; i++) {
 		struct region *region = region_at(exact, i), now;
 		struct region_marks marks;
@@ -71,17 +68,31 @@ static void check_old_regions(struct exact *exact)
 			g_ptr_array_add(changed, region);
 		region->version = now.version;
 	}
+	/* The end of marking gives every region a new version. */
 	for (guint i = 0; !marking_has_ended && i < changed->len; i++)
 		((struct region *)changed->pdata[i])->is_lost = true;
 }
 
-/* One pause frees a region and a later collection fills it, so there must be a look between them.
- */
-static bool may_hide_reuse(struct activity before, struct activity after)
+/* G1 frees old regions in mixed collections, and in the pause that ends a marking. */
+static void follow_g1(struct exact *exact, struct activity before)
 {
-	uint32_t collections = after.collections - before.collections;
+	const struct heap_layout *layout = exact->pass->layout;
+	uint32_t collections = exact->seen.collections - before.collections;
+	uint32_t safepoints = exact->seen.safepoints - before.safepoints;
+	uint64_t bitmap = present_bitmap(layout);
+	/* Up to JDK 17 that pause swaps the bitmaps. Since then, any safepoint may have been it. */
+	bool has_swapped = bitmap != exact->bitmap;
+	bool may_have_marked_too = bitmap ? has_swapped && safepoints != 1 : safepoints > 1;
 
-	return collections > 1 || (collections && after.safepoints - before.safepoints > 1);
+	exact->bitmap = bitmap;
+	if (bitmap && !has_swapped && !collections)
+		return;
+	check_old_regions(exact, has_swapped);
+	/* One pause frees a region and a later collection fills it. It takes a look between them.
+	 */
+	if (collections > 1 || (collections && may_have_marked_too) ||
+	    activity_read(layout).collections != exact->seen.collections)
+		lose_regions(exact, false);
 }
 
 static void follow_collector(struct exact *exact)
@@ -96,18 +107,14 @@ static void follow_collector(struct exact *exact)
 
 	exact->seen = now;
 	exact->pass->pause_goes_on = now.in_pause;
-	if (now.in_pause || now.is_gone || now.full_collections != before.full_collections ||
-	    (layout->moves_old_regions && may_hide_reuse(before, now))) {
+	if (now.in_pause || now.is_gone || now.full_collections != before.full_collections) {
 		lose_regions(exact, false);
 		return;
 	}
 	if (now.collections != before.collections)
 		lose_regions(exact, true);
-	if (!layout->moves_old_regions)
-		return;
-	check_old_regions(exact);
-	if (activity_read(layout).collections != now.collections)
-		lose_regions(exact, false);
+	if (layout->moves_old_regions)
+		follow_g1(exact, before);
 }
 
 /* Readies the scan for the region, once its dead objects can be told. False if it is lost. */
