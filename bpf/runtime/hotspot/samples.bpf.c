@@ -2,11 +2,11 @@
  * Samples allocations where they leave the fast path: an object does not fit in what is left of
  * its thread's TLAB, and either gets a new one or is allocated outside.
  *
- * The first object that does not fit in a TLAB is the one that lies across its end, so its chance
- * of being that one goes with its size. It stands for all that its thread has allocated between
- * the last such end and this, which the thread's own counter tells. Later misfits of the same TLAB
- * are no such fair draw: only large objects miss the small room that is left. An object that no
- * TLAB can hold is always seen, and stands for itself.
+ * What did fit is not seen, but the thread's own counter tells how many bytes it was. The object
+ * that lies across the end of that room is a fair draw from it, as its chance of being that one
+ * goes with its size. So it stands for those bytes too. If it goes outside, the room that is left
+ * fills with smaller objects, and the same holds again for those. An object that is larger than
+ * the room was at its start could not have been missed, and stands for itself alone.
  */
 #include "abi/hotspot.h"
 #include "core/sampler.h"
@@ -19,12 +19,13 @@
 
 struct allocating_thread {
 	__u32 target;
-	__u32 tlab_is_sampled;
-	__u64 java_thread;    /* a native thread may leave the JVM, and come back as another */
-	__u64 tlab_bytes;     /* of its latest */
-	__u64 counted_bytes;  /* its counter at the last hit */
-	__u64 pending_bytes;  /* that no sample stands for yet */
-	__u64 advanced_bytes; /* see bytes_for() */
+	__u32 tlab_has_missed; /* an object has not fitted in its present TLAB */
+	__u64 java_thread;     /* a native thread may leave the JVM, and come back as another */
+	__u64 tlab_bytes;      /* of its latest */
+	__u64 counted_bytes;   /* its counter at the last hit */
+	__u64 pending_bytes;   /* that no sample stands for yet, */
+	__u64 unseen_limit;    /* and the size that no object among them exceeds */
+	__u64 carried_bytes;   /* see bytes_for() */
 };
 
 struct {
@@ -61,16 +62,22 @@ static __always_inline __u64 allocated_bytes(const struct hotspot_samples *layou
 
 /* Adds what the thread has allocated in its TLAB since the last hit to its pending bytes. */
 static __always_inline void catch_up(struct target_slot *target, struct allocating_thread *thread,
-				     const struct slow_allocation *object, __u64 desired_bytes)
+				     const struct slow_allocation *object)
 {
 	__u64 counted = allocated_bytes(layout_of(target), object), since;
 
 	if (thread->target != target->id || thread->java_thread != object->java_thread ||
-	    counted < thread->counted_bytes + object->bytes)
+	    counted < thread->counted_bytes + object->bytes) {
+		__u64 usual_bytes =
+			WORD_BYTES *
+			read_user_u64(object->java_thread + layout_of(target)->tlab_desired_words);
+
 		*thread = (struct allocating_thread){ .target = target->id,
 						      .java_thread = object->java_thread,
-						      .tlab_bytes = desired_bytes,
-						      .counted_bytes = counted - object->bytes };
+						      .tlab_bytes = usual_bytes,
+						      .counted_bytes = counted - object->bytes,
+						      .unseen_limit = usual_bytes };
+	}
 	since = counted - object->bytes - thread->counted_bytes;
 	thread->counted_bytes = counted;
 	/* Then some code has allocated without passing a probe, as JDK 8's C1 does. */
@@ -91,34 +98,30 @@ static __always_inline __u64 room_bytes(const struct hotspot_samples *layout,
 	       read_user_u64(object->java_thread + layout->tlab_top);
 }
 
-/* The bytes that an object which a TLAB could hold stands for. There may be none. */
+/* The bytes that the object stands for. */
 static __always_inline __u64 bytes_for(struct target_slot *target, struct allocating_thread *thread,
 				       const struct slow_allocation *object)
 {
-	__u64 bytes = 0, owed, repaid;
+	__u64 bytes = thread->pending_bytes + object->bytes, room;
 
-	thread->pending_bytes += object->bytes;
-	if (!thread->tlab_is_sampled) {
-		/*
-		 * With all of its part beyond the end, a large object would weigh too much where
-		 * such are rare; with none, too little where they are most. Half is left for the
-		 * next.
-		 */
-		__u64 room = room_bytes(layout_of(target), object);
-		__u64 beyond = object->bytes > room ? (object->bytes - room) / 2 : 0;
-
-		bytes = thread->pending_bytes - beyond;
-		thread->pending_bytes = beyond;
-		thread->tlab_is_sampled = true;
-	}
-	if (object->bytes < LARGE_OBJECT_BYTES)
-		return bytes;
-	/* A large one stands for itself at least. Later large ones then stand for that much less.
+	if (object->bytes > thread->unseen_limit)
+		return object->bytes;
+	room = room_bytes(layout_of(target), object);
+	/*
+	 * With all of its part beyond a TLAB's end, a large object would weigh too much where such
+	 * are rare; with none, too little where they are most. Half is left for the next TLAB.
 	 */
-	owed = thread->advanced_bytes + object->bytes;
-	repaid = owed < bytes ? owed : bytes;
-	thread->advanced_bytes = owed - repaid;
-	return object->bytes + bytes - repaid;
+	if (!thread->tlab_has_missed) {
+		bytes += thread->carried_bytes;
+		thread->carried_bytes = object->bytes > room ? (object->bytes - room) / 2 : 0;
+		bytes -= thread->carried_bytes;
+	}
+	if (object->bytes >= thread->tlab_bytes / 3)
+		__sync_fetch_and_add(&target->sampler.uncertain_bytes, bytes);
+	thread->tlab_has_missed = true;
+	thread->pending_bytes = 0;
+	thread->unseen_limit = room;
+	return bytes;
 }
 
 static __always_inline void describe(struct allocation_event *sample,
@@ -173,7 +176,7 @@ static __always_inline int on_allocation(struct target_slot *target,
 					 const struct slow_allocation *object)
 {
 	struct allocating_thread *thread;
-	__u64 desired_bytes, bytes;
+	__u64 bytes;
 
 	if (!target)
 		return 0;
@@ -182,23 +185,16 @@ static __always_inline int on_allocation(struct target_slot *target,
 				      BPF_LOCAL_STORAGE_GET_F_CREATE);
 	if (!thread)
 		return lose(target, LOSS_MAP_FULL);
-	desired_bytes = WORD_BYTES *
-			read_user_u64(object->java_thread + layout_of(target)->tlab_desired_words);
-	catch_up(target, thread, object, desired_bytes);
-	/* Just below that size, it fits only in a TLAB that is all but empty. */
-	if (object->bytes >= desired_bytes - desired_bytes / 16) {
-		bytes = object->bytes;
-	} else {
-		bytes = bytes_for(target, thread, object);
-		if (object->bytes >= desired_bytes / 3)
-			__sync_fetch_and_add(&target->sampler.uncertain_bytes, bytes);
-	}
+	catch_up(target, thread, object);
+	bytes = sampler_weigh(&target->sampler, bytes_for(target, thread, object), object->bytes);
 	if (object->new_tlab_bytes) {
+		__u64 room = object->new_tlab_bytes - object->bytes;
+
 		thread->tlab_bytes = object->new_tlab_bytes;
-		thread->tlab_is_sampled = false;
+		thread->tlab_has_missed = false;
+		/* One that is just below the room fits too seldom to count. */
+		thread->unseen_limit = room - room / 16;
 	}
-	if (bytes)
-		bytes = sampler_weigh(&target->sampler, bytes, object->bytes);
 	if (bytes)
 		send(target, object, bytes);
 	return 0;
