@@ -1,4 +1,4 @@
-"""`gctrace heap` against the JVM's own histogram, and against a program that holds known objects."""
+"""`gctrace heap` against the JVM's own histogram, and a program that holds known objects."""
 
 import array
 import re

@@ -39,6 +39,19 @@ static void what_was_already_there_does_not_grow_by_its_promotion(void **state G
 	assert_int_equal(growth_at(growth, 2, (struct use){ 540, 0 }), 40);
 }
 
+static void growth_since_an_estimate_is_one(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(heap_growth_t) growth = heap_growth_new();
+	g_autoptr(record_t) first = record_new(RECORD_HEAP);
+	g_autoptr(record_t) second = record_new(RECORD_HEAP);
+
+	first->heap.estimate = true;
+	heap_growth_measure(growth, first);
+	heap_growth_measure(growth, second);
+	assert_true(second->heap.estimate);
+	assert_contains(second->heap.estimate_reason, "first walk");
+}
+
 static void the_top_is_chosen_by_growth_and_listed_by_size(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(record_t) walk = record_new(RECORD_HEAP);
@@ -62,6 +75,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(garbage_in_eden_is_no_growth_once_there_are_collections),
 		cmocka_unit_test(what_was_already_there_does_not_grow_by_its_promotion),
+		cmocka_unit_test(growth_since_an_estimate_is_one),
 		cmocka_unit_test(the_top_is_chosen_by_growth_and_listed_by_size),
 	};
 

@@ -14,6 +14,7 @@ struct heap_growth {
 	GHashTable *baselines; /* by name; NULL before the first walk */
 	uint64_t first_ns;
 	uint64_t first_collections;
+	bool first_is_estimate;
 	bool has_collected;
 };
 
@@ -37,6 +38,7 @@ static void take_first(struct heap_growth *growth, const struct record *walk)
 {
 	growth->baselines = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	growth->first_ns = walk->time_ns.value;
+	growth->first_is_estimate = walk->heap.estimate;
 	growth->first_collections = walk->heap.collections;
 	for (size_t i = 0; i < walk->heap.classes.count; i++) {
 		const struct class_count *class = &walk->heap.classes.items[i];
@@ -81,6 +83,11 @@ void heap_growth_measure(struct heap_growth *growth, struct record *walk)
 	bool had_collected = growth->has_collected;
 
 	growth->has_collected |= heap->collections != growth->first_collections;
+	if (growth->first_is_estimate && !heap->estimate) {
+		heap->estimate = true;
+		heap->estimate_reason =
+			"the counts are exact, but those of the first walk were not";
+	}
 	heap->growth_ns = known(MAX(walk->time_ns.value, growth->first_ns) - growth->first_ns);
 	heap->growth_includes_eden = !growth->has_collected || !has_generations(heap);
 	for (size_t i = 0; i < heap->classes.count; i++) {

@@ -7,7 +7,7 @@
 
 #include "runtime/hotspot/heap/activity.h"
 #include "runtime/hotspot/heap/scan.h"
-#include "runtime/hotspot/heap/walk.h"
+#include "runtime/hotspot/heap/walk_options.h"
 
 typedef struct pass {
 	const struct heap_layout *layout;
