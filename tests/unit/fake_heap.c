@@ -103,8 +103,7 @@ void fake_put(unsigned int region, unsigned int object, enum fake_class class)
 	uint64_t narrow = (AT(fake.classes[class]) - format->class_base) >> format->class_shift;
 	uint64_t words[] = { format->is_compact ? narrow << 42 | 1 : 1,
 			     format->is_compressed ? narrow : AT(fake.classes[class]), 0, 0 };
-	/* Each makes an object of FAKE_OBJECT_BYTES. A chunk has a word of bitmap after its frames.
-	 */
+	/* Each gives FAKE_OBJECT_BYTES. A chunk has a word of bitmap after its frames. */
 	uint32_t length = FAKE_OBJECT_BYTES - format->length_offset - 4 - 1;
 	uint32_t size = class == CLASS_CHUNK ? 1 : FAKE_OBJECT_BYTES / WORD_BYTES;
 

@@ -42,7 +42,8 @@ enum command_bit {
 	FLAG(children, 0, ON_TRACING, "With -p: its descendants too, now and later") \
 	VALUE(cgroup, 0, ON_TRACING, "PATH", "Trace the processes in this cgroup and below it") \
 	FLAG(all, 0, ON_SERVE, "Trace every process") \
-	VALUE(duration, 'd', ON_TRACE | ON_HEAP, "TIME", "Stop after this long (a bare number is seconds)") \
+	VALUE(duration, 'd', ON_TRACE | ON_HEAP, "TIME", \
+	      "Stop after this long (a bare number is seconds)") \
 	VALUE(interval, 'i', ON_TRACING | ON_HEAP, "TIME", \
 	      "Write a cumulative summary, or the heap's growth, this often") \
 	\
@@ -82,7 +83,8 @@ enum command_bit {
 	     "Count only the events in these files, even if they have a summary") \
 	\
 	VALUE(top, 0, ON_HEAP, "N", \
-	      "List this many classes (" G_STRINGIFY(DEFAULT_TOP) "; with --json, " G_STRINGIFY(MAX_TOP) ")") \
+	      "List this many classes (" G_STRINGIFY(DEFAULT_TOP) "; with --json, " \
+	      G_STRINGIFY(MAX_TOP) ")") \
 	FLAG(yes, 'y', ON_ROOTS, "Do not ask; needed without a terminal") \
 	FLAG(version, 0, ON_TRACE, "Print the version")
 /* clang-format on */

@@ -27,8 +27,10 @@ const struct memory_pool *pool_named(const struct subject *subject, enum gctrace
 
 /* Adds to the remedy: a larger heap if its container can hold one, or else a larger container. */
 void advise_larger_heap(const struct subject *subject, struct draft *draft);
-/* Adds how to find out what fills the heap, or grows in it. `lead` is the start of the sentence. A
- * command ends it, with no full stop to be copied along. */
+/*
+ * Adds how to find out what fills the heap, or grows in it. `lead` is the start of the sentence.
+ * Call it last: after a command there is no full stop, which would be copied with it.
+ */
 void advise_heap_inspection(const struct subject *subject, struct draft *draft, const char *lead,
 			    bool for_growth);
 

@@ -16,8 +16,7 @@ void heap_growth_free(struct heap_growth *growth);
 /* Takes a RECORD_HEAP with all of its classes. Each but the first is given their growth. */
 void heap_growth_measure(struct heap_growth *growth, struct record *walk);
 
-/* Sets its totals, and keeps `count` classes: the largest, or those that grew most if it has
- * growth. */
+/* Sets its totals, and keeps the `count` classes that grew most, or else are largest. */
 void heap_keep_top(struct record *walk, size_t count);
 /* For qsort(), on struct class_count: the most growth first, and then the most bytes. */
 int class_growth_order(const void *first, const void *second);

@@ -161,6 +161,14 @@ int kernel_wait_for_programs(const struct kernel *kernel)
 	return -bpf_map_update_elem(kernel->grace_outer, &zero, &kernel->grace_inner, BPF_ANY);
 }
 
+/* They are constants in the executable, which the kernel would read again if need be. */
+static void release_pages(const void *bytes, size_t size)
+{
+	size_t page = (size_t)getpagesize(), lead = -(uintptr_t)bytes % page;
+
+	madvise((char *)bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
+}
+
 static bool load(struct kernel *kernel, const struct kernel_config *config, struct error *err)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "gctrace");
@@ -177,6 +185,8 @@ static bool load(struct kernel *kernel, const struct kernel_config *config, stru
 	kernel->object = bpf_object__open_mem(bytes, size, &options);
 	if (!kernel->object)
 		return refusal_explain(errno, config->why, err);
+	/* libbpf has its copy now, and loading is the peak of memory. */
+	release_pages(bytes, size);
 	quotas_size_maps(kernel->object, config, &kernel->quotas);
 	choose_programs(kernel, config);
 	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))

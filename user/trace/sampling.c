@@ -16,6 +16,13 @@
 /* Their error stays within a few points until they are a third of the bytes. */
 #define UNCERTAIN_PART 3
 
+#define MISSES_MUCH                                                                                \
+	"its collections show far more allocated than this; a thread that ends before it has "     \
+	"filled a TLAB is not seen"
+#define IS_UNCERTAIN                                                                               \
+	"much is in objects of over a third of a TLAB, whose share can be off by ten points"
+#define IS_COSTLY "its TLABs are so small that it hits the probes very often, which slows it"
+
 struct sampling {
 	GPtrArray *waiting;
 	size_t waiting_bytes;
@@ -135,16 +142,9 @@ void sampling_summarise(const struct sampling *sampling, const struct sampler *s
 		      (summary->summary.final ? sampling->received_bytes - sampling->counted_bytes
 					      : sampling->dropped_bytes));
 	if (misses_much(sampling, sampler, &summary->summary))
-		allocations_add_caveat(
-			summary,
-			"its collections show far more allocated than this; a thread that ends before it has filled a TLAB is not seen");
+		allocations_add_caveat(summary, MISSES_MUCH);
 	if (sampler->uncertain_bytes > sampling->received_bytes / UNCERTAIN_PART)
-		allocations_add_caveat(
-			summary,
-			"much is in objects of over a third of a TLAB, whose share can be off by ten points");
+		allocations_add_caveat(summary, IS_UNCERTAIN);
 	if (sampler->hits / traced_s > COSTLY_HITS_PER_S)
-		allocations_add_caveat(
-			summary,
-			"its allocations hit the probes over " G_STRINGIFY(
-				COSTLY_HITS_PER_S) " times a second, which slows it; its TLABs are small");
+		allocations_add_caveat(summary, IS_COSTLY);
 }

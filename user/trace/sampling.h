@@ -21,8 +21,7 @@ GPtrArray *sampling_take_batch(struct sampling *sampling);
 /* Adds them up, once they have their names. */
 void sampling_count(struct sampling *sampling, const GPtrArray *batch);
 
-/* Its other fields must be set. The bytes that have had no lookup by a final summary are unsampled.
- */
+/* Call it once the summary has its figures. In a final one, samples that still wait are lost. */
 void sampling_summarise(const struct sampling *sampling, const struct sampler *sampler,
 			struct record *summary);
 

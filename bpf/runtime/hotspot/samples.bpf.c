@@ -172,8 +172,8 @@ static __always_inline void send(struct target_slot *target, const struct slow_a
 	sample_submit(target, bare, sizeof(*bare));
 }
 
-static __always_inline int on_allocation(struct target_slot *target,
-					 const struct slow_allocation *object)
+static __noinline int on_allocation(struct target_slot *target,
+				    const struct slow_allocation *object)
 {
 	struct allocating_thread *thread;
 	__u64 bytes;

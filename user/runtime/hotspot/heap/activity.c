@@ -10,8 +10,7 @@ struct activity activity_read(const struct heap_layout *layout)
 	const struct activity_layout *at = &layout->activity;
 	uint32_t counts[2] = { 0 }, safepoint_counter = 0;
 	uint8_t in_pause = 0;
-	/* The counts last: a collection that began before its flag was read shows in one of them.
-	 */
+	/* The counts come last, so that a pause which ends in between shows in them. */
 	bool is_there =
 		process_read(layout->process, at->in_pause_at, &in_pause, sizeof(in_pause)) &&
 		process_read(layout->process, at->collections_at, counts, sizeof(counts));

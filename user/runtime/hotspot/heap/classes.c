@@ -154,8 +154,7 @@ void classes_drop_unloaded(struct classes *classes, uint64_t dropped_bytes[SPACE
 	for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
 		struct class *class = value;
 
-		/* A CDS archive brings objects of classes that have no loader until they are used.
-		 */
+		/* A CDS archive has objects of classes that get a loader only when used. */
 		if (class->is_loaded ||
 		    (!resident_word(layout->memory, class->address + layout->classes.loader) &&
 		     is_of_libjvm(layout, class->address)))

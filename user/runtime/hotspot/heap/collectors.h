@@ -5,9 +5,9 @@
 #include "runtime/hotspot/heap/layout.h"
 
 /* After a collector's name, why its heap gets an estimate. */
-#define AS_IT_IS_CONCURRENT                                                                         \
-	" moves objects while the program runs, and leaves dead ones of unloaded classes that can " \
-	"pass for those of newer classes"
+#define AS_IT_IS_CONCURRENT                                                                        \
+	" moves objects while the program runs, and leaves dead ones of unloaded classes that "    \
+	"can pass for those of newer classes"
 
 bool serial_spaces_find(const struct jvm *jvm, struct heap_layout *layout);
 bool parallel_spaces_find(const struct jvm *jvm, struct heap_layout *layout);

@@ -9,8 +9,7 @@
 
 #define MAX_TRIES 4
 
-/* Whether the region still holds what was listed. If so, `top` may be lowered to its present one.
- */
+/* Whether the region still holds what was listed. `top` may be lowered to its present one. */
 static bool is_usable(const struct heap_layout *layout, const struct region *region, uint64_t *top,
 		      struct region_marks *marks)
 {

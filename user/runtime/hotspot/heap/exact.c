@@ -17,8 +17,8 @@ struct exact {
 	struct pass *pass;
 	guint current; /* this region and those after it are still to be counted */
 	struct activity seen;
-	uint64_t bitmap; /* which of G1's two was in use then */
-	uint64_t retries_left;
+	uint64_t bitmap;       /* which of G1's two was in use then */
+	uint64_t retries_left; /* so that their waits together stay within its patience */
 	bool scrubbing_goes_on;
 };
 
@@ -88,8 +88,7 @@ static void follow_g1(struct exact *exact, struct activity before)
 	if (bitmap && !has_swapped && !collections)
 		return;
 	check_old_regions(exact, has_swapped);
-	/* One pause frees a region and a later collection fills it. It takes a look between them.
-	 */
+	/* A region that was freed and filled again with no look in between seems the same. */
 	if (collections > 1 || (collections && may_have_marked_too) ||
 	    activity_read(layout).collections != exact->seen.collections)
 		lose_regions(exact, false);

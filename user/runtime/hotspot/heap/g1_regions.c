@@ -17,11 +17,9 @@
 static const struct version {
 	unsigned int since;
 	unsigned int until;
-	/* `version` is the region's count of marked or dead bytes, which a failed evacuation sets.
-	 */
+	/* `version` is its count of marked or dead bytes, which a failed evacuation sets. */
 	struct region_fields fields;
-	/* From the marker to its previous bitmap, and in that to the start that it covers and its
-	 * bits. */
+	/* Offsets: of the previous bitmap in the marker, and of two members of that. */
 	uint64_t bitmap, covered, bits;
 } versions[] = {
 	{ 8, 8, { .kind = 0x140, .version = 0x190, .marked_limit = 0x1c0 }, 0x138, 0, 0x38 },

@@ -42,8 +42,7 @@ struct cursor pass_cursor(const struct pass *pass, const struct region *region)
 {
 	struct cursor cursor = { region->bottom, region->top, region->top };
 
-	/* The JVM's own histogram leaves out the filler in the last region of a humongous object.
-	 */
+	/* The JVM's own histogram leaves out the filler after such an object's first region. */
 	if (region->space == SPACE_HUMONGOUS)
 		cursor.starts_end = MIN(region->top, region->bottom + pass->layout->region_bytes);
 	return cursor;

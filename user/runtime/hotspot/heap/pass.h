@@ -44,8 +44,10 @@ bool pass_goes_on(struct pass *pass, uint64_t bytes_in_region);
  * `needs_young` it stops and returns false if it skips any before the old generation.
  */
 bool pass_count_exactly(struct pass *pass, bool needs_young);
-/* Counts whatever holds still while it is read, in a pause too. Objects that move may be missed or
- * counted twice. */
+/*
+ * Counts whatever holds still while it is read, in a pause too. Objects that move may be missed or
+ * counted twice.
+ */
 void pass_estimate(struct pass *pass);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pass_t, pass_free)

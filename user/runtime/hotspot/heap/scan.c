@@ -189,8 +189,7 @@ bool scan_find_objects(struct scan *scan, struct cursor *cursor)
 	for (; cursor->at < until; cursor->at += UINT64_C(1) << scan->alignment_shift) {
 		const uint8_t *header = scan->piece + (cursor->at - scan->piece_at);
 
-		/* Only a class that is known, as asking the JVM at every word would take too long.
-		 */
+		/* Only a known class: asking the JVM at every word would take too long. */
 		if (classes_known(scan->classes, class_address(&scan->layout->format, header)) &&
 		    begins_a_row(scan, cursor->at, cursor->end))
 			return true;

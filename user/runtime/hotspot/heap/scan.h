@@ -32,8 +32,7 @@ void scan_enter(struct scan *scan, const struct region *region, const struct reg
 void scan_read(struct scan *scan, const struct cursor *cursor, bool again);
 /* Counts the objects that begin in that piece, as pending, and moves the cursor past them. */
 struct scanned scan_count(struct scan *scan, struct cursor *cursor);
-/* Moves the cursor to the next place in the piece where a row of objects begins; false if to its
- * end. */
+/* Moves the cursor to where a row of objects begins. False if it reaches the end of the piece. */
 bool scan_find_objects(struct scan *scan, struct cursor *cursor);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scan_t, scan_free)

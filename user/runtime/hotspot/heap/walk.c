@@ -5,16 +5,16 @@
 
 #include <gctrace/translate.h>
 
-/* The first few end as soon as they lose eden, so that the next begins when that is nearly empty.
- */
 #define MAX_PASSES 12
+/* These end as soon as they lose eden, so that the next begins when that is nearly empty. */
 #define PASSES_THAT_NEED_YOUNG 4
 #define MAX_ESTIMATES 4
 /* A pass that lacks this much of what is outside eden is worth less than another try. */
 #define MOST_SKIPPED_SHARE 0.1
 
 #define NEVER_LEFT_ALONE                                                                           \
-	"the collector never left the heap alone, so objects that it moved may be missed or counted twice"
+	"the collector never left the heap alone, so objects that it moved may be missed or "      \
+	"counted twice"
 
 static const enum gctrace_pool pools[SPACE_UNDIVIDED] = {
 	[SPACE_HUMONGOUS] = GCTRACE_POOL_HUMONGOUS,
