@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "cli/values.h"
 #include "model/heap_growth.h"
+#include "runtime/hotspot/heap/find.h"
 #include "runtime/hotspot/heap/walk.h"
 #include "runtime/hotspot/recognise.h"
 #include "session/find.h"

@@ -140,9 +140,4 @@ static inline uint64_t number_in(const uint8_t *copy, uint64_t offset, size_t si
 	return value;
 }
 
-/* `symbols` are those of libjvm, which may be stripped. Free the result before the JVM. */
-struct heap_layout *heap_layout_find(const struct jvm *jvm, const struct symbols *symbols,
-				     struct error *err);
-void heap_layout_free(struct heap_layout *layout);
-
 #endif

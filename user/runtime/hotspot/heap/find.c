@@ -1,4 +1,4 @@
-#include "runtime/hotspot/heap/layout.h"
+#include "runtime/hotspot/heap/find.h"
 
 #include "runtime/hotspot/heap/collectors.h"
 #include "runtime/hotspot/objects.h"
