@@ -42,8 +42,9 @@ def stalled_command(lab, work, afterwards=""):
 
 def overflow_a_queue(jvm, last_line):
     """In steps, so that the ring buffer loses nothing. `last_line` is the healthy output's."""
-    for _ in range(12):
-        jvm.send("dump 2000")
+    # The first step only waits: what came before may still be in the ring, which holds 3,000.
+    for pauses in [0, *[1000] * 24]:
+        jvm.send(f"dump {pauses}")
         sent_ns = time.time_ns()
         jvm.send("dump")
         wait_until(lambda: time_ns(json.loads(last_line())) > sent_ns, "it to keep up")
