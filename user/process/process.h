@@ -39,6 +39,15 @@ char *process_read_text(const struct process *process, uint64_t address, size_t 
 /* A second handle, good only for those two. It is quicker, and its reads fail after an exec. */
 struct process *process_for_many_reads(const struct process *process);
 
+/* An unsigned number of `size` bytes in its memory, or 0 if that cannot be read. */
+static inline uint64_t process_read_number(const struct process *process, uint64_t address,
+					   size_t size)
+{
+	uint64_t value = 0;
+
+	return process_read(process, address, &value, size) ? value : 0;
+}
+
 /* Its root directory, for file_open_in_root(), or -1 with errno set. The caller closes it. */
 int process_open_root(const struct process *process);
 /* A regular file, read-only, by its path inside that root; -1 with errno set. */

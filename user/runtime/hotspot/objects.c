@@ -9,9 +9,7 @@
 
 uint64_t object_word(const struct jvm *jvm, uint64_t address)
 {
-	uint64_t word;
-
-	return process_read(jvm->process, address, &word, sizeof(word)) ? word : 0;
+	return process_read_number(jvm->process, address, sizeof(uint64_t));
 }
 
 uint64_t object_field(const struct jvm *jvm, uint64_t object, const char *const *names)

@@ -26,9 +26,8 @@ static void find_collector(struct instance *instance, struct jvm *jvm)
 	for (size_t i = 0; i < G_N_ELEMENTS(collectors); i++) {
 		/* On a small machine JDK 8 falls back to Serial without setting its flag. */
 		bool by_default = jvm->jdk <= 8 && collectors[i].collector == COLLECTOR_SERIAL;
-		uint64_t on;
 
-		if ((vmstructs_flag(jvm->structs, collectors[i].flag, &on) && on) || by_default) {
+		if (vmstructs_flag_is(jvm->structs, collectors[i].flag, true) || by_default) {
 			jvm->collector = collectors[i].collector;
 			instance->collector = g_strdup(collectors[i].name);
 			return;

@@ -104,13 +104,11 @@ static void give_up(const struct planning *planning, const char *feature)
 
 static void plan_shenandoah(const struct planning *planning)
 {
-	uint64_t paces;
-
 	if (!try_each(planning, "stalls", failures))
 		give_up(planning, try_each(planning, "stalls", untimed_failures) ? "stalls.length"
 										 : "stalls");
 	/* JDK 26 has neither pacing nor its flag. */
-	if (vmstructs_flag(planning->jvm->structs, "ShenandoahPacing", &paces) && paces &&
+	if (vmstructs_flag_is(planning->jvm->structs, "ShenandoahPacing", true) &&
 	    !try_each(planning, "stalls.pacing", pacing))
 		give_up(planning, "stalls.pacing");
 }

@@ -10,9 +10,7 @@
 
 static uint32_t int_at(const struct jvm *jvm, uint64_t address)
 {
-	uint32_t value;
-
-	return process_read(jvm->process, address, &value, sizeof(value)) ? value : 0;
+	return (uint32_t)process_read_number(jvm->process, address, sizeof(uint32_t));
 }
 
 #define CLASS_POINTERS(member)                                                                     \

@@ -32,17 +32,17 @@ static const struct version {
 static void describe_marks(const struct heap_layout *layout, const uint8_t *descriptor,
 			   const struct region *region, struct region_marks *marks)
 {
-	uint64_t bitmap = 0;
-
 	if (layout->fields.parsable_bottom)
 		marks->is_scrubbing = REGION_FIELD(layout, descriptor, parsable_bottom,
 						   WORD_BYTES) != region->bottom;
 	if (!layout->fields.marked_limit)
 		return;
 	marks->limit = REGION_FIELD(layout, descriptor, marked_limit, WORD_BYTES);
-	if (process_read(layout->process, layout->bitmap_at, &bitmap, WORD_BYTES))
-		process_read(layout->process, bitmap + layout->bitmap_bits, &marks->bits_at,
-			     WORD_BYTES);
+
+	uint64_t bitmap = process_read_number(layout->process, layout->bitmap_at, WORD_BYTES);
+
+	marks->bits_at =
+		process_read_number(layout->process, bitmap + layout->bitmap_bits, WORD_BYTES);
 }
 
 bool g1_region_describe(const struct heap_layout *layout, const uint8_t *descriptor,

@@ -39,11 +39,11 @@ static bool describe(const struct heap_layout *layout, uint32_t index, uint64_t 
 bool region_read(const struct heap_layout *layout, uint32_t index, struct region *region,
 		 struct region_marks *marks)
 {
-	uint64_t pointer = layout->table_at ? 0 : layout->spaces[index];
+	uint64_t entry_at = layout->table_at + (uint64_t)index * WORD_BYTES;
+	uint64_t pointer = layout->table_at
+				   ? process_read_number(layout->process, entry_at, WORD_BYTES)
+				   : layout->spaces[index];
 
-	if (layout->table_at)
-		process_read(layout->process, layout->table_at + (uint64_t)index * WORD_BYTES,
-			     &pointer, sizeof(pointer));
 	return describe(layout, index, pointer, region, marks);
 }
 

@@ -4,9 +4,7 @@
 
 static uint64_t word_at(const struct heap_layout *layout, uint64_t address)
 {
-	uint64_t word;
-
-	return process_read(layout->process, address, &word, sizeof(word)) ? word : 0;
+	return process_read_number(layout->process, address, WORD_BYTES);
 }
 
 static void add_gap(const struct heap_layout *layout, uint64_t thread, GArray *gaps)
