@@ -111,7 +111,6 @@ $(BUILD)/user/%.o: user/%.c
 
 # What these embed is not in the compiler's own lists of dependencies.
 $(BUILD)/user/trace/kernel.o: $(SKELETON)
-$(BUILD)/user/report/page.o: $(addprefix user/report/page.,html css js)
 
 # It finds libgctranslate beside it in build/, and in ../lib once it is installed.
 $(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
@@ -153,7 +152,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
 	libglib2.0-dev libjson-c-dev libevent-dev libcapstone-dev libgc-dev systemtap-sdt-dev \
-	$(if $(JDK_INCLUDE),,default-jdk-headless)
+	libjs-dygraphs $(if $(JDK_INCLUDE),,default-jdk-headless)
 
 # $(call install-debs,PACKAGES) installs those that are missing.
 define install-debs
@@ -169,7 +168,7 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell 
 deps:
 	$(call install-debs,$(BUILD_DEBS))
 
-include user/packaging/package.mk
+include user/report/page/page.mk user/packaging/package.mk
 include tests/workloads/workloads.mk tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk \
 	tests/kernel/kernel.mk
 

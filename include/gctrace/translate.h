@@ -21,6 +21,10 @@ extern "C" {
 
 /* Three significant digits: "850ns", "46.2us", "107ms", "2.71s". */
 int gctranslate_duration(char *buffer, size_t size, uint64_t ns);
+/* The same below two minutes, and from there on in two units: "5m03s", "2h05m", "3d04h". */
+int gctranslate_time_span(char *buffer, size_t size, uint64_t ns);
+/* Millionths as a percentage: "0%", "<0.01%", "1.83%", "68.3%", "240%". */
+int gctranslate_share(char *buffer, size_t size, uint64_t millionths);
 /* Powers of 1,024: "512B", "1.50K", "201M". */
 int gctranslate_size(char *buffer, size_t size, uint64_t bytes);
 

@@ -74,6 +74,15 @@ static void units_keep_three_digits(void **state G_GNUC_UNUSED)
 	expect(gctranslate_duration, 46200, "46.2us");
 	expect(gctranslate_duration, 999999, "1.00ms");
 	expect(gctranslate_duration, 2710000000, "2.71s");
+	expect(gctranslate_time_span, 119000000000, "119s");
+	expect(gctranslate_time_span, 119500000000, "2m00s");
+	expect(gctranslate_time_span, 3599600000000, "1h00m");
+	expect(gctranslate_time_span, 7500000000000, "2h05m");
+	expect(gctranslate_time_span, 273600000000000, "3d04h");
+	expect(gctranslate_share, 0, "0%");
+	expect(gctranslate_share, 49, "<0.01%");
+	expect(gctranslate_share, 18300, "1.83%");
+	expect(gctranslate_share, 2400000, "240%");
 	expect(gctranslate_size, 1536, "1.50K");
 	expect(gctranslate_size, UINT64_MAX, "16.0E");
 }
@@ -112,6 +121,8 @@ static void a_buffer_of_any_size_is_safe(void **state G_GNUC_UNUSED)
 			expect_like_snprintf(tables[i], value);
 		expect_like_snprintf(gctranslate_jvmti_thread_state, value);
 		expect_like_snprintf(gctranslate_duration, value);
+		expect_like_snprintf(gctranslate_time_span, value);
+		expect_like_snprintf(gctranslate_share, value);
 		expect_like_snprintf(gctranslate_size, value);
 	}
 }

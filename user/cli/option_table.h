@@ -37,8 +37,8 @@ enum command_bit {
  */
 /* clang-format off */
 #define OPTIONS(FLAG, VALUE, VALUES) \
-	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS | ON_HEAP, "PID", \
-	       "A running process; may be repeated") \
+	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS | ON_HEAP | ON_REPORT, "PID", \
+	       "A process; may be repeated") \
 	FLAG(children, 0, ON_TRACING, "With -p: its descendants too, now and later") \
 	VALUE(cgroup, 0, ON_TRACING, "PATH", "Trace the processes in this cgroup and below it") \
 	FLAG(all, 0, ON_SERVE, "Trace every process") \
@@ -47,7 +47,7 @@ enum command_bit {
 	VALUE(interval, 'i', ON_TRACING | ON_HEAP, "TIME", \
 	      "Write a cumulative summary, or the heap's growth, this often") \
 	\
-	VALUE(slower_than, 0, ON_TRACING, "TIME", \
+	VALUE(slower_than, 0, ON_TRACING | ON_REPORT, "TIME", \
 	      "Show only what lasts this long (a bare number is ms); summaries count all") \
 	FLAG(summary, 0, ON_TRACING, "Summaries only: no event leaves the kernel") \
 	FLAG(phases, 0, ON_TRACING | ON_REPORT, "Show every phase, the pools and the evacuation") \
@@ -76,6 +76,12 @@ enum command_bit {
 	VALUE(format, 0, ON_CTL, A_FORMAT, \
 	      "The new log's format; by default that which serve started with") \
 	\
+	VALUE(since, 0, ON_REPORT, "WHEN", \
+	      "Begin here: RFC 3339, a time of day, or a TIME before the log's end") \
+	VALUE(until, 0, ON_REPORT, "WHEN", "End here") \
+	FLAG(events, 0, ON_REPORT, "List the chosen pauses, collections and stalls") \
+	VALUES(compare, 0, ON_REPORT, "BEFORE", \
+	       "Set this earlier log, or folder, beside it; may be repeated") \
 	VALUE(html, 0, ON_REPORT, "OUT", "Write one self-contained page") \
 	VALUE(trace, 0, ON_REPORT, "OUT", "Write Trace Event JSON, for Perfetto") \
 	VALUE(folded, 0, ON_REPORT, "OUT", "Write the stacks of --alloc, for a flame graph") \

@@ -4,7 +4,7 @@
 #include "output/stream.h"
 #include "report/folded.h"
 #include "report/output_files.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
 
@@ -79,7 +79,8 @@ static bool read_log(struct report *report, const char *path, GPtrArray *warning
 static int print_targets(const GPtrArray *targets)
 {
 	const struct format *format = given->output_format;
-	const struct style style = { .colour = stream_wants_colour(STDOUT_FILENO),
+	const struct style style = { .width = stream_width(STDOUT_FILENO),
+				     .colour = stream_wants_colour(STDOUT_FILENO),
 				     .phases = given->phases,
 				     .pids = targets->len > 1 };
 	g_autoptr(GString) out = g_string_new(NULL);
@@ -120,12 +121,13 @@ static bool write_text(const GString *text, const char *output, struct error *er
 	return ok;
 }
 
-static bool write_page(const GPtrArray *targets, const GPtrArray *warnings, struct error *err)
+static bool write_page(struct page *page, const GPtrArray *targets, const GPtrArray *warnings,
+		       struct error *err)
 {
-	g_autoptr(GString) page = g_string_new(NULL);
+	g_autoptr(GString) html = g_string_new(NULL);
 
-	page_html(targets, warnings, page);
-	return write_text(page, given->html, err);
+	page_html(page, targets, warnings, html);
+	return write_text(html, given->html, err);
 }
 
 static bool write_folded(const GPtrArray *targets, struct error *err)
@@ -137,10 +139,12 @@ static bool write_folded(const GPtrArray *targets, struct error *err)
 
 /* Returns the targets, which the report owns. */
 static const GPtrArray *make_report(struct report *report, char *const *inputs, FILE *spool,
-				    struct error *err)
+				    struct page *page, struct error *err)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 
+	if (page)
+		report_add_output(report, page_output(page));
 	if (spool)
 		report_add_output(report, trace_events_new(spool));
 	for (char *const *input = inputs; *input; input++)
@@ -152,7 +156,7 @@ static const GPtrArray *make_report(struct report *report, char *const *inputs, 
 		(targets->len ||
 		 fail(err, "there is no trace to report; save one with `gctrace -p PID --json`")) &&
 		(!given->folded || write_folded(targets, err)) &&
-		(!given->html || write_page(targets, warnings, err)) &&
+		(!page || write_page(page, targets, warnings, err)) &&
 		(!spool || output_copy(spool, given->trace, err));
 
 	return ok ? targets : NULL;
@@ -199,10 +203,10 @@ int report_command(int argc, char **argv)
 
 	struct error err;
 	FILE *spool = given->trace ? open_spool(&err) : NULL;
-	struct report *report =
-		report_new(&(struct report_options){ given->html != NULL, given->rebuild });
+	g_autoptr(page_t) page = given->html ? page_new() : NULL;
+	struct report *report = report_new(&(struct report_options){ given->rebuild });
 	const GPtrArray *targets =
-		!given->trace || spool ? make_report(report, inputs, spool, &err) : NULL;
+		!given->trace || spool ? make_report(report, inputs, spool, page, &err) : NULL;
 	int status = targets ? EXIT_SUCCESS : EXIT_FAILURE;
 
 	if (!targets)

@@ -168,6 +168,7 @@ struct timed_phase {
 	const char *name;
 	struct maybe level;
 	bool concurrent;
+	struct maybe offset_ns; /* of its start from the collection's */
 	struct maybe duration_ns;
 	struct maybe workers; /* that ran it; the duration is then the longest one's */
 };

@@ -13,7 +13,8 @@ struct words {
 
 /* Empty if the value is not known. */
 struct words words_of(translate_fn translate, struct maybe value);
-#define DURATION(value) (words_of(gctranslate_duration, value).text)
+#define DURATION(value) (words_of(gctranslate_time_span, value).text)
+#define SHARE(value) (words_of(gctranslate_share, value).text)
 #define SIZE(value) (words_of(gctranslate_size, value).text)
 
 #endif

@@ -160,7 +160,8 @@ static const struct field current_pause_fields[] = { TEXT(operation), WHY, END }
 
 #define OWNER struct timed_phase
 static const struct field phase_fields[] = {
-	TEXT(name), NUMBER(level), BOOL(concurrent), NUMBER(duration_ns), NUMBER(workers), END,
+	TEXT(name),	 NUMBER(level), BOOL(concurrent), NUMBER(offset_ns), NUMBER(duration_ns),
+	NUMBER(workers), END,
 };
 #undef OWNER
 

@@ -11,6 +11,8 @@ void stream_queue_messages(void);
 
 /* Whether colour is welcome there: on a terminal, unless NO_COLOR is set or TERM is dumb. */
 bool stream_wants_colour(int fd);
+/* The columns of the terminal, or DEFAULT_WIDTH if it is none. */
+unsigned int stream_width(int fd);
 
 /* The exit status after writing failed with this errno, or 0. Prints the reason for a failure. */
 int output_status(int failure);

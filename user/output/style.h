@@ -6,7 +6,10 @@
 
 struct group;
 
+#define DEFAULT_WIDTH 120
+
 struct style {
+	unsigned int width; /* in columns; 0 is DEFAULT_WIDTH */
 	bool colour;
 	bool phases;		   /* phases and evacuation under each line */
 	bool pids;		   /* a column for the pid, as there may be several */

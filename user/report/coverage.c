@@ -92,10 +92,10 @@ static void use_saved(struct coverage *coverage)
 		note(coverage, "events after that, up to %s, are not counted",
 		     UTC(coverage->events_end_ns));
 	if (goes_on_after_summary(coverage) &&
-	    coverage->last_pause.time_ns + coverage->last_pause.value > saved->time_ns.value)
+	    coverage->last_pause_ns + coverage->last_pause_duration_ns > saved->time_ns.value)
 		note(coverage, "the last pause, one of those, began at %s and took %s",
-		     UTC(coverage->last_pause.time_ns),
-		     DURATION(known(coverage->last_pause.value)));
+		     UTC(coverage->last_pause_ns),
+		     DURATION(known(coverage->last_pause_duration_ns)));
 	if (filters.summary_only)
 		note(coverage, "traced with --summary, so the log has no single events");
 	else if (filters.slower_than_ns.value)
@@ -151,7 +151,7 @@ static void use_events(struct coverage *coverage, bool asked, bool from_attach)
 	struct target_report *target = &coverage->target;
 	struct record *record = rebuild_summary(coverage->rebuild, target->attach);
 
-	record->target = known(coverage->id);
+	record->target = known(coverage->target.id);
 	record->pid = known(target->pid);
 	record->time_ns = known(target->last_ns);
 	record->summary.final = true;
@@ -183,7 +183,7 @@ struct record *coverage_unended_pause(struct coverage *coverage)
 	if (!open || open->time_ns.value <= coverage->long_pause_ns)
 		return NULL;
 	/* --slower-than may have left its pause record out. */
-	if (!open->pause.domain.known && open->time_ns.value < coverage->last_pause.time_ns)
+	if (!open->pause.domain.known && open->time_ns.value < coverage->last_pause_ns)
 		return NULL;
 	if (saved && !saved->summary.current_pause_ns.known &&
 	    saved->time_ns.value > open->time_ns.value + open->pause.duration_ns.value)

@@ -10,10 +10,9 @@
 
 struct coverage {
 	struct target_report target; /* first, so that it leads back here */
-	uint64_t id;
-	struct record *saved;	 /* the latest summary record */
-	struct rebuild *rebuild; /* NULL once a final summary has made it needless */
-	struct record *counts;	 /* what it had counted by then: see rebuild_counts() */
+	struct record *saved;	     /* the latest summary record */
+	struct rebuild *rebuild;     /* NULL once a final summary has made it needless */
+	struct record *counts;	     /* what it had counted by then: see rebuild_counts() */
 	bool detached;
 	bool oom_killed;
 	bool is_rebuilt; /* the target's summary is from events */
@@ -23,7 +22,8 @@ struct coverage {
 	uint64_t pauses;
 	uint64_t first_pause_ns;
 	uint64_t events_end_ns;
-	struct point last_pause;
+	uint64_t last_pause_ns; /* its begin */
+	uint64_t last_pause_duration_ns;
 	uint64_t long_pause_ns;	   /* the begin of the latest that lasted a second */
 	struct record *open_pause; /* the latest such record */
 	uint64_t collections;

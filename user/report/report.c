@@ -19,14 +19,14 @@ static guint coverage_hash(gconstpointer key)
 {
 	const struct coverage *coverage = key;
 
-	return (guint)(coverage->id * 31 + coverage->target.pid);
+	return (guint)(coverage->target.id * 31 + coverage->target.pid);
 }
 
 static gboolean coverage_equal(gconstpointer first, gconstpointer second)
 {
 	const struct coverage *a = first, *b = second;
 
-	return a->id == b->id && a->target.pid == b->target.pid;
+	return a->target.id == b->target.id && a->target.pid == b->target.pid;
 }
 
 static void coverage_free(gpointer data)
@@ -35,7 +35,7 @@ static void coverage_free(gpointer data)
 
 	record_free(coverage->target.attach);
 	record_free(coverage->target.summary);
-	g_clear_pointer(&coverage->target.timeline, timeline_free);
+	record_free(coverage->target.unended);
 	g_ptr_array_unref(coverage->target.notes);
 	record_free(coverage->open_pause);
 	record_free(coverage->saved);
@@ -46,14 +46,14 @@ static void coverage_free(gpointer data)
 
 static struct coverage *coverage_for(struct report *report, const struct record *record)
 {
-	struct coverage key = { .target.pid = record->pid.value, .id = record->target.value };
+	struct coverage key = { .target.pid = record->pid.value,
+				.target.id = record->target.value };
 	struct coverage *coverage = g_hash_table_lookup(report->by_target, &key);
 
 	if (coverage)
 		return coverage;
 	coverage = g_memdup2(&key, sizeof(key));
 	coverage->target.notes = g_ptr_array_new_with_free_func(g_free);
-	coverage->target.timeline = report->options.timelines ? timeline_new() : NULL;
 	coverage->target.first_ns = UINT64_MAX;
 	coverage->first_pause_ns = UINT64_MAX;
 	coverage->lowest_gc_id = UINT64_MAX;
@@ -112,10 +112,10 @@ static void take_event(struct report *report, struct coverage *coverage, const s
 		if (event->pause.duration_ns.value >= OPEN_PAUSE_NS)
 			coverage->long_pause_ns =
 				MAX(coverage->long_pause_ns, event->time_ns.value);
-		if (event->time_ns.value >= coverage->last_pause.time_ns)
-			coverage->last_pause =
-				(struct point){ .time_ns = event->time_ns.value,
-						.value = event->pause.duration_ns.value };
+		if (event->time_ns.value >= coverage->last_pause_ns) {
+			coverage->last_pause_ns = event->time_ns.value;
+			coverage->last_pause_duration_ns = event->pause.duration_ns.value;
+		}
 	}
 	if (event->type == RECORD_COLLECTION && collection->gc_id.known) {
 		coverage->collections++;
@@ -129,8 +129,6 @@ static void take_event(struct report *report, struct coverage *coverage, const s
 		rebuild_add(coverage->rebuild, event);
 		report->histograms += rebuild_histogram_count(coverage->rebuild);
 	}
-	if (coverage->target.timeline)
-		timeline_add(coverage->target.timeline, event, report->targets->len);
 }
 
 static void take_open_pause(struct coverage *coverage, const struct record *record)
@@ -251,15 +249,13 @@ const GPtrArray *report_close(struct report *report)
 	g_ptr_array_sort(report->targets, time_order);
 	for (guint i = 0; i < report->targets->len; i++) {
 		struct coverage *coverage = report->targets->pdata[i];
-		g_autoptr(record_t) unended = coverage_unended_pause(coverage);
 
-		if (unended)
-			take_event(report, coverage, unended);
+		coverage->target.unended = coverage_unended_pause(coverage);
+		if (coverage->target.unended)
+			take_event(report, coverage, coverage->target.unended);
 		coverage_choose_summary(coverage, report->options.rebuild);
 		conclusions_draw(coverage);
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
-		if (coverage->target.timeline)
-			timeline_close(coverage->target.timeline, report->targets->len);
 	}
 	return report->targets;
 }

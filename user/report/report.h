@@ -14,7 +14,6 @@
 #define REPORT_MAX_HISTOGRAMS 50000
 
 struct report_options {
-	bool timelines;
 	bool rebuild; /* from events, even if there are summary records */
 };
 

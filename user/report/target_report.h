@@ -3,15 +3,15 @@
 #define GCTRACE_REPORT_TARGET_REPORT_H
 
 #include "output/section.h"
-#include "report/timeline.h"
 
 struct target_report {
+	uint64_t id; /* the records' `target` */
 	uint64_t pid;
-	struct record *attach;	   /* NULL if no log has it */
-	struct timeline *timeline; /* NULL unless asked for */
-	struct record *summary;	   /* NULL if there is nothing to make one from */
-	GPtrArray *notes;	   /* what the summary rests on, and what it lacks */
-	uint64_t first_ns;	   /* the stretch of time that the events are from */
+	struct record *attach;	/* NULL if no log has it */
+	struct record *summary; /* NULL if there is nothing to make one from */
+	struct record *unended; /* the pause that was open when the log ended, or NULL */
+	GPtrArray *notes;	/* what the summary rests on, and what it lacks */
+	uint64_t first_ns;	/* the stretch of time that the events are from */
 	uint64_t last_ns;
 };
 

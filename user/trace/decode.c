@@ -100,10 +100,13 @@ static struct record *decode_collection(struct target *target, const struct coll
 					event->failure == GCTRACE_FAILURE_PROMOTION;
 	g_qsort_with_data(phases, event->phase_count, sizeof(*phases), phase_order, NULL);
 	for (uint16_t i = 0; i < event->phase_count; i++) {
-		struct timed_phase phase = { name_in(record, target, phases[i].name),
-					     known(phases[i].level), phases[i].concurrent,
-					     maybe_ns(phases[i].duration_ns),
-					     unless_zero(phases[i].workers) };
+		struct timed_phase phase = {
+			.name = name_in(record, target, phases[i].name),
+			.level = known(phases[i].level),
+			.concurrent = phases[i].concurrent,
+			.duration_ns = maybe_ns(phases[i].duration_ns),
+			.workers = unless_zero(phases[i].workers),
+		};
 
 		*RECORD_APPEND(record, collection->phases) = phase;
 	}

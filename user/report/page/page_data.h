@@ -3,10 +3,11 @@
 #define GCTRACE_REPORT_PAGE_DATA_H
 
 #include "output/json_value.h"
+#include "report/page/timeline.h"
 #include "report/target_report.h"
 
 /* Its size is bounded, whatever the log holds. */
-json_object *page_target(const struct target_report *target);
+json_object *page_target(const struct target_report *target, const struct timeline *timeline);
 /* [key, words] for each group of a point. */
 json_object *page_causes(void);
 /* Printable, and cut if it is long. */

@@ -1,4 +1,4 @@
-#include "report/timeline.h"
+#include "report/page/timeline.h"
 
 #include "model/why.h"
 #include "output/text/text.h"

@@ -2,8 +2,8 @@
  * The points of the HTML page's charts, and its list of the worst pauses, for one target. Points
  * are thinned as they come, so memory is bounded however long the log is.
  */
-#ifndef GCTRACE_REPORT_TIMELINE_H
-#define GCTRACE_REPORT_TIMELINE_H
+#ifndef GCTRACE_REPORT_PAGE_TIMELINE_H
+#define GCTRACE_REPORT_PAGE_TIMELINE_H
 
 #include "model/record.h"
 

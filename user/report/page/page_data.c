@@ -1,4 +1,4 @@
-#include "report/page_data.h"
+#include "report/page/page_data.h"
 
 #include "base/clock.h"
 #include "base/printable.h"
@@ -308,9 +308,8 @@ static json_object *totals(const struct summary *summary)
 			   { "evacuation", evacuation(summary) });
 }
 
-json_object *page_target(const struct target_report *target)
+json_object *page_target(const struct target_report *target, const struct timeline *timeline)
 {
-	const struct timeline *timeline = target->timeline;
 	const struct style style = { .phases = true };
 	struct section whole = section_of(target), heading = whole;
 	g_autoptr(GString) text = g_string_new(NULL);
