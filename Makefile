@@ -152,7 +152,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
 	libglib2.0-dev libjson-c-dev libevent-dev libcapstone-dev libgc-dev systemtap-sdt-dev \
-	esbuild libjs-chart.js libjs-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
+	esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
 
 # $(call install-debs,PACKAGES) installs those that are missing.
 define install-debs
