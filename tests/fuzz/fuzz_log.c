@@ -1,7 +1,7 @@
 /* The input is a saved log, which goes to every output of `report`. */
 #include "output/json.h"
 #include "output/text/text.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
 #include "support.h"
@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void print(const GPtrArray *targets)
+static void print(struct page *page, const GPtrArray *targets)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
@@ -25,7 +25,7 @@ static void print(const GPtrArray *targets)
 			json_line(NULL, target->summary, out);
 	}
 	g_assert(g_utf8_validate(out->str, (gssize)out->len, NULL) && !strchr(out->str, '\033'));
-	page_html(targets, warnings, out);
+	page_html(page, targets, warnings, out);
 	count_accepted();
 }
 
@@ -59,17 +59,18 @@ static int file_with(const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *trace = fopen("/dev/null", "we");
-	struct report *report =
-		report_new(&(struct report_options){ .timelines = true, .rebuild = size % 2 });
+	g_autoptr(page_t) page = page_new();
+	struct report *report = report_new(&(struct report_options){ .rebuild = size % 2 });
 	struct log_reader reader = report_reader(report, "input");
 	struct error err = { "" };
 
+	report_add_output(report, page_output(page));
 	report_add_output(report, trace_events_new(trace));
 	if (log_read_fd(&reader, file_with(data, size), &err)) {
 		const GPtrArray *targets = report_close(report);
 
 		if (targets->len)
-			print(targets);
+			print(page, targets);
 	} else {
 		g_assert(g_str_has_prefix(err.text, "input:"));
 	}

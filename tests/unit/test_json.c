@@ -2,7 +2,7 @@
 #include "output/json.h"
 #include "output/schema.h"
 #include "report/json_read.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
 #include "support.h"
@@ -158,14 +158,16 @@ static uint64_t report_on(const char *bytes, size_t size)
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
 	FILE *sink = fopen("/dev/null", "we");
-	struct report *report = report_new(&(struct report_options){ true, size % 2 });
+	g_autoptr(page_t) page = page_new();
+	struct report *report = report_new(&(struct report_options){ .rebuild = size % 2 });
 	struct log_reader reader = report_reader(report, "log");
 	struct error err;
 
+	report_add_output(report, page_output(page));
 	report_add_output(report, trace_events_new(sink));
 	assert_int_equal(pwrite(fd, bytes, size, 0), size);
 	assert_true(log_read_fd(&reader, fd, &err));
-	page_html(report_close(report), warnings, out);
+	page_html(page, report_close(report), warnings, out);
 	report_free(report);
 	fclose(sink);
 	return reader.skipped_lines;

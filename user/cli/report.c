@@ -2,6 +2,9 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "output/stream.h"
+#include "output/json.h"
+#include "output/text/comparison.h"
+#include "report/compare.h"
 #include "report/folded.h"
 #include "report/output_files.h"
 #include "report/page/page.h"
@@ -121,7 +124,9 @@ static bool write_text(const GString *text, const char *output, struct error *er
 	return ok;
 }
 
-static bool write_page(struct page *page, const GPtrArray *targets, const GPtrArray *warnings,
+/* `comparisons` has records, and is NULL without --compare. */
+static bool write_page(struct page *page, const GPtrArray *targets,
+		       const GPtrArray *comparisons G_GNUC_UNUSED, const GPtrArray *warnings,
 		       struct error *err)
 {
 	g_autoptr(GString) html = g_string_new(NULL);
@@ -135,6 +140,31 @@ static bool write_folded(const GPtrArray *targets, struct error *err)
 	g_autoptr(GString) lines = g_string_new(NULL);
 
 	return folded_stacks(targets, lines, err) && write_text(lines, given->folded, err);
+}
+
+static GPtrArray *comparisons;
+
+static bool compare(const GPtrArray *targets, GPtrArray *warnings, struct error *err)
+{
+	g_autoptr(report_t) before = report_new(&(struct report_options){ given->rebuild });
+
+	for (char *const *input = given->compare; *input; input++)
+		if (!read_log(before, *input, warnings, err))
+			return false;
+	comparisons = compare_targets(report_close(before), targets);
+	return true;
+}
+
+static int print_comparisons(void)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+
+	if (given->output_format == format_default())
+		text_comparisons(&(struct writer){ &(struct style){ 0 }, out }, comparisons);
+	else
+		for (guint i = 0; i < comparisons->len; i++)
+			json_line(NULL, comparisons->pdata[i], out);
+	return output_status(fputs(out->str, stdout) >= 0 && fflush(stdout) == 0 ? 0 : errno);
 }
 
 /* Returns the targets, which the report owns. */
@@ -155,8 +185,9 @@ static const GPtrArray *make_report(struct report *report, char *const *inputs, 
 	bool ok =
 		(targets->len ||
 		 fail(err, "there is no trace to report; save one with `gctrace -p PID --json`")) &&
+		(!given->compare || compare(targets, warnings, err)) &&
 		(!given->folded || write_folded(targets, err)) &&
-		(!page || write_page(page, targets, warnings, err)) &&
+		(!page || write_page(page, targets, comparisons, warnings, err)) &&
 		(!spool || output_copy(spool, given->trace, err));
 
 	return ok ? targets : NULL;
@@ -213,7 +244,7 @@ int report_command(int argc, char **argv)
 		say("%s", err.text);
 	else if (!output_is_stdout(given->html) && !output_is_stdout(given->trace) &&
 		 !output_is_stdout(given->folded))
-		status = print_targets(targets);
+		status = comparisons ? print_comparisons() : print_targets(targets);
 	report_free(report);
 	if (spool)
 		fclose(spool);

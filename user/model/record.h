@@ -379,6 +379,8 @@ struct unchecked {
 
 struct summary {
 	bool final;
+	bool excerpt;	 /* it is of a range that a report chose, and not all since the attach */
+	bool incomplete; /* it is made from events, and some are known to be missing */
 	struct maybe traced_ns;
 	struct maybe stopped_ns;
 	struct maybe current_pause_ns; /* the part of that in a long pause that is still open */
@@ -410,6 +412,44 @@ struct summary {
 	const char *advice; /* the first finding's remedy */
 };
 
+/* One side of a comparison: the targets of one command, added up. It has no pid if it had none. */
+struct compared_run {
+	LIST(uint64_t) pids;
+	const char *command;
+	const char *runtime;
+	const char *version;
+	const char *collector;
+	struct maybe since_ns;
+	struct maybe until_ns;
+	bool incomplete; /* as in a summary */
+	bool stalled_is_lower_bound;
+	LIST(const char *) notes;
+};
+
+/* One figure in both runs. model/comparison.h has the names. */
+struct change {
+	const char *name;
+	struct maybe before;
+	struct maybe after;
+};
+
+struct finding_change {
+	const char *id;
+	const char *title;
+	const char *change; /* see model/comparison.h */
+	const char *before; /* its severity in each run that has it */
+	const char *after;
+	const char *evidence; /* from the later of those */
+	const char *reason;   /* why the other run cannot tell */
+};
+
+struct comparison {
+	struct compared_run before;
+	struct compared_run after;
+	LIST(struct change) changes;
+	LIST(struct finding_change) findings;
+};
+
 struct detach {
 	const char *reason; /* "exit", "exec" or "stopped" */
 	struct maybe exit_code;
@@ -433,6 +473,7 @@ enum record_type {
 	RECORD_ROOTS,
 	RECORD_FINDING,
 	RECORD_HEAP,
+	RECORD_COMPARISON,
 	RECORD_TYPE_COUNT
 };
 
@@ -454,6 +495,7 @@ typedef struct record {
 		struct summary summary;
 		struct finding finding;
 		struct class_histogram heap;
+		struct comparison comparison;
 	};
 	GPtrArray *owned;
 } record_t;

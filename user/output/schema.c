@@ -377,6 +377,8 @@ static const struct field unchecked_fields[] = { TEXT(id), TEXT(reason), END };
 const struct field findings_fields[] = { FINDINGS, END };
 static const struct field summary_fields[] = {
 	BOOL(final),
+	MARK(excerpt),
+	MARK(incomplete),
 	NUMBER(traced_ns),
 	NUMBER(stopped_ns),
 	NUMBER(current_pause_ns),
@@ -428,6 +430,43 @@ static const struct field detach_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct compared_run
+static const struct field run_fields[] = {
+	{ FIELD(FIELD_NUMBER_LIST, pids) },
+	TEXT(command),
+	TEXT(runtime),
+	TEXT(version),
+	TEXT(collector),
+	{ AS("since", FIELD_TIME, since_ns) },
+	{ AS("until", FIELD_TIME, until_ns) },
+	MARK(incomplete),
+	MARK(stalled_is_lower_bound),
+	{ FIELD(FIELD_TEXT_LIST, notes) },
+	END,
+};
+#undef OWNER
+
+#define OWNER struct change
+static const struct field change_fields[] = { TEXT(name), NUMBER(before), NUMBER(after), END };
+#undef OWNER
+
+#define OWNER struct finding_change
+static const struct field finding_change_fields[] = {
+	TEXT(id),    TEXT(title),    TEXT(change), TEXT(before),
+	TEXT(after), TEXT(evidence), TEXT(reason), END,
+};
+#undef OWNER
+
+#define OWNER struct comparison
+static const struct field comparison_fields[] = {
+	OBJECT(before, run_fields),
+	OBJECT(after, run_fields),
+	{ OBJECTS(changes, change_fields), .even_if_empty = true },
+	{ OBJECTS(findings, finding_change_fields), .even_if_empty = true },
+	END,
+};
+#undef OWNER
+
 const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_ATTACH] = { "attach", attach_fields },
 	[RECORD_PAUSE] = { "pause", pause_fields },
@@ -444,4 +483,5 @@ const struct record_schema record_schemas[RECORD_TYPE_COUNT] = {
 	[RECORD_ROOTS] = { "roots", roots_fields },
 	[RECORD_FINDING] = { "finding", finding_fields },
 	[RECORD_HEAP] = { "heap", heap_fields },
+	[RECORD_COMPARISON] = { "comparison", comparison_fields },
 };

@@ -20,4 +20,9 @@ static inline struct section section_of(const struct target_report *target)
 	return (struct section){ target->pid, target->attach, target->summary, target->notes };
 }
 
+void target_note(struct target_report *target, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+/* A new array of the same targets. Those that are equally bad keep their order. */
+GPtrArray *targets_worst_first(const GPtrArray *targets);
+
 #endif
