@@ -1,39 +1,116 @@
 #include "output/text/writer.h"
 
 #include "base/printable.h"
+#include "output/text/wrap.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
+
+#define GAP 2
+#define ELLIPSIS "..."
+/* Five columns, as most tables have. Those with fewer start where these do. */
+#define USUAL_FIGURES_WIDTH 44
+
+int text_width(const char *text)
+{
+	g_autofree char *safe = printable(text);
+
+	return columns_of(safe);
+}
+
+char *text_fit(const char *text, int columns)
+{
+	g_autofree char *safe = printable(text);
+	int dots = CLAMP(columns, 0, (int)strlen(ELLIPSIS));
+
+	if (columns_of(safe) <= columns)
+		return g_steal_pointer(&safe);
+	return g_strdup_printf("%.*s%.*s", (int)bytes_within(safe, columns - dots), safe, dots,
+			       ELLIPSIS);
+}
+
+int line_width(const struct writer *writer)
+{
+	return (int)(writer->style->width ?: DEFAULT_WIDTH);
+}
+
+static char *line_start(const struct writer *writer)
+{
+	char *newline = memrchr(writer->out->str, '\n', writer->out->len);
+
+	return newline ? newline + 1 : writer->out->str;
+}
+
+int line_column(const struct writer *writer)
+{
+	return columns_of(line_start(writer));
+}
+
+static G_GNUC_PRINTF(1, 0) char *printable_vprintf(const char *format, va_list args)
+{
+	g_autofree char *text = g_strdup_vprintf(format, args);
+
+	return printable(text);
+}
 
 void put(const struct writer *writer, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
+	g_autofree char *text = printable_vprintf(format, args);
 	va_end(args);
-	g_autofree char *safe = printable(text);
+	g_string_append(writer->out, text);
+}
 
-	g_string_append(writer->out, safe);
+void put_phrase(const struct writer *writer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *text = printable_vprintf(format, args);
+	va_end(args);
+	g_string_append(writer->out, g_strdelimit(text, " ", KEPT_SPACE));
+}
+
+void pad_to(const struct writer *writer, int column, int gap)
+{
+	int missing = column - line_column(writer);
+
+	for (int i = 0; i < MAX(missing, gap); i++)
+		g_string_append_c(writer->out, ' ');
 }
 
 void put_column(const struct writer *writer, const char *text, int width)
 {
-	size_t start = writer->out->len;
+	int start = line_column(writer);
 
 	put(writer, "%s", text ? text : "");
-	for (const char *at = writer->out->str + start; *at; at = g_utf8_next_char(at))
-		width -= g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
-	put(writer, "%*s", MAX(width, 0) + 2, "");
+	pad_to(writer, start + width + GAP, GAP);
+}
+
+void end_wrapped(const struct writer *writer, int indent)
+{
+	const char *line = line_start(writer);
+	int width = line_width(writer);
+
+	/* In a narrow window an indent would leave no room for the text. */
+	indent = MIN(indent, width / 2);
+
+	int excess = MAX((int)strspn(line, " ") - MAX(width - 8, 0), 0);
+	g_autoptr(GPtrArray) lines = wrap(line + excess, width, width - indent);
+
+	g_string_truncate(writer->out, (size_t)(line - writer->out->str));
+	for (guint i = 0; i < lines->len; i++) {
+		pad_to(writer, i ? indent : 0, 0);
+		g_string_append(writer->out, lines->pdata[i]);
+		g_string_append_c(writer->out, '\n');
+	}
 }
 
 void end_line(const struct writer *writer)
 {
-	GString *out = writer->out;
-
-	while (out->len && out->str[out->len - 1] == ' ')
-		g_string_truncate(out, out->len - 1);
-	g_string_append_c(out, '\n');
+	end_wrapped(writer, (int)strspn(line_start(writer), " ") + HANGING_INDENT);
 }
 
 void set_colour(const struct writer *writer, enum colour colour)
@@ -42,12 +119,36 @@ void set_colour(const struct writer *writer, enum colour colour)
 		g_string_append_printf(writer->out, "\033[%dm", colour);
 }
 
+void put_labelled(const struct writer *writer, const char *label, const char *figures, ...)
+{
+	va_list args;
+
+	va_start(args, figures);
+	g_autofree char *padded = printable_vprintf(figures, args);
+	va_end(args);
+
+	int width = line_width(writer);
+	int start = MIN(LABEL_WIDTH + GAP, width - MAX(columns_of(padded), USUAL_FIGURES_WIDTH));
+	/* A long label may run into the first figure's padding. */
+	int padding = (int)strspn(padded, " ");
+
+	put(writer, "%s", label ? label : "");
+	if (!padded[padding])
+		return;
+	if (line_column(writer) + GAP + columns_of(padded + padding) > width) {
+		end_line(writer);
+		pad_to(writer, start + padding, 0);
+	} else {
+		pad_to(writer, start + padding, GAP);
+	}
+	g_string_append(writer->out, padded + padding);
+}
+
 void put_head(const struct writer *writer, const char *head, const char *columns)
 {
 	end_line(writer);
 	set_colour(writer, COLOUR_DIM);
-	put_column(writer, head, LABEL_WIDTH);
-	put(writer, "%s", columns);
+	put_labelled(writer, head, "%s", columns);
 	set_colour(writer, COLOUR_PLAIN);
 	end_line(writer);
 }
