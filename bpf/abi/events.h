@@ -54,7 +54,7 @@ struct explained_pause_event {
 
 struct phase {
 	__u64 name;
-	__u64 start_ns;	   /* UNKNOWN_NS in all of a collection's, if they are added in order */
+	__u64 start_ns;	   /* or UNKNOWN_NS; then all of its collection's are added in order */
 	__u64 duration_ns; /* UNKNOWN_NS until it ends */
 	__u8 level;	   /* 0 at the top */
 	__u8 concurrent;

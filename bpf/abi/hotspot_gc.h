@@ -153,6 +153,7 @@ struct hotspot_gc {
 	__u8 heap_is_from_pools;
 	__u8 pool_numbers[GCTRACE_POOL_COUNT]; /* in a GCStatInfo, counted from 1; or 0 */
 	__u64 vm_thread_at;
+	__u64 first_tick_at; /* the reading of its clock that its timers count from; or 0 */
 	__u64 heap_max_bytes;
 	struct thread_counters counters;
 	struct hotspot_triggers triggers;

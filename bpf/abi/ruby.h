@@ -45,6 +45,12 @@ struct ruby_heap {
 	__u32 pages_offset;	/* heap_allocated_pages */
 };
 
+/* The steps of one phase of a collection so far. */
+struct ruby_steps {
+	__u64 start_ns; /* UNKNOWN_NS unless there is just one */
+	__u64 sum_ns;
+};
+
 struct ruby_state {
 	struct ruby_objspace way;
 	struct ruby_heap heap;
@@ -56,8 +62,8 @@ struct ruby_state {
 	__u64 gc_id; /* of the newest collection, or 0 */
 	__u64 pause_count;
 	__u64 since_ns; /* the probe before */
-	__u64 mark_ns;
-	__u64 sweep_ns;
+	struct ruby_steps mark;
+	struct ruby_steps sweep;
 };
 
 #endif

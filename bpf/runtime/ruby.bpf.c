@@ -115,7 +115,8 @@ __noinline int ruby_open(struct target_slot *target, __u64 start_ns)
 		(void)READ_USER(&profile, objspace + state->way.count_offset -
 						  offsetof(struct profile, count));
 	state->gc_id = profile.count ? profile.count : state->gc_id + 1;
-	state->pause_count = state->mark_ns = state->sweep_ns = 0;
+	state->pause_count = 0;
+	state->mark = state->sweep = (struct ruby_steps){ .start_ns = UNKNOWN_NS };
 	collection_begin(target, 0, state->gc_id, start_ns);
 	collection = collection_find(target, 0, state->gc_id);
 	if (!collection)
@@ -145,12 +146,12 @@ __noinline int ruby_close(struct target_slot *target)
 	collection->event.concurrent = state->pause_count > 1 || collection->event.partial;
 	if (!collection->event.partial) {
 		phase = (struct phase){ .name = RUBY_MARK,
-					.start_ns = collection->event.header.start_ns,
-					.duration_ns = state->mark_ns };
+					.start_ns = state->mark.start_ns,
+					.duration_ns = state->mark.sum_ns };
 		phase_add(target, collection, &phase);
 		phase = (struct phase){ .name = RUBY_SWEEP,
-					.start_ns = phase.start_ns + phase.duration_ns,
-					.duration_ns = state->sweep_ns };
+					.start_ns = state->sweep.start_ns,
+					.duration_ns = state->sweep.sum_ns };
 		phase_add(target, collection, &phase);
 	}
 	if (state->heap.slot_bytes)
@@ -165,7 +166,7 @@ static __always_inline int begin(struct target_slot *target, struct ruby_state *
 	if (!state->collections)
 		return 0;
 	/* Every collection sweeps, so until then a mark is a further step of the same one. */
-	if (name == RUBY_MARK && (!state->gc_id || state->sweep_ns)) {
+	if (name == RUBY_MARK && (!state->gc_id || state->sweep.sum_ns)) {
 		ruby_close(target);
 		ruby_open(target, now_ns);
 	} else if (!state->gc_id) {
@@ -173,6 +174,13 @@ static __always_inline int begin(struct target_slot *target, struct ruby_state *
 	}
 	state->pause_count++;
 	return pause_works_for(target, 0, state->gc_id);
+}
+
+/* A start and a sum say when a phase ran only if it ran in one piece. */
+static __always_inline void add_step(struct ruby_steps *steps, __u64 from_ns, __u64 to_ns)
+{
+	steps->start_ns = steps->sum_ns ? UNKNOWN_NS : from_ns;
+	steps->sum_ns += to_ns - from_ns;
 }
 
 SEC("usdt")
@@ -189,9 +197,9 @@ int ruby_gc(struct pt_regs *ctx)
 	if (probe == RUBY_MARK_BEGIN || (probe == RUBY_SWEEP_BEGIN && !state->marking))
 		begin(target, state, probe == RUBY_MARK_BEGIN ? RUBY_MARK : RUBY_SWEEP, now_ns);
 	else if (probe == RUBY_SWEEP_END)
-		state->sweep_ns += now_ns - state->since_ns;
+		add_step(&state->sweep, state->since_ns, now_ns);
 	else if (state->marking)
-		state->mark_ns += now_ns - state->since_ns;
+		add_step(&state->mark, state->since_ns, now_ns);
 	state->since_ns = now_ns;
 	if (probe == RUBY_MARK_BEGIN || probe == RUBY_MARK_END)
 		state->marking = probe == RUBY_MARK_BEGIN;

@@ -71,8 +71,23 @@ static int phase_order(gconstpointer first, gconstpointer second, gpointer unuse
 
 	if (a->start_ns != b->start_ns)
 		return a->start_ns < b->start_ns ? -1 : 1;
-	/* The sort is stable, so phases without a start stay as they were added. */
-	return a->start_ns == UNKNOWN_NS ? 0 : (a->level > b->level) - (a->level < b->level);
+	return (a->level > b->level) - (a->level < b->level);
+}
+
+static bool all_have_starts(const struct phase *phases, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (phases[i].start_ns == UNKNOWN_NS)
+			return false;
+	return true;
+}
+
+/* A collection that was under way at the attach may count from later than its first phase. */
+static struct maybe offset_of(const struct phase *phase, const struct event_header *collection)
+{
+	if (phase->start_ns == UNKNOWN_NS || phase->start_ns < collection->start_ns)
+		return (struct maybe){ 0 };
+	return known(phase->start_ns - collection->start_ns);
 }
 
 static struct record *decode_collection(struct target *target, const struct collection_event *event)
@@ -98,12 +113,14 @@ static struct record *decode_collection(struct target *target, const struct coll
 		collection->failure = record_translate(record, gctranslate_failure, event->failure);
 	collection->evacuation_failed = event->failure == GCTRACE_FAILURE_EVACUATION ||
 					event->failure == GCTRACE_FAILURE_PROMOTION;
-	g_qsort_with_data(phases, event->phase_count, sizeof(*phases), phase_order, NULL);
+	if (all_have_starts(phases, event->phase_count))
+		g_qsort_with_data(phases, event->phase_count, sizeof(*phases), phase_order, NULL);
 	for (uint16_t i = 0; i < event->phase_count; i++) {
 		struct timed_phase phase = {
 			.name = name_in(record, target, phases[i].name),
 			.level = known(phases[i].level),
 			.concurrent = phases[i].concurrent,
+			.offset_ns = offset_of(&phases[i], &event->header),
 			.duration_ns = maybe_ns(phases[i].duration_ns),
 			.workers = unless_zero(phases[i].workers),
 		};

@@ -9,6 +9,20 @@ struct tracer_times {
 	__u64 end;
 };
 
+/*
+ * To take the tracer's end for the present would move the collection against its pauses, by as long
+ * as the thread took to reach the probe. That is milliseconds if it lost its CPU on the way.
+ */
+static __always_inline __u64 shift_of_ticks_ns(struct target_slot *target, __u64 end_ticks,
+					       __u64 now_ns)
+{
+	__u64 first_tick_ns;
+
+	if (!READ_USER(&first_tick_ns, gc_of(target)->first_tick_at))
+		return now_ns - end_ticks;
+	return first_tick_ns + shift_to_kernel_ns(target, first_tick_ns + end_ticks, now_ns);
+}
+
 static __always_inline int end_cycle(struct target_slot *target, const struct hotspot_tracer *class,
 				     struct open_collection *collection,
 				     struct timer_reading *reading)
@@ -59,7 +73,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 		return gc_part_disable(target, GC_PART_COLLECTIONS);
 	reading.index = class->index;
 	reading.timer.style = class->style;
-	reading.timer.shift_ns = now_ns - times.end;
+	reading.timer.shift_ns = shift_of_ticks_ns(target, times.end, now_ns);
 	start_ns = times.start[0] + reading.timer.shift_ns;
 
 	collection = open_gc(target, id_of(gc, class, tracer), runs_in_pause(class),
@@ -71,7 +85,7 @@ int BPF_KPROBE(hotspot_gc_end, __u64 tracer, __u64 partitions)
 	if (class->style == TRACER_CMS)
 		event->partial = start_ns < target->live_since_ns;
 	event->header.start_ns = start_ns;
-	event->header.duration_ns = now_ns - start_ns;
+	event->header.duration_ns = times.end - times.start[0];
 	event->cause = HOTSPOT_NAME(GC_NAME_CAUSE, reading.cause);
 	if (!event->kind) {
 		event->kind = class->kind;

@@ -13,6 +13,8 @@
 #define WORD_BYTES 8
 /* Longer than any collection or stall, and shorter than a pointer taken for a time. */
 #define MAX_SANE_NS (1ULL << 45)
+/* An hour. A reading that seems older than this at the next probe is of another clock. */
+#define MAX_READING_AGE_NS (3600ULL * 1000 * 1000 * 1000)
 
 static __always_inline struct hotspot_gc *gc_of(struct target_slot *target)
 {
@@ -25,6 +27,19 @@ static __always_inline struct target_slot *gc_target(struct pt_regs *ctx, enum g
 	struct target_slot *target = uprobe_target(ctx);
 
 	return target && !gc_of(target)->broken[part] ? target : NULL;
+}
+
+/*
+ * What to add to a reading of the JVM's clock to get the kernel's, given one that it has just
+ * taken. A preloaded library can give a JVM a clock of its own. Its lengths still hold.
+ */
+static __always_inline __u64 shift_to_kernel_ns(struct target_slot *target, __u64 reading_ns,
+						__u64 now_ns)
+{
+	__u64 shift_ns = -ADAPTER_STATE(target, struct hotspot_state)->safepoints.clock_offset_ns;
+
+	return now_ns - (reading_ns + shift_ns) > MAX_READING_AGE_NS ? now_ns - reading_ns
+								     : shift_ns;
 }
 
 /* The layout is not what it was taken for, so no later value can be trusted either. */

@@ -71,7 +71,7 @@ static long add_entry(__u64 index, struct walk *walk)
 	if (phase.duration_ns > MAX_SANE_NS) /* an aborted cycle never ended it */
 		return 0;
 	phase.name = HOTSPOT_NAME(walk->name_kind, entry.name);
-	phase.start_ns = walk->parent_levels ? UNKNOWN_NS : entry.start[0] + walk->shift_ns;
+	phase.start_ns = entry.start[0] + walk->shift_ns;
 	phase.level = entry.level - walk->in_pause + walk->parent_levels;
 	phase.concurrent = walk->concurrent;
 	phase_add(walk->target, walk->collection, &phase);

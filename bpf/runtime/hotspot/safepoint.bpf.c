@@ -39,13 +39,10 @@ int hotspot_safepoint_account(struct pt_regs *ctx)
 	    !READ_USER(&account.end_ns, jvm->end_ns_at) || !READ_USER(&type, jvm->type_at))
 		return lose(target, LOSS_BAD_POINTER);
 
-	/* A preloaded library can give a JVM a clock of its own. Its lengths still hold. */
-	shift_ns = jvm->clock_offset_ns;
-	if (now_ns - (account.end_ns - shift_ns) > 3600ULL * 1000 * 1000 * 1000)
-		shift_ns = account.end_ns - now_ns;
-	account.begin_ns -= shift_ns;
-	account.reached_ns -= shift_ns;
-	account.end_ns -= shift_ns;
+	shift_ns = shift_to_kernel_ns(target, account.end_ns, now_ns);
+	account.begin_ns += shift_ns;
+	account.reached_ns += shift_ns;
+	account.end_ns += shift_ns;
 	account.operation = HOTSPOT_NAME(HOTSPOT_NAME_OPERATION_TYPE, type);
 	name_requester(target, account.operation, account.requester);
 	gc_settle(target);

@@ -162,7 +162,7 @@ static void find_timer(const struct planning *planning)
 {
 	struct hotspot_safepoints *found = &planning->state->safepoints;
 	struct jvm *jvm = planning->jvm;
-	uint64_t start_at = symbols_address(planning->symbols, "_ZL18initial_time_count"), start_ns;
+	uint64_t start_at = symbols_address(planning->symbols, FIRST_TICK), start_ns;
 
 	jvm->safepoint_state_at =
 		symbols_address(planning->symbols, "_ZN20SafepointSynchronize6_stateE");

@@ -211,6 +211,7 @@ void gc_plan(const struct planning *planning)
 
 	if (!reason) {
 		planning->state->gc.offsets = *gc_offsets_of(planning->jvm->jdk);
+		planning->state->gc.first_tick_at = symbols_address(planning->symbols, FIRST_TICK);
 
 		const struct gc_scheme *scheme = scheme_in_use(planning);
 		bool has_pools = scheme && find_pools(planning);

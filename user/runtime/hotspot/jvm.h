@@ -35,6 +35,9 @@ struct jvm {
 	uint64_t safepoint_state_at;
 };
 
+/* The variable with the reading of the JVM's clock that its timers count from. */
+#define FIRST_TICK "_ZL18initial_time_count"
+
 /* Why a feature is unavailable in a stripped JVM. It takes the library's name. */
 #define NEEDS_SYMBOLS "needs the symbols of %s; install its debug package"
 
