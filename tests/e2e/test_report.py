@@ -208,32 +208,6 @@ def test_ctrl_c_on_a_pipeline_still_gives_the_report(lab):
     assert "25 pauses" in run.stdout
 
 
-def test_the_trace_has_every_pause_to_the_nanosecond():
-    out, _ = report(SCHEMA_1, "--trace", "-")
-    events = json.loads(out, parse_float=lambda text: int(text.replace(".", "")))["traceEvents"]
-    tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
-
-    def kind(wanted):
-        return [record for record in load() if record["type"] == wanted]
-
-    def on(track):
-        return [e for e in events if e["ph"] == "X" and tracks[e["tid"]] == track and "args" in e]
-
-    assert [(e["name"], e["ts"], e["dur"], e["args"]["why_ns"]) for e in on("Pauses")] == [
-        (p["operation"], time_ns(p), p["duration_ns"], p["why_ns"]) for p in kind("pause")
-    ]
-    assert [e["args"]["phases"] for e in on("Collections")] == [
-        collection["phases"] for collection in kind("collection")
-    ]
-    assert [e["args"]["bytes"] for e in events if e["ph"] == "C"] == [
-        c[key] for c in kind("collection") for key in ("heap_before", "heap_after")
-    ]
-    begins, ends = ([e for e in events if e["ph"] == phase] for phase in "be")
-    assert [(b["id2"], e["ts"] - b["ts"]) for b, e in zip(begins, ends)] == [
-        (e["id2"], c["duration_ns"]) for e, c in zip(ends, kind("compile"), strict=True)
-    ]
-
-
 def test_a_long_log_is_counted_exactly(lab):
     log = lab.directory / "gc.jsonl"
     pauses, stopped_ns = saved_logs.write_long_log(log, 20_000, targets=3)

@@ -233,7 +233,7 @@ def test_a_file_that_cannot_be_used_names_the_line_and_the_cause(lab, message):
 def test_input_that_is_endless_empty_or_missing(lab):
     assert "/dev/zero:1: the line is longer" in report("/dev/zero", status=1)[1]
     assert "no trace to report" in report(status=1)[1]
-    assert "Is a directory" in report(lab.directory, status=1)[1]
+    assert "has no log" in report(lab.directory, status=1)[1]
     assert "No such file" in report(lab.directory / "none", status=1)[1]
     assert "no record came" in report(stdin=b"y\n" * 200_000, status=1)[1]
     assert "no trace to report" in report(stdin=MESSAGE, status=1)[1]

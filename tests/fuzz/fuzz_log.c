@@ -1,6 +1,10 @@
 /* The input is a saved log, which goes to every output of `report`. */
 #include "output/json.h"
+#include "output/text/comparison.h"
+#include "output/text/overview.h"
 #include "output/text/text.h"
+#include "report/compare.h"
+#include "report/listing.h"
 #include "report/page/page.h"
 #include "report/report.h"
 #include "report/trace_events.h"
@@ -11,15 +15,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void print(struct page *page, const GPtrArray *targets)
+/* A second in the middle of the log that is the seed. */
+static const struct range range = { 1798234406400000000, 1798234407400000000 };
+
+static void print(struct page *page, struct listing *listing, const GPtrArray *targets)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(GString) out = g_string_new(NULL);
+	g_autoptr(GPtrArray) comparisons = compare_targets(targets, targets);
+	const struct writer writer = { &(struct style){ .width = 80 }, out };
 
+	g_assert(listing_sort(listing, NULL));
+	for (const GPtrArray *records; (records = listing_next(listing));)
+		text_lines(writer.style, records->pdata[records->len - 1], out);
+	text_comparisons(&writer, comparisons);
 	for (guint i = 0; i < targets->len; i++) {
 		const struct target_report *target = targets->pdata[i];
 		struct section section = section_of(target);
 
+		text_overview(&writer, &section, 1);
 		text_section(&(struct style){ .phases = true }, &section, out);
 		if (target->summary)
 			json_line(NULL, target->summary, out);
@@ -60,17 +74,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *trace = fopen("/dev/null", "we");
 	g_autoptr(page_t) page = page_new();
-	struct report *report = report_new(&(struct report_options){ .rebuild = size % 2 });
+	g_autoptr(listing_t) listing = listing_new(size % 5 ? 0 : 1000000, NULL);
+	struct report *report = report_new(
+		&(struct report_options){ .rebuild = size % 2, .range = size % 3 ? &range : NULL });
 	struct log_reader reader = report_reader(report, "input");
 	struct error err = { "" };
 
+	reader.skims = size % 7 == 0;
+	report_add_output(report, listing_output(listing));
 	report_add_output(report, page_output(page));
 	report_add_output(report, trace_events_new(trace));
 	if (log_read_fd(&reader, file_with(data, size), &err)) {
 		const GPtrArray *targets = report_close(report);
 
 		if (targets->len)
-			print(page, targets);
+			print(page, listing, targets);
 	} else {
 		g_assert(g_str_has_prefix(err.text, "input:"));
 	}

@@ -23,6 +23,7 @@ static uint64_t unit_of(const char *suffix)
 		{ "m", 60 * NS_PER_S },
 		{ "min", 60 * NS_PER_S },
 		{ "h", 3600 * NS_PER_S },
+		{ "d", 24 * 3600 * NS_PER_S },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
@@ -42,22 +43,50 @@ static char *split_number(const char *text, double *number)
 	return rest == digits || *rest ? NULL : g_strdup(g_strchug(stripped + strlen(digits)));
 }
 
-bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out)
+/* Negative if it is no time. */
+static double time_ns(const char *text, uint64_t unit_ns)
 {
-	if (!text)
-		return true;
-
 	double number;
 	g_autofree char *suffix = split_number(text, &number);
 
 	if (suffix && *suffix)
 		unit_ns = unit_of(suffix);
-	if (!suffix || !unit_ns)
+	return suffix && unit_ns ? number * (double)unit_ns : -1;
+}
+
+bool read_time_span(const char *text, uint64_t *out)
+{
+	double sum_ns = 0;
+
+	do {
+		size_t length = strspn(text, " .0123456789");
+
+		length += strcspn(text + length, ".0123456789");
+
+		g_autofree char *part = g_strndup(text, length);
+
+		if (time_ns(part, 0) < 0)
+			return false;
+		sum_ns += time_ns(part, 0);
+		text += length;
+	} while (*text);
+	*out = (uint64_t)MIN(sum_ns + 0.5, 0x1p63);
+	return true;
+}
+
+bool parse_time(const char *option, const char *text, uint64_t unit_ns, uint64_t *out)
+{
+	if (!text)
+		return true;
+
+	double ns = time_ns(text, unit_ns);
+
+	if (ns < 0)
 		return usage_error("%s: \"%s\" is not a time; write it as 500us, 20ms, 1.5s or 2m",
 				   option, text);
-	if (number * (double)unit_ns > (double)MAX_TIME_NS)
+	if (ns > (double)MAX_TIME_NS)
 		return usage_error("%s: the time \"%s\" is over the limit of a year", option, text);
-	*out = (uint64_t)(number * (double)unit_ns + 0.5);
+	*out = (uint64_t)(ns + 0.5);
 	return true;
 }
 

@@ -242,3 +242,55 @@ void allocations_merge(struct record *summary, const struct allocations *a,
 	for (size_t i = 0; i < b->caveats.count; i++)
 		allocations_add_caveat(summary, b->caveats.items[i]);
 }
+
+/* False if a row has shrunk, as it does when it is merged into another. */
+static bool subtract_rows(enum allocation_key key, const allocation_list_t *later,
+			  const allocation_list_t *earlier, size_t frames, struct record *record,
+			  allocation_list_t *out)
+{
+	g_autoptr(allocation_table_t) table = allocation_table_new(key);
+	g_autoptr(allocation_table_t) gone = allocation_table_new(key);
+
+	for (size_t i = 0; i < later->count; i++)
+		allocation_table_add(table, &later->items[i], frames);
+	for (size_t i = 0; i < earlier->count; i++)
+		allocation_table_add(gone, &earlier->items[i], frames);
+
+	g_autoptr(GList) olds = g_hash_table_get_values(gone->sums);
+
+	for (const GList *item = olds; item; item = item->next) {
+		const struct sum *old = item->data;
+		struct sum *sum = g_hash_table_lookup(table->sums, old->key);
+
+		if (!sum || sum->bytes < old->bytes || sum->samples < old->samples)
+			return false;
+		sum->bytes -= old->bytes;
+		sum->samples -= old->samples;
+		if (sum->largest_bytes <= old->largest_bytes)
+			sum->largest_bytes = 0;
+		if (!sum->bytes)
+			g_hash_table_remove(table->sums, old->key);
+	}
+	*out = allocation_table_rows(table, record);
+	return true;
+}
+
+void allocations_subtract(struct record *summary, const struct allocations *later,
+			  const struct allocations *earlier)
+{
+	struct allocations *out = &summary->summary.allocations;
+	uint64_t unsampled = later->unsampled_bytes.value;
+
+	for (size_t i = 0; later->unsampled_bytes.known && i < G_N_ELEMENTS(steps); i++) {
+		if (!subtract_rows(BY_SITE, &later->sites, &earlier->sites, steps[i].frames,
+				   summary, &out->sites))
+			continue;
+		subtract_rows(BY_THREAD, &later->threads, &earlier->threads, 0, summary,
+			      &out->threads);
+		out->unsampled_bytes =
+			known(unsampled - MIN(unsampled, earlier->unsampled_bytes.value));
+		for (size_t j = 0; j < later->caveats.count; j++)
+			allocations_add_caveat(summary, later->caveats.items[j]);
+		return;
+	}
+}

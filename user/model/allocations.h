@@ -36,6 +36,12 @@ void allocations_add_caveat(struct record *summary, const char *text);
 /* Sets a summary's to the sum of two others'. */
 void allocations_merge(struct record *summary, const struct allocations *a,
 		       const struct allocations *b);
+/*
+ * Sets a summary's to what was added between two of one target. It leaves them out where rows were
+ * merged in between so that not even their classes can be told apart.
+ */
+void allocations_subtract(struct record *summary, const struct allocations *later,
+			  const struct allocations *earlier);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(allocation_table_t, allocation_table_free)
 

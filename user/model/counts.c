@@ -6,7 +6,7 @@
 
 #define MAX_ROW_FRAMES 8
 
-static bool same_names(const struct count_row *a, const struct count_row *b)
+bool counts_have_same_names(const struct count_row *a, const struct count_row *b)
 {
 	return !g_strcmp0(a->kind, b->kind) && !g_strcmp0(a->cause, b->cause) &&
 	       !g_strcmp0(a->operation, b->operation) && !g_strcmp0(a->thread, b->thread);
@@ -47,7 +47,7 @@ void counts_add(struct record *summary, enum count_table table, const struct cou
 	struct count_row names = *row;
 	size_t at = 0;
 
-	while (at < rows->count && !same_names(&rows->items[at], row))
+	while (at < rows->count && !counts_have_same_names(&rows->items[at], row))
 		at++;
 	/* As in the kernel, later threads share a row. A log may hold any number of other names. */
 	if (at == rows->count && at >= (row->thread ? MAX_COUNTS : 2 * MAX_COUNTS)) {
@@ -55,7 +55,7 @@ void counts_add(struct record *summary, enum count_table table, const struct cou
 			names.thread = NULL;
 		else
 			names.kind = names.cause = names.operation = NULL;
-		if (!same_names(&names, row)) {
+		if (!counts_have_same_names(&names, row)) {
 			counts_add(summary, table, &names);
 			return;
 		}

@@ -8,6 +8,7 @@
 
 #include "model/record.h"
 
+bool counts_have_same_names(const struct count_row *a, const struct count_row *b);
 /* Adds to the row that has the same names, or to a copy. The largest rows stay in front. */
 void counts_add(struct record *summary, enum count_table table, const struct count_row *row);
 

@@ -98,14 +98,14 @@ static guint identity_hash(gconstpointer key)
 {
 	const struct histogram *identity = key;
 
-	return g_str_hash(identity->label ? identity->label : identity->name);
+	return g_str_hash(identity->label ?: identity->name ?: "");
 }
 
 static gboolean identity_equal(gconstpointer first, gconstpointer second)
 {
 	const struct histogram *a = first, *b = second;
 
-	return !strcmp(a->name, b->name) && !g_strcmp0(a->label, b->label) &&
+	return !g_strcmp0(a->name, b->name) && !g_strcmp0(a->label, b->label) &&
 	       !g_strcmp0(a->parent, b->parent) && a->level.value == b->level.value &&
 	       a->concurrent == b->concurrent;
 }

@@ -12,6 +12,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define RECORD_SCHEMA 1
@@ -499,6 +500,13 @@ typedef struct record {
 	};
 	GPtrArray *owned;
 } record_t;
+
+/* For one of a pause's `collections`. */
+static inline const struct record *record_of_collection(const struct collection *collection)
+{
+	return (const struct record *)((const char *)collection -
+				       offsetof(struct record, collection));
+}
 
 /* Its time is now. */
 struct record *record_new(enum record_type type);

@@ -16,4 +16,15 @@ struct output {
 	int (*close)(struct output *output);
 };
 
+/* For an output that only collects, and that its maker frees. */
+static inline bool output_needs_no_flush(struct output *output G_GNUC_UNUSED)
+{
+	return true;
+}
+
+static inline int output_needs_no_close(struct output *output G_GNUC_UNUSED)
+{
+	return 0;
+}
+
 #endif

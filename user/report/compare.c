@@ -3,7 +3,6 @@
 #include "model/comparison.h"
 #include "model/headline.h"
 #include "model/merge.h"
-#include "report/target_report.h"
 
 #include <inttypes.h>
 
@@ -28,6 +27,14 @@ static bool are_one_program(const struct target_report *a, const struct target_r
 		return a->pid == b->pid;
 	return !g_strcmp0(description_of(a)->command, description_of(b)->command) &&
 	       !g_strcmp0(description_of(a)->runtime, description_of(b)->runtime);
+}
+
+bool targets_have_program_of(const GPtrArray *targets, const struct target_report *target)
+{
+	for (guint i = 0; i < targets->len; i++)
+		if (are_one_program(targets->pdata[i], target))
+			return true;
+	return false;
 }
 
 static GPtrArray *program_like(const GPtrArray *programs, const struct target_report *target)

@@ -5,12 +5,13 @@
 #ifndef GCTRACE_REPORT_COMPARE_H
 #define GCTRACE_REPORT_COMPARE_H
 
-#include <glib.h>
+#include "report/target_report.h"
 
 /*
  * Both hold struct target_report. Returns a new array of `comparison` records: the pairs, with the
  * worst in `after` first, and then the programs that only one side has.
  */
 GPtrArray *compare_targets(const GPtrArray *before, const GPtrArray *after);
+bool targets_have_program_of(const GPtrArray *targets, const struct target_report *target);
 
 #endif

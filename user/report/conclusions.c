@@ -1,6 +1,7 @@
 #include "report/conclusions.h"
 
 #include "diagnose/diagnose.h"
+#include "model/finding.h"
 
 #include <string.h>
 
@@ -30,26 +31,46 @@ static void borrow_from_saved(struct record *rebuilt, const struct summary *save
 	summary->delays = saved->delays;
 }
 
+void conclusions_doubt_the_rest(struct record *summary, const char *reason)
+{
+	for (size_t i = 0; diagnose_id(i); i++)
+		if (!findings_get(&summary->summary, diagnose_id(i)))
+			unchecked_add(summary, diagnose_id(i), reason);
+}
+
+void conclusions_from_events(const struct target_report *target, struct record *basis,
+			     const struct record *saved)
+{
+	if (saved)
+		borrow_from_saved(basis, &saved->summary);
+	diagnose(target->attach, basis, target->summary);
+	if (!saved)
+		diagnose_note_missing_delays(target->summary);
+	if (target->summary->summary.incomplete)
+		conclusions_doubt_the_rest(target->summary, "the log lacks some of the events");
+}
+
 void conclusions_draw(struct coverage *coverage)
 {
 	const struct target_report *target = &coverage->target;
 
-	if (!target->summary || target->summary->summary.findings.count)
+	if (!target->summary || target->summary->summary.findings.count ||
+	    target->summary->summary.excerpt)
 		return;
 
 	bool is_older = !target->attach || !target->attach->description.machine.memory_bytes.known;
-	bool can_borrow = coverage->saved && coverage->is_whole;
 	g_autoptr(record_t) events = NULL;
 	struct record basis = *target->summary;
 
-	if (coverage->is_rebuilt && can_borrow)
-		borrow_from_saved(&basis, &coverage->saved->summary);
-	if (!coverage->is_rebuilt && is_older && !basis.summary.live_set.count) {
+	if (coverage->is_rebuilt) {
+		conclusions_from_events(target, &basis,
+					coverage->is_whole ? coverage->saved : NULL);
+		return;
+	}
+	if (is_older && !basis.summary.live_set.count) {
 		events = coverage->rebuild ? rebuild_counts(coverage->rebuild)
 					   : g_steal_pointer(&coverage->counts);
 		borrow_from_events(&basis.summary, &events->summary);
 	}
 	diagnose(target->attach, &basis, target->summary);
-	if (coverage->is_rebuilt && !can_borrow)
-		diagnose_note_missing_delays(target->summary);
 }

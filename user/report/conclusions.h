@@ -6,5 +6,13 @@
 
 /* A saved summary keeps the findings that it has. Any other gets them from the rules. */
 void conclusions_draw(struct coverage *coverage);
+/*
+ * For a rebuilt summary, which the rules see as `basis`. `saved` is a summary record of the same
+ * time, for what no event has, or NULL.
+ */
+void conclusions_from_events(const struct target_report *target, struct record *basis,
+			     const struct record *saved);
+/* Lists every finding that a summary does not have as not checked. */
+void conclusions_doubt_the_rest(struct record *summary, const char *reason);
 
 #endif

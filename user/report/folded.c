@@ -23,12 +23,13 @@ static void append_line(GString *out, const struct allocation *site)
 
 bool folded_stacks(const GPtrArray *targets, GString *out, struct error *err)
 {
-	bool was_sampled = false;
+	bool was_sampled = false, is_excerpt = false;
 
 	for (guint i = 0; i < targets->len; i++) {
 		const struct record *summary = ((struct target_report *)targets->pdata[i])->summary;
 		const struct allocations *all = summary ? &summary->summary.allocations : NULL;
 
+		is_excerpt |= summary && summary->summary.excerpt;
 		was_sampled |= all && all->unsampled_bytes.known;
 		for (size_t j = 0; all && j < all->sites.count; j++)
 			append_line(out, &all->sites.items[j]);
@@ -37,6 +38,10 @@ bool folded_stacks(const GPtrArray *targets, GString *out, struct error *err)
 		return true;
 	if (was_sampled)
 		return fail(err, "--folded: no allocation was sampled; trace for longer");
+	if (is_excerpt)
+		return fail(err, "--folded: allocations are only in the summaries of a trace with "
+				 "--alloc, and no two of those fit the range; widen it, or trace "
+				 "with a shorter --interval");
 	return fail(err, "--folded: no summary here has allocations; save one with "
 			 "`gctrace -p PID --alloc --json`");
 }

@@ -49,15 +49,14 @@ static bool read_number(const json_object *value, uint64_t *out)
 	return (double)*out == real;
 }
 
-/* RFC 3339. GLib keeps only microseconds, so the fraction is taken out first. */
-static bool read_time(json_object *value, uint64_t *ns)
+/* GLib keeps only microseconds, so the fraction is taken out first. */
+bool rfc3339_read(const char *text, GTimeZone *zone, uint64_t *ns)
 {
-	const char *text = json_object_get_string(value);
 	char whole[48];
 	size_t used = 0;
 	uint64_t fraction_ns = 0, digit_ns = NS_PER_S;
 
-	if (!json_object_is_type(value, json_type_string) || strlen(text) >= sizeof(whole))
+	if (strlen(text) >= sizeof(whole))
 		return false;
 	for (; *text; text++) {
 		if (*text != '.')
@@ -68,11 +67,17 @@ static bool read_time(json_object *value, uint64_t *ns)
 	}
 	whole[used] = '\0';
 
-	g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, NULL);
+	g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, zone);
 	int64_t seconds = time ? g_date_time_to_unix(time) : -1;
 
 	*ns = (uint64_t)seconds * NS_PER_S + fraction_ns;
 	return seconds >= 0 && seconds < INT64_MAX / (int64_t)NS_PER_S;
+}
+
+static bool read_time(json_object *value, uint64_t *ns)
+{
+	return json_object_is_type(value, json_type_string) &&
+	       rfc3339_read(json_object_get_string(value), NULL, ns);
 }
 
 static bool read_text(struct record *record, json_object *value, const char **out)

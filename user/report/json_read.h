@@ -31,6 +31,9 @@ json_object *json_parse_object(const char *text, size_t size, size_t *used, stru
 enum json_outcome json_read(const char *text, size_t size, size_t *used, struct record **out,
 			    struct error *err);
 
+/* `zone` is for a time that names none. If it is NULL, such a time is refused. */
+bool rfc3339_read(const char *text, GTimeZone *zone, uint64_t *ns);
+
 /* The later types are the answers of other commands, such as `list`. */
 static inline bool record_is_of_a_trace(const struct record *record)
 {

@@ -6,7 +6,9 @@
 #include "report/log_reader.h"
 
 #include "base/thread.h"
+#include "report/json_read.h"
 #include "report/log_text.h"
+#include "report/skim.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,6 +21,7 @@ struct parsed {
 	struct log_line line;
 	struct record *record; /* or NULL */
 	enum line_end end;
+	struct range guess; /* when skimming */
 };
 
 static void parsed_clear(gpointer data)
@@ -30,7 +33,7 @@ static void parsed_clear(gpointer data)
 }
 
 /* `last_end` is that of what follows the last newline. A gzip cut has a line even if empty. */
-static void parse_lines(const char *text, size_t size, enum line_end last_end, GArray *lines)
+static void split_lines(const char *text, size_t size, enum line_end last_end, GArray *lines)
 {
 	for (const char *newline = text; newline;) {
 		newline = memchr(text, '\n', size);
@@ -43,10 +46,47 @@ static void parse_lines(const char *text, size_t size, enum line_end last_end, G
 		struct parsed parsed = { .line = log_line_unwrap(text, length),
 					 .end = newline ? LINE_ENDED : last_end };
 
-		parsed.record = log_records_parse_ahead(&parsed.line);
 		g_array_append_val(lines, parsed);
 		text += length + !!newline;
 		size -= length + !!newline;
+	}
+}
+
+/* Parses the lines that seem to be the earliest and the latest, and returns the time they span. */
+static struct range parse_extremes(GArray *lines)
+{
+	struct parsed *all = (struct parsed *)lines->data, *ends[2] = { NULL, NULL };
+	struct range span = NO_TIME;
+
+	for (struct parsed *each = all; each < all + lines->len; each++) {
+		if (!skim_line(&each->line, &each->guess))
+			continue;
+		if (!ends[0] || each->guess.since_ns < ends[0]->guess.since_ns)
+			ends[0] = each;
+		if (!ends[1] || each->guess.until_ns > ends[1]->guess.until_ns)
+			ends[1] = each;
+	}
+	for (size_t i = 0; ends[0] && i < G_N_ELEMENTS(ends); i++) {
+		ends[i]->record = ends[i]->record ?: log_records_parse_ahead(&ends[i]->line);
+		if (ends[i]->record && record_is_of_a_trace(ends[i]->record))
+			range_include(&span, range_of(ends[i]->record));
+	}
+	return span;
+}
+
+static void parse_lines(const struct log_reader *reader, GArray *lines)
+{
+	struct range span = reader->skims && lines->len ? parse_extremes(lines) : NO_TIME;
+
+	for (guint i = 0; i < lines->len; i++) {
+		struct parsed *parsed = &g_array_index(lines, struct parsed, i);
+
+		if (parsed->record)
+			continue;
+		if (parsed->guess.until_ns && range_contains(span, parsed->guess))
+			parsed->line.size = 0;
+		else
+			parsed->record = log_records_parse_ahead(&parsed->line);
 	}
 }
 
@@ -151,7 +191,8 @@ static gpointer read_batches(gpointer data)
 
 	g_array_set_clear_func(lines, parsed_clear);
 	for (struct batch batch = { .text = text }; next_batch(shared, &batch);) {
-		parse_lines(text->str, text->len, batch.last_end, lines);
+		split_lines(text->str, text->len, batch.last_end, lines);
+		parse_lines(shared->reader, lines);
 		hand_on_in_turn(shared, batch.turn, lines);
 		g_array_set_size(lines, 0);
 	}
@@ -178,7 +219,7 @@ static void read_in_threads(struct shared_reading *shared)
 
 bool log_read_fd(struct log_reader *reader, int fd, struct error *err)
 {
-	g_autoptr(log_text_t) source = log_text_new(fd);
+	g_autoptr(log_text_t) source = log_text_new(fd, reader->copy);
 	g_autoptr(GString) pending = g_string_new(NULL);
 	struct shared_reading shared = {
 		.source = source, .pending = pending, .reader = reader, .err = err

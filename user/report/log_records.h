@@ -9,6 +9,8 @@
 #include "model/record.h"
 #include "report/log_line.h"
 
+#include <stdio.h>
+
 #define LOG_MAX_SKIPS_LISTED 10
 
 /* Lines in a row that were skipped, wholly or in part, and why the first was. */
@@ -30,6 +32,8 @@ struct log_reader {
 	/* Takes a record over. If it fails, so does the reading. */
 	bool (*take)(struct record *record, struct log_reader *reader, struct error *err);
 	void *context;
+	bool skims; /* it needs only the earliest and the latest records: see skim.h */
+	FILE *copy; /* gets the bytes as they are read, unless it is NULL */
 
 	/* The rest is zero to begin with. `take` may add to these two. */
 	uint64_t repeated;     /* records that it had had before */

@@ -16,6 +16,7 @@
 
 struct log_text {
 	int fd;
+	FILE *copy;
 	bool is_device; /* its NULs are left as they are, as those of /dev/zero never end */
 	bool ended;
 	bool after_nul;
@@ -24,12 +25,13 @@ struct log_text {
 	uint8_t input[CHUNK_BYTES];
 };
 
-struct log_text *log_text_new(int fd)
+struct log_text *log_text_new(int fd, FILE *copy)
 {
 	struct log_text *text = g_new0(struct log_text, 1);
 	struct stat status;
 
 	text->fd = fd;
+	text->copy = copy;
 	text->is_device = fstat(fd, &status) == 0 && S_ISCHR(status.st_mode);
 	text->stream.next_in = text->input;
 	if (inflateInit2(&text->stream, GZIP_ONLY) != Z_OK)
@@ -61,6 +63,8 @@ static bool fill(struct log_text *text, struct error *err)
 
 		if (count < 0)
 			return fail(err, "%s", g_strerror(errno));
+		if (text->copy)
+			fwrite(text->input + stream->avail_in, 1, (size_t)count, text->copy);
 		stream->avail_in += (uInt)count;
 		text->ended = !count;
 	}

@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 #include <glib.h>
+#include <stdio.h>
 
 enum text_outcome {
 	TEXT_MORE,
@@ -18,8 +19,8 @@ enum text_outcome {
 
 typedef struct log_text log_text_t;
 
-/* Takes the descriptor over. */
-struct log_text *log_text_new(int fd);
+/* Takes the descriptor over. What is read is also written to `copy`, which may be NULL. */
+struct log_text *log_text_new(int fd, FILE *copy);
 void log_text_free(struct log_text *text);
 /* Appends up to 64 KiB, and perhaps nothing. */
 enum text_outcome log_text_read(struct log_text *text, GString *out, struct error *err);

@@ -1,9 +1,9 @@
 #include "report/output_files.h"
 
-#include "report/log_reader.h"
+#include "report/folder.h"
+#include "report/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,28 +39,28 @@ bool output_is_stdout(const char *output)
 	return output && outputs_are_one_file(output, "-");
 }
 
-static bool stop_at_first(struct record *record, struct log_reader *reader G_GNUC_UNUSED,
-			  struct error *err)
+static bool is_among(const struct stat *file, char *const *inputs)
 {
-	record_free(record);
-	return fail(err, "one is enough");
+	struct stat in;
+
+	for (char *const *input = inputs; *input; input++)
+		if (status_of(*input, STDIN_FILENO, &in) && same_file(&in, file))
+			return true;
+	return false;
 }
 
-static bool is_a_log(const char *path)
+bool is_an_input(const char *path, char *const *inputs)
 {
-	struct log_reader reader = { .name = path, .take = stop_at_first };
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct stat status;
 
-	if (fd >= 0)
-		log_read_fd(&reader, fd, NULL);
-	return reader.records > 0;
+	return stat(path, &status) == 0 && is_among(&status, inputs);
 }
 
 bool output_check(const char *output, char *const *inputs, struct error *err)
 {
 	bool named = strcmp(output, "-") != 0;
 	g_autofree char *folder = g_path_get_dirname(output);
-	struct stat out, in;
+	struct stat out;
 
 	if (!status_of(output, STDOUT_FILENO, &out))
 		return !named || (errno == ENOENT && *output && access(folder, W_OK | X_OK) == 0) ||
@@ -69,12 +69,11 @@ bool output_check(const char *output, char *const *inputs, struct error *err)
 		return fail(err, "cannot write \"%s\": it is a folder", output);
 	if (!S_ISREG(out.st_mode))
 		return true;
-	for (char *const *input = inputs; *input; input++)
-		if (status_of(*input, STDIN_FILENO, &in) && same_file(&in, &out))
-			return fail(err, "%s is also an input; write the report to another file",
-				    named ? output : "standard output");
+	if (is_among(&out, inputs))
+		return fail(err, "%s is also an input; write the report to another file",
+			    named ? output : "standard output");
 	/* As after `--html gc.*`, where the shell puts a log in the output's place. */
-	return !named || !is_a_log(output) ||
+	return !named || !file_is_a_log(output, NULL) ||
 	       fail(err, "%s is a saved log, and would be overwritten; name another output",
 		    output);
 }
@@ -83,15 +82,13 @@ bool output_copy(FILE *content, const char *output, struct error *err)
 {
 	char chunk[1 << 16];
 
-	if (fflush(content) != 0 || ferror(content))
-		return fail(err, "cannot write a temporary file in %s: %s", g_get_tmp_dir(),
-			    g_strerror(errno));
+	if (!spool_finish(content, err))
+		return false;
 
 	FILE *file =
 		output_is_stdout(output) ? fdopen(dup(STDOUT_FILENO), "w") : fopen(output, "we");
 	bool ok = file != NULL;
 
-	rewind(content);
 	for (size_t size; ok && (size = fread(chunk, 1, sizeof(chunk), content));)
 		ok = fwrite(chunk, 1, size, file) == size;
 	ok = file && fclose(file) == 0 && ok && !ferror(content);

@@ -1,7 +1,9 @@
 #include "report/report.h"
 
 #include "output/join.h"
+#include "report/bracket.h"
 #include "report/conclusions.h"
+#include "report/excerpt.h"
 #include "report/json_read.h"
 #include "report/seen.h"
 
@@ -9,10 +11,13 @@ struct report {
 	struct output output;
 	struct report_options options;
 	struct join *join;
+	GPtrArray *outputs; /* for the chosen records */
 	GHashTable *by_target;
-	GPtrArray *targets;
+	GPtrArray *coverages;
+	GPtrArray *targets; /* those of them that are reported */
 	size_t histograms;
 	struct seen *seen;
+	struct contents contents;
 };
 
 static guint coverage_hash(gconstpointer key)
@@ -39,7 +44,9 @@ static void coverage_free(gpointer data)
 	g_ptr_array_unref(coverage->target.notes);
 	record_free(coverage->open_pause);
 	record_free(coverage->saved);
+	record_free(coverage->reported);
 	record_free(coverage->counts);
+	g_clear_pointer(&coverage->excerpt, excerpt_free);
 	g_clear_pointer(&coverage->rebuild, rebuild_free);
 	g_free(coverage);
 }
@@ -58,8 +65,10 @@ static struct coverage *coverage_for(struct report *report, const struct record 
 	coverage->first_pause_ns = UINT64_MAX;
 	coverage->lowest_gc_id = UINT64_MAX;
 	coverage->rebuild = rebuild_new();
+	if (report->options.range)
+		coverage->excerpt = excerpt_new(*report->options.range);
 	g_hash_table_add(report->by_target, coverage);
-	g_ptr_array_add(report->targets, coverage);
+	g_ptr_array_add(report->coverages, coverage);
 	return coverage;
 }
 
@@ -73,38 +82,20 @@ static void take_summary(struct report *report, struct coverage *coverage,
 		return;
 	record_free(coverage->saved);
 	coverage->saved = record_share(record);
-	if (record->summary.final && !report->options.rebuild && coverage->rebuild) {
+	if (record->summary.final && !report->options.rebuild && !coverage->excerpt &&
+	    coverage->rebuild) {
 		report->histograms -= rebuild_histogram_count(coverage->rebuild);
 		coverage->counts = rebuild_counts(coverage->rebuild);
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
 	}
 }
 
-static uint64_t end_of(const struct record *record)
-{
-	switch (record->type) {
-	case RECORD_PAUSE:
-	case RECORD_OPEN_PAUSE:
-		return record->time_ns.value + record->pause.duration_ns.value;
-	case RECORD_COLLECTION:
-		return record->time_ns.value + record->collection.duration_ns.value;
-	case RECORD_STALL:
-		if (record->stall.count.known ||
-		    record->stall.lower_bound) /* a sum, not a stretch */
-			return record->time_ns.value;
-		return record->time_ns.value + record->stall.duration_ns.value;
-	case RECORD_COMPILE:
-		return record->time_ns.value + record->compile.duration_ns.value;
-	default:
-		return record->time_ns.value;
-	}
-}
-
-static void take_event(struct report *report, struct coverage *coverage, const struct record *event)
+static void take_event(struct report *report, struct coverage *coverage, const struct record *event,
+		       bool is_chosen)
 {
 	const struct collection *collection = &event->collection;
 
-	coverage->events_end_ns = MAX(coverage->events_end_ns, end_of(event));
+	coverage->events_end_ns = MAX(coverage->events_end_ns, range_of(event).until_ns);
 	coverage->has_ranked_events |= event->type == RECORD_COMPILE;
 	if (event->type == RECORD_PAUSE) {
 		coverage->pauses++;
@@ -124,7 +115,7 @@ static void take_event(struct report *report, struct coverage *coverage, const s
 		coverage->has_domains |= collection->domain.known;
 		coverage->has_ranked_events |= collection->trigger_stack.count > 0;
 	}
-	if (coverage->rebuild) {
+	if (coverage->rebuild && is_chosen) {
 		report->histograms -= rebuild_histogram_count(coverage->rebuild);
 		rebuild_add(coverage->rebuild, event);
 		report->histograms += rebuild_histogram_count(coverage->rebuild);
@@ -139,57 +130,125 @@ static void take_open_pause(struct coverage *coverage, const struct record *reco
 	coverage->open_pause = record_share(record);
 }
 
-static void report_write(struct output *output, const struct record *record)
+static void pass_on(const struct report *report, const struct record *record)
 {
-	struct report *report = (struct report *)output;
-	struct coverage *coverage = coverage_for(report, record);
+	for (guint i = 0; i < report->outputs->len; i++) {
+		struct output *output = report->outputs->pdata[i];
+
+		output->write(output, record);
+	}
+}
+
+/* With a range, an attach record waits until its target turns out to have a part in it. */
+static void announce(const struct report *report, struct coverage *coverage)
+{
+	if (coverage->excerpt && !coverage->is_announced && coverage->target.attach)
+		pass_on(report, coverage->target.attach);
+	coverage->is_announced = true;
+}
+
+static void take_attach(const struct report *report, struct coverage *coverage,
+			const struct record *record)
+{
+	if (!coverage->excerpt || (coverage->is_announced && !coverage->target.attach))
+		pass_on(report, record);
+	if (!coverage->target.attach)
+		coverage->target.attach = record_share(record);
+}
+
+static void take_record(struct report *report, struct coverage *coverage,
+			const struct record *record, bool is_chosen)
+{
 	struct target_report *target = &coverage->target;
 
 	target->first_ns = MIN(target->first_ns, record->time_ns.value);
-	target->last_ns = MAX(target->last_ns, end_of(record));
+	target->last_ns = MAX(target->last_ns, range_of(record).until_ns);
 	if (record->type == RECORD_ATTACH) {
-		if (!target->attach)
-			target->attach = record_share(record);
-	} else if (record->type == RECORD_SUMMARY) {
+		take_attach(report, coverage, record);
+		return;
+	}
+	if (record->type == RECORD_SUMMARY) {
 		take_summary(report, coverage, record);
 	} else if (record->type == RECORD_DETACH) {
 		coverage->detached = true;
+		coverage->detach_ns = record->time_ns.value;
 		coverage->oom_killed = record->detach.oom_killed;
 	} else if (record->type == RECORD_OPEN_PAUSE) {
 		take_open_pause(coverage, record);
 	} else {
-		take_event(report, coverage, record);
+		take_event(report, coverage, record, is_chosen);
+	}
+	if (coverage->excerpt)
+		excerpt_add(coverage->excerpt, record, is_chosen);
+	if (is_chosen) {
+		announce(report, coverage);
+		pass_on(report, record);
 	}
 }
 
-static bool report_flush(struct output *output G_GNUC_UNUSED)
+/* A summary record counts from the attach, and so belongs to no range. */
+static bool belongs(const struct report *report, const struct record *record)
 {
-	return true;
+	return !report->options.range || (record->type != RECORD_SUMMARY &&
+					  range_meets(*report->options.range, range_of(record)));
 }
 
-/* The report outlives its join. */
-static int report_output_close(struct output *output G_GNUC_UNUSED)
+static void report_write(struct output *output, const struct record *record)
 {
-	return 0;
+	struct report *report = (struct report *)output;
+	struct coverage *coverage = coverage_for(report, record);
+	bool is_chosen = belongs(report, record);
+
+	/* A pause decides for its collections, which are still there when it comes. */
+	if (record->type == RECORD_COLLECTION && record->collection.joined)
+		return;
+	for (size_t i = 0; record->type == RECORD_PAUSE && i < record->pause.collections.count; i++)
+		take_record(report, coverage,
+			    record_of_collection(record->pause.collections.items[i]), is_chosen);
+	if (record->type == RECORD_SUMMARY && record->summary.excerpt) {
+		record_free(coverage->reported);
+		coverage->reported = record_share(record);
+		return;
+	}
+	take_record(report, coverage, record, is_chosen);
 }
 
 struct report *report_new(const struct report_options *options)
 {
 	struct report *report = g_new0(struct report, 1);
 
-	report->output = (struct output){ report_write, report_flush, report_output_close };
+	report->output =
+		(struct output){ report_write, output_needs_no_flush, output_needs_no_close };
 	report->options = *options;
 	report->join = join_new();
 	report->by_target = g_hash_table_new(coverage_hash, coverage_equal);
-	report->targets = g_ptr_array_new_with_free_func(coverage_free);
+	report->outputs = g_ptr_array_new();
+	report->coverages = g_ptr_array_new_with_free_func(coverage_free);
+	report->targets = g_ptr_array_new();
+	contents_init(&report->contents);
 	report->seen = seen_new();
 	join_add_output(report->join, &report->output);
 	return report;
 }
 
+static void close_outputs(struct report *report)
+{
+	for (guint i = 0; i < report->outputs->len; i++) {
+		struct output *output = report->outputs->pdata[i];
+
+		output->flush(output);
+		output->close(output);
+	}
+	g_ptr_array_set_size(report->outputs, 0);
+}
+
 void report_free(struct report *report)
 {
 	g_clear_pointer(&report->join, join_close);
+	close_outputs(report);
+	g_ptr_array_unref(report->outputs);
+	g_ptr_array_unref(report->coverages);
+	contents_clear(&report->contents);
 	g_clear_pointer(&report->seen, seen_free);
 	g_hash_table_unref(report->by_target);
 	g_ptr_array_unref(report->targets);
@@ -198,7 +257,7 @@ void report_free(struct report *report)
 
 void report_add_output(struct report *report, struct output *output)
 {
-	join_add_output(report->join, output);
+	g_ptr_array_add(report->outputs, output);
 }
 
 static bool take(struct record *taken, struct log_reader *reader, struct error *err)
@@ -208,8 +267,15 @@ static bool take(struct record *taken, struct log_reader *reader, struct error *
 
 	if (!record_is_of_a_trace(record))
 		return true;
+
+	bool is_chosen =
+		!report->options.pids || pids_have(report->options.pids, record->pid.value);
+
+	contents_add(&report->contents, record, is_chosen);
+	if (!is_chosen)
+		return true;
 	coverage_for(report, record);
-	if (report->targets->len > REPORT_MAX_TARGETS)
+	if (report->coverages->len > REPORT_MAX_TARGETS)
 		return fail(err, "there are more than the limit of %d targets; give fewer files",
 			    REPORT_MAX_TARGETS);
 
@@ -242,20 +308,73 @@ static int time_order(gconstpointer first, gconstpointer second)
 	return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
+/* Such a summary may lie beside the log that it was made from, and must not stand in for that. */
+static void take_reported(struct report *report, struct coverage *coverage)
+{
+	const struct record *reported = coverage->reported;
+
+	if (reported && !coverage->saved && coverage->pauses <= pauses_in(reported))
+		take_record(report, coverage, reported, false);
+}
+
+static void take_unended_pause(struct report *report, struct coverage *coverage)
+{
+	const struct range *range = report->options.range;
+	struct record *open = coverage->open_pause;
+
+	if (range && open && open->time_ns.value >= range->until_ns)
+		return;
+	/* A later summary that still has it open shows how far into the range it went. */
+	if (range && open && coverage->saved)
+		open->pause.duration_ns.value =
+			MAX(open->pause.duration_ns.value,
+			    coverage->saved->summary.current_pause_ns.value);
+
+	struct record *pause = coverage->target.unended = coverage_unended_pause(coverage);
+
+	if (!pause)
+		return;
+	take_event(report, coverage, pause, belongs(report, pause));
+	if (range)
+		excerpt_add(coverage->excerpt, pause, belongs(report, pause));
+}
+
+/* False if the target has no part in the range. */
+static bool summarise(struct report *report, struct coverage *coverage)
+{
+	take_reported(report, coverage);
+	take_unended_pause(report, coverage);
+	if (coverage->excerpt)
+		return excerpt_summarise(coverage, report->options.rebuild);
+	coverage_choose_summary(coverage, report->options.rebuild);
+	conclusions_draw(coverage);
+	return true;
+}
+
 const GPtrArray *report_close(struct report *report)
 {
+	const struct range *range = report->options.range;
+
 	g_clear_pointer(&report->join, join_close);
 	g_clear_pointer(&report->seen, seen_free);
-	g_ptr_array_sort(report->targets, time_order);
-	for (guint i = 0; i < report->targets->len; i++) {
-		struct coverage *coverage = report->targets->pdata[i];
+	g_ptr_array_sort(report->coverages, time_order);
+	for (guint i = 0; i < report->coverages->len; i++) {
+		struct coverage *coverage = report->coverages->pdata[i];
 
-		coverage->target.unended = coverage_unended_pause(coverage);
-		if (coverage->target.unended)
-			take_event(report, coverage, coverage->target.unended);
-		coverage_choose_summary(coverage, report->options.rebuild);
-		conclusions_draw(coverage);
+		if (summarise(report, coverage)) {
+			announce(report, coverage);
+			g_ptr_array_add(report->targets, coverage);
+		} else if (coverage->target.first_ns < range->until_ns &&
+			   (!coverage->detached || coverage->detach_ns > range->since_ns)) {
+			g_array_append_val(report->contents.silent_pids, coverage->target.pid);
+		}
 		g_clear_pointer(&coverage->rebuild, rebuild_free);
 	}
+	close_outputs(report);
 	return report->targets;
+}
+
+const struct contents *report_contents(const struct report *report)
+{
+	return &report->contents;
 }

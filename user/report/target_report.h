@@ -11,7 +11,7 @@ struct target_report {
 	struct record *summary; /* NULL if there is nothing to make one from */
 	struct record *unended; /* the pause that was open when the log ended, or NULL */
 	GPtrArray *notes;	/* what the summary rests on, and what it lacks */
-	uint64_t first_ns;	/* the stretch of time that the events are from */
+	uint64_t first_ns;	/* the stretch of time that is covered */
 	uint64_t last_ns;
 };
 

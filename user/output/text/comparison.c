@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "model/comparison.h"
 #include "model/finding.h"
+#include "model/instant.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +11,9 @@
 /* Two runs of one program differ by this much with no change at all. */
 #define NOISE 0.1
 #define MAX_PIDS_NAMED 4
-#define VALUE_WIDTH 15
+#define VALUE_WIDTH 16
+#define ROW_LABEL_WIDTH 19
+#define LEAD_WIDTH 8
 
 static int pause_rate(char *buffer, size_t size, uint64_t per_hour)
 {
@@ -178,20 +181,126 @@ char *compared_run_title(const struct compared_run *run)
 	return g_string_free(title, FALSE);
 }
 
+static void put_run(const struct writer *writer, const char *lead, const struct compared_run *run)
+{
+	g_autofree char *title = compared_run_title(run);
+
+	set_colour(writer, COLOUR_BOLD);
+	put(writer, "%-*s%s", LEAD_WIDTH, lead, title);
+	set_colour(writer, COLOUR_PLAIN);
+	end_wrapped(writer, LEAD_WIDTH);
+	put(writer, "%*sfrom %s to %s", LEAD_WIDTH, "", INSTANT(run->since_ns.value),
+	    INSTANT(run->until_ns.value));
+	end_wrapped(writer, LEAD_WIDTH);
+}
+
+static void put_direction(const struct writer *writer, enum direction direction, const char *text)
+{
+	if (direction != DIRECTION_NEITHER)
+		set_colour(writer, direction == DIRECTION_WORSE ? COLOUR_RED : COLOUR_BOLD);
+	put(writer, "%s", text);
+	if (direction != DIRECTION_NEITHER)
+		set_colour(writer, COLOUR_PLAIN);
+}
+
+static void put_row(const struct writer *writer, const struct change_words *words)
+{
+	put(writer, "%-*s%*s%*s%10s  ", ROW_LABEL_WIDTH, words->label, VALUE_WIDTH,
+	    words->before.text, VALUE_WIDTH, words->after.text, words->change.text);
+	put_direction(writer, words->direction, direction_name(words->direction));
+}
+
+static void put_changes(const struct writer *writer, const struct comparison *comparison)
+{
+	end_line(writer);
+	set_colour(writer, COLOUR_DIM);
+	put_row(writer, &(struct change_words){
+				"", { "BEFORE" }, { "AFTER" }, { "CHANGE" }, DIRECTION_NEITHER });
+	set_colour(writer, COLOUR_PLAIN);
+	end_line(writer);
+	for (size_t i = 0; i < comparison->changes.count; i++) {
+		struct change_words words =
+			change_words_of(comparison, &comparison->changes.items[i]);
+
+		put_row(writer, &words);
+		end_line(writer);
+	}
+}
+
+static void put_detail(const struct writer *writer, const char *text)
+{
+	put(writer, "%*s%s", ROW_LABEL_WIDTH, "", text);
+	end_wrapped(writer, ROW_LABEL_WIDTH);
+}
+
+static void put_finding_changes(const struct writer *writer, const struct comparison *comparison)
+{
+	end_line(writer);
+	if (!comparison->findings.count) {
+		put(writer, "No findings in either run, among those that could be checked.");
+		end_line(writer);
+	}
+	for (size_t i = 0; i < comparison->findings.count; i++) {
+		const struct finding_change *finding = &comparison->findings.items[i];
+		struct finding_words words = finding_words_of(finding);
+
+		put_direction(writer, words.direction, words.change);
+		pad_to(writer, ROW_LABEL_WIDTH, 1);
+		put(writer, "%s (%s, %s)", finding->title ?: "?", finding->id ?: "?",
+		    words.severity.text);
+		end_wrapped(writer, ROW_LABEL_WIDTH);
+		if (finding->after && finding->evidence)
+			put_detail(writer, finding->evidence);
+		if (finding->reason) {
+			g_autofree char *why = g_strconcat("not checked: ", finding->reason, NULL);
+
+			put_detail(writer, why);
+		}
+	}
+}
+
+static void put_notes(const struct writer *writer, const char *side, const struct compared_run *run)
+{
+	for (size_t i = 0; i < run->notes.count; i++) {
+		set_colour(writer, COLOUR_YELLOW);
+		put(writer, "note: %s: %s", side, run->notes.items[i]);
+		set_colour(writer, COLOUR_PLAIN);
+		end_line(writer);
+	}
+}
+
+static void put_pair(const struct writer *writer, const struct comparison *comparison)
+{
+	put_run(writer, "before", &comparison->before);
+	put_run(writer, "after", &comparison->after);
+	put_changes(writer, comparison);
+	put_finding_changes(writer, comparison);
+	if (comparison->before.notes.count || comparison->after.notes.count)
+		end_line(writer);
+	put_notes(writer, "before", &comparison->before);
+	put_notes(writer, "after", &comparison->after);
+}
+
+static void put_single(const struct writer *writer, const struct comparison *comparison)
+{
+	bool is_new = comparison->after.pids.count;
+	g_autofree char *title =
+		compared_run_title(is_new ? &comparison->after : &comparison->before);
+
+	put(writer, "%-13s%s", is_new ? "only after:" : "only before:", title);
+	end_line(writer);
+}
+
 void text_comparisons(const struct writer *writer, const GPtrArray *comparisons)
 {
+	bool follows_pair = false;
+
 	for (guint i = 0; i < comparisons->len; i++) {
 		const struct record *record = comparisons->pdata[i];
-		const struct comparison *comparison = &record->comparison;
 
-		for (size_t j = 0; j < comparison->changes.count; j++) {
-			struct change_words words =
-				change_words_of(comparison, &comparison->changes.items[j]);
-
-			put(writer, "%-18s%*s%*s%10s  %s", words.label, VALUE_WIDTH,
-			    words.before.text, VALUE_WIDTH, words.after.text, words.change.text,
-			    direction_name(words.direction));
+		if (follows_pair)
 			end_line(writer);
-		}
+		follows_pair = comparison_is_paired(&record->comparison);
+		(follows_pair ? put_pair : put_single)(writer, &record->comparison);
 	}
 }
