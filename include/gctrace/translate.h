@@ -44,6 +44,8 @@ int gctranslate_kernel_work_words(char *buffer, size_t size, uint64_t work);
 int gctranslate_process_delay(char *buffer, size_t size, uint64_t delay);
 /* enum gctrace_evacuation_field: "cset_regions", ... */
 int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field);
+/* One such figure as a phrase for a person: "12 regions chosen", "3.10M copied". */
+int gctranslate_evacuation_words(char *buffer, size_t size, uint64_t field, uint64_t value);
 /* enum gctrace_status: "off", "root tracing + 2", ... */
 int gctranslate_concurrent_status(char *buffer, size_t size, uint64_t status);
 /* enum gctrace_jit_result and enum gctrace_jit_role. */

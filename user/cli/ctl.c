@@ -46,9 +46,10 @@ static bool parse_request(char **words, struct control_request *request)
 
 static int print_state(const struct control_request *request, json_object *state)
 {
+	const struct style style = stdout_style();
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	format_service(given->output_format, state, request->verb != REQUEST_STATUS, out);
+	format_service(given->output_format, &style, state, request->verb != REQUEST_STATUS, out);
 	return print_text(out->str);
 }
 

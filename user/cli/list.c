@@ -33,10 +33,14 @@ int list_command(int argc, char **argv)
 
 	g_autoptr(GPtrArray) records = records_new();
 	g_autoptr(GArray) pids = process_list();
+	g_autoptr(GString) heads = g_string_new(NULL);
+	const struct style style = stdout_style();
 
 	for (guint i = 0; i < pids->len; i++)
 		describe_process(g_array_index(pids, pid_t, i), records);
 	if (!records->len && geteuid() != 0)
 		say("found nothing; run as root, with sudo, to see into processes");
-	return print_records(given->output_format, given->output_format->list_heading, records);
+	if (given->output_format->list_heads)
+		given->output_format->list_heads(&style, heads);
+	return print_records(given->output_format, heads->str, records);
 }

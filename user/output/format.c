@@ -15,7 +15,8 @@ const struct format formats[] = {
 		.name = "text",
 		.record = text_lines,
 		.groups_workers = true,
-		.list_heading = TEXT_LIST_HEADING,
+		.list_heads = text_list_heads,
+		.column_heads = text_column_heads,
 		.section_separator = "\n",
 		.section = text_section,
 		.service = text_service,
@@ -60,10 +61,11 @@ void format_section(const struct format *format, const struct style *style,
 		format->record(style, section->summary, out);
 }
 
-void format_service(const struct format *format, json_object *state, bool only_log, GString *out)
+void format_service(const struct format *format, const struct style *style, json_object *state,
+		    bool only_log, GString *out)
 {
 	if (format->service) {
-		format->service(state, only_log, out);
+		format->service(style, state, only_log, out);
 		return;
 	}
 	json_append(json_object_get(state), out);

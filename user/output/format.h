@@ -18,10 +18,12 @@ struct format {
 	/* The rest are optional, and have defaults that suit a format for programs. */
 
 	bool groups_workers; /* a live output has one summary for each command, not each target */
-	const char *list_heading;      /* above the records of `gctrace list` */
+	void (*list_heads)(const struct style *style, GString *out);   /* above `gctrace list` */
+	void (*column_heads)(const struct style *style, GString *out); /* again, after a resize */
 	const char *section_separator; /* between the sections of a report */
 	void (*section)(const struct style *style, const struct section *section, GString *out);
-	void (*service)(const json_object *state, bool only_log, GString *out);
+	void (*service)(const struct style *style, const json_object *state, bool only_log,
+			GString *out);
 };
 
 extern const struct format formats[];
@@ -37,6 +39,7 @@ char *format_names(const char *separator);
 void format_section(const struct format *format, const struct style *style,
 		    const struct section *section, GString *out);
 /* The answer of `gctrace serve` to `gctrace ctl`; by default as the JSON that it is. */
-void format_service(const struct format *format, json_object *state, bool only_log, GString *out);
+void format_service(const struct format *format, const struct style *style, json_object *state,
+		    bool only_log, GString *out);
 
 #endif

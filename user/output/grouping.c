@@ -169,12 +169,12 @@ static bool is_uneventful_end(const struct record *record)
 	       !record->detach.exit_code.value;
 }
 
-void grouping_add(struct grouping *grouping, const struct record *record, const char *runtime)
+void grouping_add(struct grouping *grouping, const struct style *style, const struct record *record)
 {
 	struct member *member =
 		g_hash_table_lookup(grouping->members, GSIZE_TO_POINTER(record->target.value));
 
-	grouping->style.runtime = runtime;
+	grouping->style = *style;
 	if (record->type == RECORD_ATTACH) {
 		add_member(grouping, record);
 	} else if (member && record->type == RECORD_SUMMARY) {

@@ -12,8 +12,9 @@ struct grouping;
 
 struct grouping *grouping_new(struct queue *queue, const struct format *format,
 			      const struct style *style);
-/* Takes every record in turn, lent. `runtime` is the label for its lines, or NULL. */
-void grouping_add(struct grouping *grouping, const struct record *record, const char *runtime);
+/* Takes every record in turn, lent, with the style for its lines. */
+void grouping_add(struct grouping *grouping, const struct style *style,
+		  const struct record *record);
 /* After each batch: writes the summaries of an interval, if it had any. */
 void grouping_flush(struct grouping *grouping);
 /* Writes the final summaries. */

@@ -14,9 +14,12 @@
 
 struct stream {
 	struct output output;
+	const struct format *format;
 	struct style style;
 	int fd;
-	atomic_int failure; /* an errno */
+	bool follows_width;
+	unsigned int heads_width; /* for which the columns' heads were written, or 0 */
+	atomic_int failure;	  /* an errno */
 	struct queue *queue;
 	struct labels *labels;
 	struct grouping *grouping; /* or NULL */
@@ -43,13 +46,33 @@ static void write_entries(const GPtrArray *entries, void *context)
 	}
 }
 
+/* The width is asked for each time, since a SIGWINCH reaches only the terminal's foreground job. */
+static void follow_terminal(struct stream *stream, const struct record *next)
+{
+	stream->style.width = stream_width(stream->fd);
+	if (next->type == RECORD_ATTACH && !next->description.filters.summary_only &&
+	    !stream->heads_width)
+		stream->heads_width = stream->style.width;
+	if (!stream->heads_width || stream->heads_width == stream->style.width ||
+	    next->type == RECORD_SUMMARY || next->type == RECORD_DETACH)
+		return;
+
+	g_autoptr(GString) heads = g_string_new(NULL);
+
+	stream->format->column_heads(&stream->style, heads);
+	queue_add_text(stream->queue, heads->str);
+	stream->heads_width = stream->style.width;
+}
+
 static void stream_write(struct output *output, const struct record *record)
 {
 	struct stream *stream = (struct stream *)output;
 
+	if (stream->follows_width)
+		follow_terminal(stream, record);
 	stream->style.runtime = labels_follow(stream->labels, record);
 	if (stream->grouping)
-		grouping_add(stream->grouping, record, stream->style.runtime);
+		grouping_add(stream->grouping, &stream->style, record);
 	else
 		queue_add(stream->queue, &stream->style, record);
 }
@@ -98,7 +121,9 @@ struct output *stream_output_new(int fd, const struct format *format, const stru
 
 	stream->output = (struct output){ stream_write, stream_flush, stream_close };
 	stream->style = *style;
+	stream->format = format;
 	stream->fd = fd;
+	stream->follows_width = format->column_heads && isatty(fd);
 	stream->queue = queue_new(format);
 	stream->labels = labels_new();
 	if (format->groups_workers && style->pids)

@@ -4,7 +4,10 @@
 
 #include "output/output.h"
 
-/* It does not own the descriptor. Its close waits for a slow reader, until a shutdown. */
+/*
+ * It does not own the descriptor. Its close waits for a slow reader, until a shutdown. On a
+ * terminal the width is that of the window as each record comes, whatever the style says.
+ */
 struct output *stream_output_new(int fd, const struct format *format, const struct style *style);
 /* From here to the exit, say() goes through a queue too, as stderr may be the same stalled pipe. */
 void stream_queue_messages(void);

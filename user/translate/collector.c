@@ -141,6 +141,41 @@ int gctranslate_evacuation_field(char *buffer, size_t size, uint64_t field)
 	return LOOKUP(buffer, size, names, field);
 }
 
+int gctranslate_evacuation_words(char *buffer, size_t size, uint64_t field, uint64_t value)
+{
+	static const struct {
+		const char *counted; /* NULL for bytes */
+		const char *words;
+	} phrases[GCTRACE_EVACUATION_FIELD_COUNT] = {
+		[GCTRACE_CSET_REGIONS] = { "region", "chosen" },
+		[GCTRACE_CSET_USED_BEFORE] = { NULL, "in use before" },
+		[GCTRACE_CSET_USED_AFTER] = { NULL, "in use after" },
+		[GCTRACE_COLLECTED_OLD] = { NULL, "to copy from old regions" },
+		[GCTRACE_COLLECTED_PROMOTED] = { NULL, "to promote" },
+		[GCTRACE_COLLECTED_YOUNG] = { NULL, "to copy within the young generation" },
+		[GCTRACE_REGIONS_PROMOTED_HUMONGOUS] = { "humongous region", "promoted in place" },
+		[GCTRACE_REGIONS_PROMOTED_REGULAR] = { "regular region", "promoted in place" },
+		[GCTRACE_REGULAR_PROMOTED_GARBAGE] = { NULL, "of garbage promoted" },
+		[GCTRACE_REGULAR_PROMOTED_FREE] = { NULL, "of free space promoted" },
+		[GCTRACE_FREE_REGIONS] = { "region", "already free" },
+		[GCTRACE_REGIONS_IMMEDIATE] = { "region", "held only garbage" },
+		[GCTRACE_IMMEDIATE_BYTES] = { NULL, "freed without copying" },
+		[GCTRACE_BYTES_COPIED] = { NULL, "copied" },
+		[GCTRACE_REGIONS_FREED] = { "region", "freed" },
+		[GCTRACE_FAILED_OBJECTS] = { "object", "could not be moved" },
+		[GCTRACE_FAILED_BYTES] = { NULL, "left in place" },
+	};
+	char bytes[GCTRANSLATE_MAX];
+
+	if (field >= GCTRACE_EVACUATION_FIELD_COUNT)
+		return gctranslate_evacuation_field(buffer, size, field);
+	if (phrases[field].counted)
+		return snprintf(buffer, size, "%" PRIu64 " %s%s %s", value, phrases[field].counted,
+				value == 1 ? "" : "s", phrases[field].words);
+	gctranslate_size(bytes, sizeof(bytes), value);
+	return snprintf(buffer, size, "%s %s", bytes, phrases[field].words);
+}
+
 int gctranslate_concurrent_status(char *buffer, size_t size, uint64_t status)
 {
 	static const char *const names[] = {

@@ -25,9 +25,10 @@ static void put_rows(const struct writer *writer, const struct table *table,
 	for (size_t i = 0; i < MIN(rows->count, table->max_rows); i++) {
 		const struct allocation *row = &rows->items[i];
 
-		put_column(writer, row->class ?: row->thread, LABEL_WIDTH);
-		put(writer, "%8s %7.1f%% %8" PRIu64, SIZE(row->bytes),
-		    100.0 * (double)row->bytes.value / (double)total_bytes, row->samples.value);
+		put_labelled(writer, row->class ?: row->thread, "%8s %7.1f%% %8" PRIu64,
+			     SIZE(row->bytes),
+			     100.0 * (double)row->bytes.value / (double)total_bytes,
+			     row->samples.value);
 		end_line(writer);
 		for (size_t j = 0; table->with_stacks && j < row->stack.count; j++) {
 			const char *frame = row->stack.items[j];
@@ -66,6 +67,15 @@ static void put_basis(const struct writer *writer, const struct allocations *all
 	set_colour(writer, COLOUR_PLAIN);
 }
 
+/* Without one, the table of stacks is that of the classes again. */
+static bool has_a_stack(const allocation_list_t *rows)
+{
+	for (size_t i = 0; i < rows->count; i++)
+		if (rows->items[i].stack.count)
+			return true;
+	return false;
+}
+
 void put_allocations(const struct writer *writer, const struct allocations *all)
 {
 	if (!all->unsampled_bytes.known && !all->sites.count)
@@ -78,5 +88,6 @@ void put_allocations(const struct writer *writer, const struct allocations *all)
 	put_basis(writer, all);
 	put_rows(writer, &(struct table){ "ALLOCATED CLASS", MAX_ROWS, false }, &classes);
 	put_rows(writer, &(struct table){ "ALLOCATING THREAD", MAX_ROWS, false }, &all->threads);
-	put_rows(writer, &(struct table){ "ALLOCATING STACK", MAX_STACKS, true }, &stacks);
+	if (has_a_stack(&stacks))
+		put_rows(writer, &(struct table){ "ALLOCATING STACK", MAX_STACKS, true }, &stacks);
 }

@@ -86,10 +86,10 @@ void text_classes(const struct writer *writer, const struct record *record)
 
 		if (heap->growth_ns.known)
 			put_growth(writer, (int64_t) class->growth_bytes.value);
-		put(writer, "%9s %6.1f%% %11" PRIu64 "  %s", SIZE(class->bytes),
+		put(writer, "%9s %6.1f%% %11" PRIu64 "  ", SIZE(class->bytes),
 		    100.0 * (double)class->bytes.value / (double)MAX(heap->bytes.value, 1),
-		    class->instances.value, class->name);
-		end_line(writer);
+		    class->instances.value);
+		put_last_column(writer, class->name);
 	}
 	if (count < heap->class_count.value) {
 		put(writer, "(and %" PRIu64 " more; --top N lists N)",

@@ -1,8 +1,11 @@
 #include "output/text/description.h"
 
-#include "output/text/event.h"
+#include "output/text/row.h"
 
 #include <inttypes.h>
+
+#define INFO_COLUMN 28
+#define PID_WIDTH 7
 
 static void put_cpu_limit(const struct writer *writer, const struct limits *limits)
 {
@@ -23,10 +26,13 @@ static void put_identity(const struct writer *writer, const struct record *recor
 		put(writer, " %s", about->version);
 	if (about->collector)
 		put(writer, "  %s", about->collector);
-	if (about->heap_max_bytes.known)
-		put(writer, "  heap %s", SIZE(about->heap_max_bytes));
+	if (about->heap_max_bytes.known) {
+		put(writer, "  ");
+		put_phrase(writer, "heap %s", SIZE(about->heap_max_bytes));
+	}
 	if (about->limits.cpu_quota_us.known) {
-		put(writer, "  cpu limit ");
+		put(writer, "  ");
+		put_phrase(writer, "cpu limit ");
 		put_cpu_limit(writer, &about->limits);
 	}
 	if (about->experimental)
@@ -71,14 +77,14 @@ static void put_limits(const struct writer *writer, const struct limits *limits)
 	} else {
 		put(writer, "none seen");
 	}
-	end_line(writer);
+	end_wrapped(writer, INFO_COLUMN);
 	put(writer, "  %-26s", "memory");
 	if (limits->memory_bytes.known)
 		put(writer, "%s, set by cgroup %s", SIZE(limits->memory_bytes),
 		    limits->memory_cgroup);
 	else
 		put(writer, "none seen");
-	end_line(writer);
+	end_wrapped(writer, INFO_COLUMN);
 }
 
 static void put_info(const struct writer *writer, const struct description *about)
@@ -91,38 +97,49 @@ static void put_info(const struct writer *writer, const struct description *abou
 		put(writer, "  %-26s%8s  %s", size->name,
 		    size->bytes.known ? SIZE(size->bytes) : "no limit",
 		    size->option ? size->option : "");
-		end_line(writer);
+		end_wrapped(writer, INFO_COLUMN);
 	}
 	put_limits(writer, &about->limits);
 	put_heading(writer, "Features");
 	for (size_t i = 0; i < about->sources.count; i++) {
 		put(writer, "  %-26s%s", about->sources.items[i].feature,
 		    about->sources.items[i].source);
-		end_line(writer);
+		end_wrapped(writer, INFO_COLUMN);
 	}
 	for (size_t i = 0; i < about->unavailable.count; i++) {
 		put(writer, "  %-26sunavailable: %s", about->unavailable.items[i].feature,
 		    about->unavailable.items[i].reason);
-		end_line(writer);
+		end_wrapped(writer, INFO_COLUMN);
 	}
 }
 
-static void put_list_row(const struct writer *writer, const struct record *record)
+static void put_list_columns(const struct writer *writer, const char *pid,
+			     const struct description *about)
 {
-	const struct description *about = &record->description;
-
-	put(writer, "%-9" PRIu64, record->pid.value);
+	put_column(writer, pid, PID_WIDTH);
 	put_column(writer, about->runtime, 8);
 	put_column(writer, about->version, 28);
 	put_column(writer, about->collector, 10);
-	put_column(writer, about->command, 0);
-	end_line(writer);
+	put(writer, "%s", about->command ?: "");
+	end_wrapped(writer, PID_WIDTH + 2);
+}
+
+void text_list_heads(const struct style *style, GString *out)
+{
+	static const struct description heads = { .runtime = "RUNTIME",
+						  .version = "VERSION",
+						  .collector = "COLLECTOR",
+						  .command = "COMMAND" };
+
+	put_list_columns(&(struct writer){ style, out }, "PID", &heads);
 }
 
 void text_description(const struct writer *writer, const struct record *record)
 {
 	if (record->type == RECORD_PROCESS) {
-		put_list_row(writer, record);
+		g_autofree char *pid = g_strdup_printf("%" PRIu64, record->pid.value);
+
+		put_list_columns(writer, pid, &record->description);
 		return;
 	}
 	put_identity(writer, record);
@@ -132,5 +149,5 @@ void text_description(const struct writer *writer, const struct record *record)
 	}
 	put_unavailable(writer, &record->description);
 	if (!record->description.filters.summary_only)
-		text_column_heads(writer);
+		put_column_heads(writer);
 }

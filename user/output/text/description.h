@@ -4,9 +4,8 @@
 
 #include "output/text/writer.h"
 
-/* The columns of a RECORD_PROCESS. */
-#define TEXT_LIST_HEADING "PID      RUNTIME   VERSION                       COLLECTOR   COMMAND\n"
-
+/* Above the rows of RECORD_PROCESS. */
+void text_list_heads(const struct style *style, GString *out);
 void text_description(const struct writer *writer, const struct record *record);
 
 #endif

@@ -1,40 +1,59 @@
 #include "output/text/evacuation.h"
 
-#include <inttypes.h>
-
-static bool is_a_count(enum gctrace_evacuation_field field)
-{
-	switch (field) {
-	case GCTRACE_CSET_REGIONS:
-	case GCTRACE_REGIONS_PROMOTED_HUMONGOUS:
-	case GCTRACE_REGIONS_PROMOTED_REGULAR:
-	case GCTRACE_FREE_REGIONS:
-	case GCTRACE_REGIONS_IMMEDIATE:
-	case GCTRACE_REGIONS_FREED:
-	case GCTRACE_FAILED_OBJECTS:
-		return true;
-	default:
-		return false;
-	}
-}
+/* The fields in the order in which they are told. */
+static const struct {
+	enum gctrace_evacuation_field field;
+	bool is_detail; /* of the last one above it that is not, and so in brackets after that */
+	bool even_if_zero;
+} order[] = {
+	{ GCTRACE_CSET_REGIONS, .even_if_zero = true },
+	{ GCTRACE_CSET_USED_BEFORE, .is_detail = true },
+	{ GCTRACE_CSET_USED_AFTER, .is_detail = true },
+	{ GCTRACE_BYTES_COPIED, .even_if_zero = true },
+	{ .field = GCTRACE_COLLECTED_YOUNG },
+	{ .field = GCTRACE_COLLECTED_PROMOTED },
+	{ .field = GCTRACE_COLLECTED_OLD },
+	{ .field = GCTRACE_FAILED_OBJECTS },
+	{ GCTRACE_FAILED_BYTES, .is_detail = true },
+	{ .field = GCTRACE_REGIONS_FREED },
+	{ .field = GCTRACE_REGIONS_IMMEDIATE },
+	{ GCTRACE_IMMEDIATE_BYTES, .is_detail = true },
+	{ .field = GCTRACE_REGIONS_PROMOTED_HUMONGOUS },
+	{ .field = GCTRACE_REGIONS_PROMOTED_REGULAR },
+	{ GCTRACE_REGULAR_PROMOTED_GARBAGE, .is_detail = true },
+	{ GCTRACE_REGULAR_PROMOTED_FREE, .is_detail = true },
+	{ .field = GCTRACE_FREE_REGIONS },
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(order) == GCTRACE_EVACUATION_FIELD_COUNT);
 
 void put_evacuation(const struct writer *writer, const char *lead, const struct maybe *figures)
 {
-	const char *before = lead;
+	bool told_any = false, told_subject = false, in_brackets = false;
 
-	for (unsigned int field = 0; field < GCTRACE_EVACUATION_FIELD_COUNT; field++) {
-		struct maybe value = figures[FIGURE_EVACUATION + field];
+	for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+		struct maybe figure = figures[FIGURE_EVACUATION + order[i].field];
+		bool is_told = figure.known && (figure.value || order[i].even_if_zero);
+		char words[GCTRANSLATE_MAX];
 
-		if (!value.known)
+		if (!order[i].is_detail) {
+			put(writer, "%s", in_brackets ? ")" : "");
+			in_brackets = false;
+			told_subject = is_told;
+		}
+		if (!is_told)
 			continue;
-		put(writer, "%s%s ", before,
-		    words_of(gctranslate_evacuation_field, known(field)).text);
-		if (is_a_count(field))
-			put(writer, "%" PRIu64, value.value);
-		else
-			put(writer, "%s", SIZE(value));
-		before = ", ";
+		if (order[i].is_detail && told_subject && !in_brackets) {
+			put(writer, " (");
+			in_brackets = true;
+		} else {
+			put(writer, "%s", told_any ? ", " : lead);
+		}
+		gctranslate_evacuation_words(words, sizeof(words), order[i].field, figure.value);
+		put_phrase(writer, "%s", words);
+		told_any = true;
 	}
-	if (before != lead)
-		end_line(writer);
+	if (!told_any)
+		return;
+	put(writer, "%s", in_brackets ? ")" : "");
+	end_line(writer);
 }

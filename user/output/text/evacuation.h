@@ -4,7 +4,10 @@
 
 #include "output/text/writer.h"
 
-/* "cset_regions 12, bytes_copied 3.10M, ..." after `lead`, as a line, if any field is known. */
+/*
+ * "12 regions chosen (24.0M in use before), 3.10M copied, ..." after `lead`, as a line, if there is
+ * anything to tell. A zero is told only of the regions chosen and the bytes copied.
+ */
 void put_evacuation(const struct writer *writer, const char *lead, const struct maybe *figures);
 
 #endif

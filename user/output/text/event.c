@@ -1,77 +1,13 @@
 #include "output/text/event.h"
 
-#include "base/clock.h"
 #include "output/text/evacuation.h"
 #include "output/text/heap.h"
+#include "output/text/row.h"
 #include "output/text/why.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-
-#define EVENT_WIDTH 32
-#define HEAP_WIDTH 13
-#define NOTABLE_NS (50 * NS_PER_MS)
-#define ALARMING_NS (500 * NS_PER_MS)
-
-struct row {
-	const char *gc_ids;
-	const char *event;
-	struct maybe domain;
-	struct maybe stopped_ns;
-	struct maybe ttsp_ns;
-	const struct collection *first; /* for the heap before */
-	const struct collection *last;	/* and after */
-};
-
-void text_column_heads(const struct writer *writer)
-{
-	set_colour(writer, COLOUR_DIM);
-	put(writer, "%-12s  %s%6s  %-*s  %7s  %7s  %-*s  %s", "TIME",
-	    writer->style->pids ? "    PID  " : "", "GC#", EVENT_WIDTH, "EVENT", "STOPPED", "TTSP",
-	    HEAP_WIDTH, "HEAP", "WHY");
-	set_colour(writer, COLOUR_PLAIN);
-	end_line(writer);
-}
-
-static void put_time(const struct writer *writer, uint64_t ns)
-{
-	time_t seconds = (time_t)(ns / NS_PER_S);
-	struct tm local;
-
-	localtime_r(&seconds, &local);
-	put(writer, "%02d:%02d:%02d.%03d  ", local.tm_hour, local.tm_min, local.tm_sec,
-	    (int)(ns % NS_PER_S / NS_PER_MS));
-}
-
-/* Everything up to the last column, which the caller fills. */
-static void put_row(const struct writer *writer, const struct record *record, const struct row *row)
-{
-	g_autoptr(GString) event = g_string_new(NULL);
-	g_autofree char *heap = NULL;
-
-	if (writer->style->runtime)
-		g_string_append_printf(event, "%s: ", writer->style->runtime);
-	if (row->domain.known)
-		g_string_append_printf(event, "[%" PRIu64 "] ", row->domain.value);
-	g_string_append(event, row->event ? row->event : "");
-	put_time(writer, record->time_ns.value);
-	if (writer->style->pids)
-		put(writer, "%7" PRIu64 "  ", record->pid.value);
-	put(writer, "%6s  ", row->gc_ids ? row->gc_ids : "-");
-	put_column(writer, event->str, EVENT_WIDTH);
-	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_colour(writer,
-			   row->stopped_ns.value >= ALARMING_NS ? COLOUR_RED : COLOUR_YELLOW);
-	put(writer, "%7s", DURATION(row->stopped_ns));
-	if (row->stopped_ns.value >= NOTABLE_NS)
-		set_colour(writer, COLOUR_PLAIN);
-	put(writer, "  %7s  ", DURATION(row->ttsp_ns));
-	if (row->first && row->last->figures[FIGURE_HEAP_AFTER].known)
-		heap = g_strdup_printf("%s>%s", SIZE(row->first->figures[FIGURE_HEAP_BEFORE]),
-				       SIZE(row->last->figures[FIGURE_HEAP_AFTER]));
-	put_column(writer, heap, HEAP_WIDTH);
-}
 
 /* "Young+Full (Allocation Failure) (promotion failed)", or NULL if a kind is not known. */
 static char *title_of(const struct collection *const *collections, size_t count)
@@ -132,12 +68,17 @@ static void put_details(const struct writer *writer, const struct collection *co
 	for (size_t i = 0; i < collection->phases.count; i++) {
 		const struct timed_phase *phase = &collection->phases.items[i];
 
-		put(writer, DETAIL_INDENT "%7s  %*s%s%s", DURATION(phase->duration_ns),
-		    2 * (int)MIN(phase->level.value, 16), "", phase->name ? phase->name : "?",
+		put(writer, DETAIL_INDENT "%7s  %*s", DURATION(phase->duration_ns),
+		    2 * (int)MIN(phase->level.value, 16), "");
+
+		int name_column = line_column(writer);
+
+		put(writer, "%s%s  ", phase->name ?: "?",
 		    phase->concurrent ? "  (concurrent)" : "");
 		if (phase->workers.value > 1)
-			put(writer, "  (longest of %" PRIu64 " workers)", phase->workers.value);
-		end_line(writer);
+			put_phrase(writer, "(longest of %" PRIu64 " workers)",
+				   phase->workers.value);
+		end_wrapped(writer, name_column + HANGING_INDENT);
 	}
 	put_evacuation(writer, DETAIL_INDENT "evacuation: ", collection->figures);
 }
@@ -176,8 +117,9 @@ static void put_pause(const struct writer *writer, const struct record *record)
 		g_string_append_printf(ids, "%s%" PRIu64, i ? "," : "", pause->gc_ids.items[i]);
 	if (ids->len || pause->gc)
 		row.gc_ids = ids->len ? ids->str : "GC";
-	put_row(writer, record, &row);
-	put_why(writer, pause);
+	put_main_causes(writer, pause);
+	end_row(writer, record, &row);
+	put_wait_after_pause(writer, pause);
 	if (pause->partial) {
 		put(writer, DETAIL_INDENT "it began before the attach");
 		end_line(writer);
@@ -204,14 +146,14 @@ static void put_collection(const struct writer *writer, const struct record *rec
 		.last = collection,
 	};
 
-	put_row(writer, record, &row);
 	if (collection->duration_ns.known)
-		put(writer, "%s %s", collection->concurrent ? "ran concurrently for" : "took",
-		    DURATION(collection->duration_ns));
-	if (collection->partial)
-		put(writer, "%s(began before the attach)",
-		    collection->duration_ns.known ? " " : "");
-	end_line(writer);
+		put_phrase(writer, collection->concurrent ? "ran %s concurrently" : "took %s",
+			   DURATION(collection->duration_ns));
+	if (collection->partial) {
+		put(writer, "%s", collection->duration_ns.known ? " " : "");
+		put_phrase(writer, "(began before the attach)");
+	}
+	end_row(writer, record, &row);
 	put_details(writer, collection);
 }
 
@@ -219,8 +161,6 @@ static void put_stall(const struct writer *writer, const struct record *record)
 {
 	const struct stall *stall = &record->stall;
 
-	put_row(writer, record,
-		&(struct row){ .event = stall->kind, .stopped_ns = stall->duration_ns });
 	if (stall->lower_bound)
 		put(writer, "at least, in all threads together; the runtime does not say which");
 	else
@@ -231,25 +171,24 @@ static void put_stall(const struct writer *writer, const struct record *record)
 		put(writer, ", allocating %s", SIZE(stall->bytes));
 	if (stall->unfinished)
 		put(writer, " (unfinished)");
-	end_line(writer);
+	end_row(writer, record,
+		&(struct row){ .event = stall->kind, .stopped_ns = stall->duration_ns });
 }
 
 static void put_status(const struct writer *writer, const struct record *record)
 {
 	const struct status *status = &record->status;
 
-	put_row(writer, record, &(struct row){ .event = "Concurrent status" });
 	put(writer, "%s > %s", status->from, status->to);
 	if (status->duration_ns.known)
 		put(writer, " after %s", DURATION(status->duration_ns));
-	end_line(writer);
+	end_row(writer, record, &(struct row){ .event = "Concurrent status" });
 }
 
 static void put_compile(const struct writer *writer, const struct record *record)
 {
 	const struct compile *compile = &record->compile;
 
-	put_row(writer, record, &(struct row){ .event = "Compile" });
 	put(writer, "%s", compile->method ? compile->method : "?");
 	if (compile->tier.known)
 		put(writer, ", tier %" PRIu64, compile->tier.value);
@@ -258,14 +197,13 @@ static void put_compile(const struct writer *writer, const struct record *record
 	put(writer, ": %s", compile->result);
 	if (compile->duration_ns.known)
 		put(writer, " in %s", DURATION(compile->duration_ns));
-	end_line(writer);
+	end_row(writer, record, &(struct row){ .event = "Compile" });
 }
 
 static void put_jvmti(const struct writer *writer, const struct record *record)
 {
 	const struct jvmti *jvmti = &record->jvmti;
 
-	put_row(writer, record, &(struct row){ .event = "JVMTI event" });
 	put(writer, "%s", jvmti->event ? jvmti->event : "?");
 	if (jvmti->phase)
 		put(writer, " in %s", jvmti->phase);
@@ -273,7 +211,7 @@ static void put_jvmti(const struct writer *writer, const struct record *record)
 		put(writer, ", thread %s", jvmti->thread_state);
 	if (jvmti->error)
 		put(writer, ": %s", jvmti->error);
-	end_line(writer);
+	end_row(writer, record, &(struct row){ .event = "JVMTI event" });
 }
 
 static void put_detach(const struct writer *writer, const struct record *record)

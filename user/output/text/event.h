@@ -4,7 +4,6 @@
 
 #include "output/text/writer.h"
 
-void text_column_heads(const struct writer *writer);
 void text_event(const struct writer *writer, const struct record *record);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#define INDENT "          "
+#define INDENT 10
 
 void put_finding(const struct writer *writer, const char *lead, const struct finding *finding)
 {
@@ -18,13 +18,13 @@ void put_finding(const struct writer *writer, const char *lead, const struct fin
 	set_colour(writer, COLOUR_PLAIN);
 	put(writer, " (%s", finding->id ?: "?");
 	if (finding->cost_ns.value)
-		put(writer, ", cost %s", DURATION(finding->cost_ns));
+		put_phrase(writer, ", cost %s", DURATION(finding->cost_ns));
 	put(writer, ")");
-	end_line(writer);
-	put(writer, INDENT "%s", finding->evidence ?: "");
-	end_line(writer);
-	put(writer, INDENT "%s", finding->remedy ?: "");
-	end_line(writer);
+	end_wrapped(writer, INDENT);
+	pad_to(writer, INDENT, 0);
+	put_last_column(writer, finding->evidence);
+	pad_to(writer, INDENT, 0);
+	put_last_column(writer, finding->remedy);
 }
 
 /* Those with one reason share a line. */

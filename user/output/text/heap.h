@@ -6,7 +6,7 @@
 
 /* The lines under a collection's own, if it has such figures. */
 void put_pools(const struct writer *writer, const struct collection *collection);
-/* A summary's table of the heap as the latest collections left it, if there were any. */
+/* A summary's heap as the latest collections left it, its rates and what was evacuated. */
 void put_heap(const struct writer *writer, const struct summary *summary);
 
 #endif

@@ -4,8 +4,7 @@
 
 static void put_count(const struct writer *writer, const char *label, struct maybe count)
 {
-	put_column(writer, label, LABEL_WIDTH);
-	put(writer, "%9" PRIu64, count.value);
+	put_labelled(writer, label, "%9" PRIu64, count.value);
 	end_line(writer);
 }
 

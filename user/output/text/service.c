@@ -3,6 +3,8 @@
 #include "model/words.h"
 #include "output/text/findings.h"
 
+#define PID_WIDTH 9
+
 static const char *text_at(const json_object *object, const char *key)
 {
 	const char *text = json_object_get_string(json_object_object_get(object, key));
@@ -79,24 +81,24 @@ static void put_status(const struct writer *writer, const json_object *state)
 	if (json_object_object_get(state, "missed"))
 		put_missed(writer, json_object_object_get(state, "missed"));
 	for (size_t i = 0; (each = item_at(state, "targets", i)); i++) {
-		put(writer, "%-9lld", number_at(each, "pid"));
+		put(writer, "%-*lld", PID_WIDTH, number_at(each, "pid"));
 		put_column(writer, text_at(each, "runtime"), 8);
 		put_column(writer, text_at(each, "collector"), 10);
 		put_column(writer, text_at(each, "command"), 20);
 		put(writer, "%.12s", text_at(each, "container_id"));
-		end_line(writer);
+		end_wrapped(writer, PID_WIDTH);
 		put_findings_of(writer, each);
 	}
 	for (size_t i = 0; (each = item_at(state, "untraced", i)); i++) {
-		put(writer, "%-9lldnot traced: %s", number_at(each, "pid"),
+		put(writer, "%-*lldnot traced: %s", PID_WIDTH, number_at(each, "pid"),
 		    text_at(each, "reason"));
-		end_line(writer);
+		end_wrapped(writer, PID_WIDTH);
 	}
 }
 
-void text_service(const json_object *state, bool only_log, GString *out)
+void text_service(const struct style *style, const json_object *state, bool only_log, GString *out)
 {
-	const struct writer writer = { &(struct style){ 0 }, out };
+	const struct writer writer = { style, out };
 
 	if (only_log)
 		put_log(&writer, json_object_object_get(state, "log"));

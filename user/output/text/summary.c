@@ -1,19 +1,18 @@
 #include "output/text/summary.h"
 
-#include "base/clock.h"
 #include "model/histogram.h"
 #include "model/phase_path.h"
 #include "model/unseen.h"
 #include "output/schema.h"
 #include "output/text/allocations.h"
 #include "output/text/counts.h"
-#include "output/text/evacuation.h"
 #include "output/text/findings.h"
 #include "output/text/heap.h"
 #include "output/text/why.h"
 
 #include <inttypes.h>
 
+#define BAR_START 28
 #define BAR_WIDTH 40
 #define MAX_PHASE_ROWS 12
 #define OCTAVES (BUCKET_COUNT / BUCKET_STEPS)
@@ -39,7 +38,9 @@ static void put_stalled(const struct writer *writer, const struct summary *summa
 		put(writer, "%s", unseen_has_stalls(summary) ? ", stalls not seen" : "");
 		return;
 	}
-	put(writer, ", threads stalled %s%s", at_least ? "at least " : "", DURATION(known(ns)));
+	put(writer, ", ");
+	put_phrase(writer, "threads stalled %s%s", at_least ? "at least " : "",
+		   DURATION(known(ns)));
 	if (count && !summary->stalled_is_lower_bound)
 		put(writer, " in %" PRIu64 " stall%s", count, count == 1 ? "" : "s");
 }
@@ -67,16 +68,18 @@ static void put_totals(const struct writer *writer, const struct record *record,
 {
 	const struct summary *summary = &record->summary;
 	const char *before = " (";
+	double stopped =
+		(double)summary->stopped_ns.value / (double)MAX(summary->traced_ns.value, 1);
 
 	set_colour(writer, COLOUR_BOLD);
 	if (writer->style->pids)
 		put(writer, "pid %" PRIu64 ": ", record->pid.value);
 	if (writer->style->runtime)
 		put(writer, "%s: ", writer->style->runtime);
-	put(writer, "%s traced, stopped %s (%.3g%%), %" PRIu64 " pause%s",
-	    DURATION(summary->traced_ns), DURATION(summary->stopped_ns),
-	    100.0 * (double)summary->stopped_ns.value / (double)MAX(summary->traced_ns.value, 1),
-	    pauses, pauses == 1 ? "" : "s");
+	put(writer, "%s traced, ", DURATION(summary->traced_ns));
+	put_phrase(writer, "stopped %s (%s)", DURATION(summary->stopped_ns),
+		   SHARE(known((uint64_t)MIN(stopped * 1e6, 0x1p63))));
+	put(writer, ", %" PRIu64 " pause%s", pauses, pauses == 1 ? "" : "s");
 	if (summary->current_pause_ns.known)
 		put(writer, " (%s after %s)",
 		    summary->final ? "the last unfinished" : "and one still open",
@@ -102,14 +105,37 @@ static void put_totals(const struct writer *writer, const struct record *record,
 static void put_figures(const struct writer *writer, const char *label,
 			const struct histogram *histogram)
 {
-	put_column(writer, label, LABEL_WIDTH);
-	put(writer, "%8" PRIu64 " %8s %8s %8s %8s", histogram->count.value,
-	    DURATION(histogram->p50_ns), DURATION(histogram->p99_ns), DURATION(histogram->max_ns),
-	    DURATION(histogram->sum_ns));
+	put_labelled(writer, label, "%8" PRIu64 " %8s %8s %8s %8s", histogram->count.value,
+		     DURATION(histogram->p50_ns), DURATION(histogram->p99_ns),
+		     DURATION(histogram->max_ns), DURATION(histogram->sum_ns));
 	end_line(writer);
 }
 
 #define FIGURE_HEADS "   COUNT      P50      P99      MAX    TOTAL"
+
+static bool is_news(const struct summary *summary, enum histogram_kind kind,
+		    const struct histogram *row)
+{
+	if (kind == HISTOGRAM_TTSP || kind == HISTOGRAM_PHASE)
+		return row->sum_ns.value;
+	/* In some runtimes a collection is its pause, under the same name. */
+	if (kind == HISTOGRAM_COLLECTION &&
+	    repeats_a_pause(summary, only_cause(summary, row) ?: row->label, row->count,
+			    row->sum_ns))
+		return false;
+	return row->count.value;
+}
+
+static bool says_something(const struct summary *summary, enum histogram_kind kind)
+{
+	for (size_t i = 0; i < summary->histograms.count; i++) {
+		const struct histogram *row = &summary->histograms.items[i];
+
+		if (histogram_is(row, kind) && is_news(summary, kind, row))
+			return true;
+	}
+	return false;
+}
 
 static void put_table(const struct writer *writer, const struct summary *summary,
 		      enum histogram_kind kind)
@@ -117,6 +143,8 @@ static void put_table(const struct writer *writer, const struct summary *summary
 	const char *unnamed = kind == HISTOGRAM_TTSP ? "- time to safepoint" : "(unnamed)";
 	size_t rows = 0;
 
+	if (!says_something(summary, kind))
+		return;
 	for (size_t i = 0; i < summary->histograms.count; i++) {
 		const struct histogram *histogram = &summary->histograms.items[i];
 
@@ -124,18 +152,26 @@ static void put_table(const struct writer *writer, const struct summary *summary
 			continue;
 		if (!rows++ && table_heads[kind])
 			put_head(writer, table_heads[kind], FIGURE_HEADS);
-		put_figures(writer, histogram->label ? histogram->label : unnamed, histogram);
+
+		const char *name = histogram->label ?: unnamed;
+		const char *cause = only_cause(summary, histogram);
+		g_autofree char *with_cause =
+			cause ? g_strdup_printf("%s (%s)", name, cause) : NULL;
+
+		put_figures(writer, with_cause ?: name, histogram);
 	}
 }
 
 static void put_phases(const struct writer *writer, const struct summary *summary)
 {
+	if (!says_something(summary, HISTOGRAM_PHASE))
+		return;
+
 	size_t more;
 	g_autoptr(GArray) rows =
 		phase_rows(summary, writer->style->phases ? SIZE_MAX : MAX_PHASE_ROWS, &more);
 
-	if (rows->len)
-		put_head(writer, table_heads[HISTOGRAM_PHASE], FIGURE_HEADS);
+	put_head(writer, table_heads[HISTOGRAM_PHASE], FIGURE_HEADS);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct phase_row *row = &g_array_index(rows, struct phase_row, i);
 		g_autofree char *label = phase_row_label(row);
@@ -152,6 +188,7 @@ static void put_chart(const struct writer *writer, const struct tally *pauses)
 {
 	uint64_t counts[OCTAVES] = { 0 }, most = 0;
 	unsigned int first = OCTAVES, last = 0;
+	int bar_width = CLAMP(line_width(writer) - BAR_START, 1, BAR_WIDTH);
 
 	for (unsigned int i = 0; i < BUCKET_COUNT; i++) {
 		unsigned int octave = i / BUCKET_STEPS;
@@ -163,57 +200,20 @@ static void put_chart(const struct writer *writer, const struct tally *pauses)
 		first = MIN(first, octave);
 		last = octave;
 	}
-	if (!most)
+	/* A single bar shows nothing that the table of pauses does not. */
+	if (first >= last)
 		return;
 	put_head(writer, "PAUSE LENGTH", "");
 	for (unsigned int octave = first; octave <= last; octave++) {
 		uint64_t lower_ns = octave ? bucket_upper_ns(octave * BUCKET_STEPS - 1) : 0;
 		uint64_t upper_ns = bucket_upper_ns((octave + 1) * BUCKET_STEPS - 1);
-		size_t length = (size_t)((double)counts[octave] / (double)most * BAR_WIDTH);
+		size_t length = (size_t)((double)counts[octave] / (double)most * bar_width);
 		g_autofree char *bar = g_strnfill(counts[octave] ? MAX(length, 1) : 0, '#');
 
 		put(writer, "%7s - %-7s %8" PRIu64 "  %s", DURATION(known(lower_ns)),
 		    DURATION(known(upper_ns)), counts[octave], bar);
 		end_line(writer);
 	}
-}
-
-static void put_rate(const struct writer *writer, const char *what, struct maybe bytes,
-		     struct maybe over_ns, const char *covering)
-{
-	if (!bytes.known || !over_ns.value)
-		return;
-
-	double rate = (double)bytes.value * NS_PER_S / (double)over_ns.value;
-
-	put(writer, "%s %s/s (%s %s)", what, SIZE(known((uint64_t)MIN(rate, 0x1p63))), SIZE(bytes),
-	    covering);
-	end_line(writer);
-}
-
-static void put_sums(const struct writer *writer, const struct summary *summary)
-{
-	const struct maybe *figures = summary->figures;
-	g_autofree char *between = g_strdup_printf(
-		"in %s between collections; not what came before the first or after the last",
-		DURATION(figures[FIGURE_ALLOCATION_NS]));
-
-	for (unsigned int i = 0; i < FIGURE_COUNT; i++) {
-		if (figures[i].known && !(GAUGE_BITS >> i & 1)) {
-			end_line(writer);
-			break;
-		}
-	}
-	put_rate(writer, "allocation rate", figures[FIGURE_ALLOCATED_BYTES],
-		 figures[FIGURE_ALLOCATION_NS], between);
-	put_rate(writer, "promotion rate", figures[FIGURE_PROMOTED_BYTES], summary->traced_ns,
-		 "in all");
-	if (figures[FIGURE_OBJECTS_COLLECTED].known) {
-		put(writer, "%" PRIu64 " objects collected",
-		    figures[FIGURE_OBJECTS_COLLECTED].value);
-		end_line(writer);
-	}
-	put_evacuation(writer, "evacuation: ", figures);
 }
 
 static void put_rankings(const struct writer *writer, const struct summary *summary)
@@ -226,8 +226,8 @@ static void put_rankings(const struct writer *writer, const struct summary *summ
 
 			put_head(writer, g_strdelimit(head, "_", ' '), "");
 		}
-		put(writer, "%8" PRIu64 "  %s", row->count.value, row->label ? row->label : "?");
-		end_line(writer);
+		put(writer, "%8" PRIu64 "  ", row->count.value);
+		put_last_column(writer, row->label ?: "?");
 	}
 }
 
@@ -239,6 +239,7 @@ void text_summary(const struct writer *writer, const struct record *record)
 	end_line(writer);
 	put_totals(writer, record, tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE));
 	put_findings(writer, summary);
+	put_heap(writer, summary);
 	put_table(writer, summary, HISTOGRAM_PAUSE);
 	put_table(writer, summary, HISTOGRAM_TTSP);
 	put_counts(writer, summary, COUNT_REQUESTERS);
@@ -249,11 +250,9 @@ void text_summary(const struct writer *writer, const struct record *record)
 	put_counts(writer, summary, COUNT_GC_REQUESTERS);
 	put_counts(writer, summary, COUNT_FAILURES);
 	put_counts(writer, summary, COUNT_HUMONGOUS);
-	put_heap(writer, summary);
 	put_phases(writer, summary);
 	put_table(writer, summary, HISTOGRAM_STATUS);
 	put_table(writer, summary, HISTOGRAM_COMPILE);
-	put_sums(writer, summary);
 	put_rankings(writer, summary);
 	put_causes(writer, summary);
 	put_allocations(writer, &summary->allocations);

@@ -1,4 +1,4 @@
-/* The summary: totals, a table for each kind of histogram, and a chart of pause lengths. */
+/* The summary: totals, findings and the heap, then each table that has something to say. */
 #ifndef GCTRACE_OUTPUT_TEXT_SUMMARY_H
 #define GCTRACE_OUTPUT_TEXT_SUMMARY_H
 

@@ -5,6 +5,7 @@
 #include "output/text/event.h"
 #include "output/text/findings.h"
 #include "output/text/roots.h"
+#include "output/text/row.h"
 #include "output/text/summary.h"
 #include "output/text/workers.h"
 
@@ -45,6 +46,11 @@ void text_lines(const struct style *style, const struct record *record, GString 
 	default:
 		text_event(&writer, record);
 	}
+}
+
+void text_column_heads(const struct style *style, GString *out)
+{
+	put_column_heads(&(struct writer){ style, out });
 }
 
 void text_section(const struct style *style, const struct section *section, GString *out)

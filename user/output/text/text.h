@@ -6,6 +6,7 @@
 #include "output/style.h"
 
 void text_lines(const struct style *style, const struct record *record, GString *out);
+void text_column_heads(const struct style *style, GString *out);
 /* The target's header, the notes and the summary. */
 void text_section(const struct style *style, const struct section *section, GString *out);
 

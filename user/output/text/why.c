@@ -30,14 +30,15 @@ static void put_longest_wait(const struct writer *writer, const struct why *why,
 	if (!wait)
 		return;
 	if (wait->cgroup) {
-		put(writer, " (%s", wait->cgroup);
+		put(writer, " (%s%s", wait->cgroup, wait->quota_us.known ? ": " : "");
 		if (wait->quota_us.known)
-			put(writer, ": %s per %s",
-			    DURATION(known(wait->quota_us.value * NS_PER_US)),
-			    DURATION(known(wait->period_us.value * NS_PER_US)));
+			put_phrase(writer, "%s per %s",
+				   DURATION(known(wait->quota_us.value * NS_PER_US)),
+				   DURATION(known(wait->period_us.value * NS_PER_US)));
 	} else if (wait->cpu_holder) {
-		put(writer, " (held by %s\"%s\"", wait->cpu_holder_is_own ? "its thread " : "",
-		    wait->cpu_holder);
+		put(writer, " ");
+		put_phrase(writer, wait->cpu_holder_is_own ? "(held by its thread" : "(held by ");
+		put(writer, "%s\"%s\"", wait->cpu_holder_is_own ? " " : "", wait->cpu_holder);
 	} else if (wait->syscall || wait->file || wait->kernel_stack.count) {
 		put(writer, " (");
 		put_sleep(writer, wait);
@@ -77,8 +78,9 @@ static void put_kernel(const struct writer *writer, const struct why *why)
 	for (unsigned int work = 0; work < GCTRACE_KERNEL_WORK_COUNT; work++)
 		if (why->kernel_ns[work].value > why->kernel_ns[most].value)
 			most = work;
-	put(writer, " (%s in the kernel: %s)", DURATION(known(why_kernel_ns(why))),
-	    words_of(gctranslate_kernel_work_words, known(most)).text);
+	put(writer, " ");
+	put_phrase(writer, "(%s in the kernel: %s)", DURATION(known(why_kernel_ns(why))),
+		   words_of(gctranslate_kernel_work_words, known(most)).text);
 }
 
 static void put_detail(const struct writer *writer, const struct why *why, enum gctrace_delay cause)
@@ -89,7 +91,7 @@ static void put_detail(const struct writer *writer, const struct why *why, enum 
 		put_longest_wait(writer, why, cause);
 }
 
-void put_why(const struct writer *writer, const struct pause *pause)
+void put_main_causes(const struct writer *writer, const struct pause *pause)
 {
 	const struct why *why = &pause->why;
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
@@ -104,7 +106,8 @@ void put_why(const struct writer *writer, const struct pause *pause)
 
 		if (i && ns.value < MAX(WORTH_NAMING_NS, seen_ns / 10))
 			break;
-		put(writer, "%s%s %s", i ? ", " : "", WORDS(ranked[i]), DURATION(ns));
+		put(writer, "%s", i ? ", " : "");
+		put_phrase(writer, "%s %s", WORDS(ranked[i]), DURATION(ns));
 		put_detail(writer, why, ranked[i]);
 		named_last_thread |=
 			ranked[i] == GCTRACE_DELAY_LATE_THREAD && why_wait(why, ranked[i]);
@@ -112,8 +115,18 @@ void put_why(const struct writer *writer, const struct pause *pause)
 	if (why->last_thread && !named_last_thread &&
 	    pause->ttsp_ns.value >= MAX(WORTH_NAMING_NS, pause->duration_ns.value / 10))
 		put(writer, "%swaited for thread \"%s\"", count ? "; " : "", why->last_thread);
+}
+
+void put_wait_after_pause(const struct writer *writer, const struct pause *pause)
+{
+	put_wait_after_end(writer, DETAIL_INDENT "after its end,", &pause->why);
+}
+
+void put_why(const struct writer *writer, const struct pause *pause)
+{
+	put_main_causes(writer, pause);
 	end_line(writer);
-	put_wait_after_end(writer, DETAIL_INDENT "after its end,", why);
+	put_wait_after_pause(writer, pause);
 }
 
 void put_causes(const struct writer *writer, const struct summary *summary)
@@ -125,9 +138,8 @@ void put_causes(const struct writer *writer, const struct summary *summary)
 	if (count)
 		put_head(writer, "WHY", "   TOTAL    SHARE");
 	for (size_t i = 0; i < count; i++) {
-		put_column(writer, WORDS(ranked[i]), LABEL_WIDTH);
-		put(writer, "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
-		    100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
+		put_labelled(writer, WORDS(ranked[i]), "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
+			     100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
 		put_detail(writer, why, ranked[i]);
 		end_line(writer);
 	}

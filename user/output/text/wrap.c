@@ -9,7 +9,7 @@ static const char phrases[] = "\\bgctrace( [a-z]+)?( --?[a-z][a-z-]*( ([0-9]\\w*
 			      "|\\b(jmap|go tool pprof) -\\w+"
 			      "|\\bpid [0-9]+"
 			      "|(?<![^ (])[0-9][0-9.]* [A-Za-z]+"
-			      "|(?<![^ (])\"[^\"]{1,64}\"";
+			      "|(?<![^ (\1])\"[^\"]{1,64}\"";
 
 /* Moves past one character or one colour's code, and returns its columns. */
 static int step(const char **at)
@@ -45,6 +45,25 @@ size_t bytes_within(const char *text, int columns)
 	return (size_t)(end - text);
 }
 
+static bool is_space(char c, bool kept_too)
+{
+	return c == ' ' || (kept_too && c == KEPT_SPACE);
+}
+
+int widest_word(const char *text)
+{
+	int widest = 0;
+
+	for (int columns = 0; *text; widest = MAX(widest, columns)) {
+		bool ends_word = is_space(*text, true);
+
+		columns += step(&text);
+		if (ends_word)
+			columns = 0;
+	}
+	return widest;
+}
+
 static void keep_phrases(char *text)
 {
 	static GRegex *regex;
@@ -61,11 +80,6 @@ static void keep_phrases(char *text)
 		for (int i = start; i < end; i++)
 			if (text[i] == ' ')
 				text[i] = KEPT_SPACE;
-}
-
-static bool is_space(char c, bool kept_too)
-{
-	return c == ' ' || (kept_too && c == KEPT_SPACE);
 }
 
 /* The last space up to `limit`, if there is one and what follows it fits a line of `columns`. */

@@ -12,6 +12,7 @@
 
 /* A wide character takes two, and a combining one or a colour none. */
 int columns_of(const char *text);
+int widest_word(const char *text);
 /* The bytes at the start of the text that take no more than `columns`. */
 size_t bytes_within(const char *text, int columns);
 

@@ -89,18 +89,31 @@ void put_column(const struct writer *writer, const char *text, int width)
 	pad_to(writer, start + width + GAP, GAP);
 }
 
+int indent_within(const struct writer *writer, int indent)
+{
+	return MIN(indent, line_width(writer) / 2);
+}
+
+char *take_line(const struct writer *writer)
+{
+	const char *start = line_start(writer);
+	char *line = g_strdup(start);
+
+	g_string_truncate(writer->out, (size_t)(start - writer->out->str));
+	return line;
+}
+
 void end_wrapped(const struct writer *writer, int indent)
 {
-	const char *line = line_start(writer);
-	int width = line_width(writer);
+	g_autofree char *line = g_strchomp(take_line(writer));
+	int width = line_width(writer), spaces = (int)strspn(line, " ");
 
-	/* In a narrow window an indent would leave no room for the text. */
-	indent = MIN(indent, width / 2);
+	indent = indent_within(writer, indent);
 
-	int excess = MAX((int)strspn(line, " ") - MAX(width - 8, 0), 0);
+	/* A line that is too wide gives up its own indent in the same way. */
+	int excess = columns_of(line) > width ? spaces - indent_within(writer, spaces) : 0;
 	g_autoptr(GPtrArray) lines = wrap(line + excess, width, width - indent);
 
-	g_string_truncate(writer->out, (size_t)(line - writer->out->str));
 	for (guint i = 0; i < lines->len; i++) {
 		pad_to(writer, i ? indent : 0, 0);
 		g_string_append(writer->out, lines->pdata[i]);
@@ -111,6 +124,14 @@ void end_wrapped(const struct writer *writer, int indent)
 void end_line(const struct writer *writer)
 {
 	end_wrapped(writer, (int)strspn(line_start(writer), " ") + HANGING_INDENT);
+}
+
+void put_last_column(const struct writer *writer, const char *text)
+{
+	int column = line_column(writer);
+
+	put(writer, "%s", text ? text : "");
+	end_wrapped(writer, column);
 }
 
 void set_colour(const struct writer *writer, enum colour colour)

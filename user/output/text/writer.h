@@ -38,6 +38,12 @@ void end_wrapped(const struct writer *writer, int indent);
 /* The same, indented by HANGING_INDENT more than the line itself. */
 void end_line(const struct writer *writer);
 #define HANGING_INDENT 4
+/* Ends a line with a text that is wrapped within its own column. */
+void put_last_column(const struct writer *writer, const char *text);
+/* An indent, or less in a window so narrow that it would leave no room for the text. */
+int indent_within(const struct writer *writer, int indent);
+/* Removes the line at hand and returns it, to be laid out by wrap.h. Free with g_free(). */
+char *take_line(const struct writer *writer);
 
 enum colour {
 	COLOUR_PLAIN = 0,
@@ -49,6 +55,7 @@ enum colour {
 void set_colour(const struct writer *writer, enum colour colour);
 
 #define DETAIL_INDENT "                    "
+#define DETAIL_COLUMN ((int)sizeof(DETAIL_INDENT) - 1)
 #define LABEL_WIDTH 40
 
 /* A table's head in a summary: an empty line, a label and the other columns. */
