@@ -8,6 +8,7 @@
 #include "output/text/overview.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 struct printer {
@@ -49,10 +50,19 @@ static void print_attach(struct printer *printer, const struct record *attach,
 	emit(printer);
 }
 
+static char *identity_of(const struct target_report *target)
+{
+	const struct description *about = &target->attach->description;
+
+	return g_strdup_printf("%" PRIu64 " %s %s", target->pid, about->runtime,
+			       about->command ?: "");
+}
+
 /* Returns whether any target has something to list. */
 static bool print_headers(struct printer *printer, const struct reading *reading,
 			  const struct listing *listing, struct labels *labels)
 {
+	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	bool has_events = false;
 
 	for (guint i = 0; i < reading->targets->len; i++) {
@@ -60,9 +70,12 @@ static bool print_headers(struct printer *printer, const struct reading *reading
 		bool is_listed = listing_has_target(listing, target->id);
 
 		has_events |= is_listed;
-		if (target->attach)
-			labels_follow(labels, target->attach);
-		if (target->attach && (is_listed || !printer->is_text))
+		if (!target->attach)
+			continue;
+		labels_follow(labels, target->attach);
+		/* A process is a new target after each restart of gctrace. */
+		if (!printer->is_text ||
+		    (is_listed && g_hash_table_add(named, identity_of(target))))
 			print_attach(printer, target->attach, reading->slower_than_ns);
 	}
 	return has_events;

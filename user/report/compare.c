@@ -3,10 +3,12 @@
 #include "model/comparison.h"
 #include "model/headline.h"
 #include "model/merge.h"
+#include "report/range.h"
 
 #include <inttypes.h>
 
 #define MAX_NOTES 8
+#define MAX_VALUES 5
 
 static const struct description *description_of(const struct target_report *target)
 {
@@ -129,12 +131,27 @@ static void add_notes(struct record *record, struct compared_run *run, const GPt
 						g_hash_table_size(said) - MAX_NOTES));
 }
 
+/* "G1", or "G1/ZGC" where its targets differ in the text at that offset of their descriptions. */
+static const char *each_value(struct record *record, const GPtrArray *program, size_t offset)
+{
+	g_autoptr(GPtrArray) values = g_ptr_array_new();
+
+	for (guint i = 0; i < program->len && values->len < MAX_VALUES; i++) {
+		char *value = G_STRUCT_MEMBER(char *, description_of(program->pdata[i]), offset);
+
+		if (value && !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+			g_ptr_array_add(values, value);
+	}
+	g_ptr_array_add(values, NULL);
+	return values->pdata[0] ? record_keep(record, g_strjoinv("/", (char **)values->pdata))
+				: NULL;
+}
+
 static void describe(struct record *record, struct compared_run *run, const GPtrArray *program,
 		     const struct record *summary)
 {
 	g_autoptr(GHashTable) pids = g_hash_table_new(g_int64_hash, g_int64_equal);
-	const struct target_report *latest = first_of(program);
-	uint64_t since_ns = latest->first_ns;
+	struct range covered = NO_TIME;
 	struct headline headline = headline_of(NULL, summary);
 
 	for (guint i = 0; i < program->len; i++) {
@@ -142,16 +159,14 @@ static void describe(struct record *record, struct compared_run *run, const GPtr
 
 		if (g_hash_table_add(pids, &target->pid))
 			*RECORD_APPEND(record, run->pids) = target->pid;
-		since_ns = MIN(since_ns, target->first_ns);
-		if (target->last_ns > latest->last_ns)
-			latest = target;
+		range_include(&covered, (struct range){ target->first_ns, target->last_ns });
 	}
-	run->command = record_text(record, description_of(latest)->command);
-	run->runtime = record_text(record, description_of(latest)->runtime);
-	run->version = record_text(record, description_of(latest)->version);
-	run->collector = record_text(record, description_of(latest)->collector);
-	run->since_ns = known(since_ns);
-	run->until_ns = known(latest->last_ns);
+	run->command = record_text(record, description_of(first_of(program))->command);
+	run->runtime = record_text(record, description_of(first_of(program))->runtime);
+	run->version = each_value(record, program, offsetof(struct description, version));
+	run->collector = each_value(record, program, offsetof(struct description, collector));
+	run->since_ns = known(covered.since_ns);
+	run->until_ns = known(covered.until_ns);
 	run->incomplete = summary && summary->summary.incomplete;
 	run->stalled_is_lower_bound =
 		headline.stalled_share.known && headline.stalled_is_lower_bound;
