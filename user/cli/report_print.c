@@ -4,7 +4,6 @@
 #include "output/labels.h"
 #include "output/stream.h"
 #include "output/text/comparison.h"
-#include "output/text/event.h"
 #include "output/text/overview.h"
 
 #include <errno.h>
@@ -106,7 +105,7 @@ static void print_events(struct printer *printer, const struct reading *reading,
 	struct words date = { "" };
 
 	if (printer->is_text && has_events) {
-		text_column_heads(&printer->writer);
+		printer->format->column_heads(&printer->style, printer->writer.out);
 	} else if (printer->is_text) {
 		put(&printer->writer, "The log lists no such event.");
 		end_line(&printer->writer);
