@@ -1,7 +1,7 @@
 /*
  * Slices on one track must nest. Pauses of one domain do, and so do the collections in them.
  * Cycles, stalls and compilations overlap freely, so they are async events, which a viewer stacks.
- * A log has the lengths of phases and not their starts, so they are arguments and not slices.
+ * Async events with one id nest, so a cycle's phases have the cycle's.
  */
 #include "report/trace_events.h"
 
@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "output/json.h"
 #include "output/schema.h"
+#include "report/phase_edges.h"
 
 #include <inttypes.h>
 
@@ -63,16 +64,18 @@ static void end_event(struct trace_events *trace, json_object *args)
 	fwrite(trace->line->str, 1, trace->line->len, trace->file);
 }
 
+static char *name_in_domain(const char *name, struct maybe domain)
+{
+	return domain.known ? g_strdup_printf("%s (domain %" PRIu64 ")", name, domain.value)
+			    : g_strdup(name);
+}
+
 static uint64_t track_of(struct trace_events *trace, const struct record *record, const char *what,
 			 struct maybe domain)
 {
-	g_autoptr(GString) name = g_string_new(what);
-
-	if (domain.known)
-		g_string_append_printf(name, " (domain %" PRIu64 ")", domain.value);
-
+	g_autofree char *name = name_in_domain(what, domain);
 	g_autofree char *key = g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", record->pid.value,
-					       record->target.value, name->str);
+					       record->target.value, name);
 	uint64_t track = GPOINTER_TO_SIZE(g_hash_table_lookup(trace->tracks, key));
 
 	if (track)
@@ -83,17 +86,17 @@ static uint64_t track_of(struct trace_events *trace, const struct record *record
 	g_hash_table_insert(trace->tracks, g_steal_pointer(&key), GSIZE_TO_POINTER(track));
 	begin_event(trace, record, 'M', "thread_name");
 	add_number(trace, "tid", track);
-	end_event(trace, JSON_OBJECT({ "name", json_text(name->str) }));
+	end_event(trace, JSON_OBJECT({ "name", json_text(name) }));
 	return track;
 }
 
-/* With no duration, a mark. */
+/* With no duration, a mark. Here and below, `offset_ns` counts from the record's time. */
 static void slice(struct trace_events *trace, const struct record *record, uint64_t track,
-		  const char *name, struct maybe duration_ns, json_object *args)
+		  const char *name, uint64_t offset_ns, struct maybe duration_ns, json_object *args)
 {
 	begin_event(trace, record, duration_ns.known ? 'X' : 'i', name);
 	add_number(trace, "tid", track);
-	add_microseconds(trace, "ts", record->time_ns.value);
+	add_microseconds(trace, "ts", record->time_ns.value + offset_ns);
 	if (duration_ns.known)
 		add_microseconds(trace, "dur", duration_ns.value);
 	end_event(trace, args);
@@ -102,23 +105,34 @@ static void slice(struct trace_events *trace, const struct record *record, uint6
 static void mark(struct trace_events *trace, const struct record *record, const char *track,
 		 const char *name)
 {
-	slice(trace, record, track_of(trace, record, track, (struct maybe){ 0 }), name,
+	slice(trace, record, track_of(trace, record, track, (struct maybe){ 0 }), name, 0,
 	      (struct maybe){ 0 }, json_body(record));
 }
 
+/* The begin or end of the latest async slice, or of one inside it. */
+static void async_edge(struct trace_events *trace, const struct record *record, const char *name,
+		       bool is_end, uint64_t offset_ns, json_object *args)
+{
+	begin_event(trace, record, is_end ? 'e' : 'b', name);
+	add_number(trace, "tid", record->pid.value);
+	g_string_append_printf(trace->line, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
+			       trace->last_id);
+	add_microseconds(trace, "ts", record->time_ns.value + offset_ns);
+	end_event(trace, args);
+}
+
+/* `inside` is an array of struct phase_edge, or NULL. */
 static void overlapping(struct trace_events *trace, const struct record *record, const char *name,
-			struct maybe duration_ns)
+			struct maybe duration_ns, const GArray *inside)
 {
 	trace->last_id++;
-	for (int end = 0; end <= 1; end++) {
-		begin_event(trace, record, end ? 'e' : 'b', name);
-		add_number(trace, "tid", record->pid.value);
-		g_string_append_printf(trace->line, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
-				       trace->last_id);
-		add_microseconds(trace, "ts",
-				 record->time_ns.value + (end ? duration_ns.value : 0));
-		end_event(trace, end ? NULL : json_body(record));
+	async_edge(trace, record, name, false, 0, json_body(record));
+	for (guint i = 0; inside && i < inside->len; i++) {
+		const struct phase_edge *edge = &g_array_index(inside, struct phase_edge, i);
+
+		async_edge(trace, record, edge->phase->name, edge->is_end, edge->offset_ns, NULL);
 	}
+	async_edge(trace, record, name, true, duration_ns.value, NULL);
 }
 
 static void write_attach(struct trace_events *trace, const struct record *record)
@@ -135,21 +149,53 @@ static void write_pause(struct trace_events *trace, const struct record *record)
 	const struct pause *pause = &record->pause;
 	uint64_t track = track_of(trace, record, "Pauses", pause->domain);
 
-	slice(trace, record, track, pause->operation, pause->duration_ns, json_body(record));
+	slice(trace, record, track, pause->operation, 0, pause->duration_ns, json_body(record));
 	if (pause->ttsp_ns.value && pause->ttsp_ns.value <= pause->duration_ns.value)
-		slice(trace, record, track, "time to safepoint", pause->ttsp_ns, NULL);
+		slice(trace, record, track, "time to safepoint", 0, pause->ttsp_ns, NULL);
 }
 
-static void heap_counter(struct trace_events *trace, const struct record *record,
-			 enum figure figure, uint64_t after_ns)
+static void counter(struct trace_events *trace, const struct record *record, const char *name,
+		    struct maybe bytes, uint64_t offset_ns)
 {
-	struct maybe bytes = record->collection.figures[figure];
-
 	if (!bytes.known)
 		return;
-	begin_event(trace, record, 'C', "Heap");
-	add_microseconds(trace, "ts", record->time_ns.value + after_ns);
+	begin_event(trace, record, 'C', name);
+	add_microseconds(trace, "ts", record->time_ns.value + offset_ns);
 	end_event(trace, JSON_OBJECT({ "bytes", json_count(bytes.value) }));
+}
+
+static void write_sizes(struct trace_events *trace, const struct record *record)
+{
+	const struct collection *collection = &record->collection;
+	g_autofree char *live_set = name_in_domain("Live set", collection->domain);
+	uint64_t end_ns = collection->duration_ns.value;
+
+	counter(trace, record, "Heap", collection->figures[FIGURE_HEAP_BEFORE], 0);
+	counter(trace, record, "Heap", collection->figures[FIGURE_HEAP_AFTER], end_ns);
+	counter(trace, record, live_set, collection->figures[FIGURE_LIVE_BYTES], end_ns);
+	for (size_t i = 0; i < collection->pools.count; i++) {
+		const struct memory_pool *pool = &collection->pools.items[i];
+		g_autofree char *name = g_strconcat("Pool ", pool->name, NULL);
+
+		counter(trace, record, name, pool->before, 0);
+		counter(trace, record, name, pool->after, end_ns);
+	}
+}
+
+/* A collection that is not concurrent, and so overlaps no other of its domain. */
+static void write_on_track(struct trace_events *trace, const struct record *record,
+			   const char *name, const GArray *edges)
+{
+	uint64_t track = track_of(trace, record, "Collections", record->collection.domain);
+
+	slice(trace, record, track, name, 0, record->collection.duration_ns, json_body(record));
+	for (guint i = 0; i < edges->len; i++) {
+		const struct phase_edge *edge = &g_array_index(edges, struct phase_edge, i);
+
+		if (!edge->is_end)
+			slice(trace, record, track, edge->phase->name, edge->offset_ns,
+			      edge->phase->duration_ns, NULL);
+	}
 }
 
 static void write_collection(struct trace_events *trace, const struct record *record)
@@ -159,16 +205,14 @@ static void write_collection(struct trace_events *trace, const struct record *re
 	g_autofree char *name = collection->cause
 					? g_strdup_printf("%s (%s)", kind, collection->cause)
 					: g_strdup(kind);
+	g_autoptr(GArray) edges = phase_edges(collection);
 
 	if (collection->concurrent)
-		overlapping(trace, record, name, collection->duration_ns);
+		overlapping(trace, record, name, collection->duration_ns, edges);
 	else
-		slice(trace, record, track_of(trace, record, "Collections", collection->domain),
-		      name, collection->duration_ns, json_body(record));
-	if (!collection->duration_ns.known)
-		return;
-	heap_counter(trace, record, FIGURE_HEAP_BEFORE, 0);
-	heap_counter(trace, record, FIGURE_HEAP_AFTER, collection->duration_ns.value);
+		write_on_track(trace, record, name, edges);
+	if (collection->duration_ns.known)
+		write_sizes(trace, record);
 }
 
 static void trace_write(struct output *output, const struct record *record)
@@ -186,10 +230,10 @@ static void trace_write(struct output *output, const struct record *record)
 		write_collection(trace, record);
 		break;
 	case RECORD_STALL:
-		overlapping(trace, record, record->stall.kind, record->stall.duration_ns);
+		overlapping(trace, record, record->stall.kind, record->stall.duration_ns, NULL);
 		break;
 	case RECORD_COMPILE:
-		overlapping(trace, record, "Compile", record->compile.duration_ns);
+		overlapping(trace, record, "Compile", record->compile.duration_ns, NULL);
 		break;
 	case RECORD_OPEN_PAUSE:
 		mark(trace, record, "Open for a second", record->pause.operation);
