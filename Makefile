@@ -100,10 +100,12 @@ USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
 OTHER_CPUS     := AArch64 ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore
 CAPSTONE_x86_64 := $(foreach entry,$(OTHER_CPUS:=_global_init) $(OTHER_CPUS:=_option), \
 	-Xlinker --defsym=$(entry)=0) -l:libcapstone.a
+# Only `top` uses ncurses, and its shared libraries would add 300 KiB to every command's memory.
+NCURSES := -l:libncursesw.a -l:libtinfo.a
 # libbpf is static because its BPF-side header and the library must be of one version.
 # user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
 USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
-	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+	$(CAPSTONE_$(CPU)) $(NCURSES) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 $(BUILD)/user/%.o: user/%.c
 	@mkdir -p $(@D)
@@ -151,8 +153,8 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 # ---- Debian packages ----
 
 BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
-	libglib2.0-dev libjson-c-dev libevent-dev libcapstone-dev libgc-dev systemtap-sdt-dev \
-	esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
+	libglib2.0-dev libjson-c-dev libevent-dev libncurses-dev libcapstone-dev libgc-dev \
+	systemtap-sdt-dev esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
 
 # $(call install-debs,PACKAGES) installs those that are missing.
 define install-debs

@@ -41,7 +41,8 @@ test-kernel: need-root
 CROSS_DEBS := gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 ARM64      := $(abspath $(BUILD)/arm64)
 ARM64_LIBS := libbpf-dev libelf-dev libelf1 zlib1g-dev zlib1g libjson-c-dev libjson-c5 \
-	libglib2.0-dev libglib2.0-0 libevent-dev libevent-core-2.1-7 libevent-extra-2.1-7
+	libglib2.0-dev libglib2.0-0 libevent-dev libevent-core-2.1-7 libevent-extra-2.1-7 \
+	libncurses-dev
 # Package lists of its own, so that the machine needs no second architecture.
 ARM64_APT  := apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
 	-o APT::Sandbox::User=root -o Dir::State::Lists=$(ARM64)/lists -o Dir::Cache=$(ARM64)/cache \

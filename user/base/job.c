@@ -1,9 +1,8 @@
 #include "base/job.h"
 
 #include "base/alarm.h"
+#include "base/thread.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 struct job {
@@ -17,11 +16,8 @@ struct job {
 static void run_job(gpointer data, gpointer unused G_GNUC_UNUSED)
 {
 	struct job *job = data;
-	sigset_t all;
 
-	/* Signals are the main loop's to handle. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, NULL);
+	thread_block_signals(NULL);
 	job->run(job->data);
 	job->done = true;
 	if (job->alarm)

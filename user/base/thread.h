@@ -6,12 +6,23 @@
 #include <pthread.h>
 #include <signal.h>
 
+/* All but the faults: one that is blocked kills the process without running its handler. */
+static inline void thread_block_signals(sigset_t *before)
+{
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL };
+	sigset_t blocked;
+
+	sigfillset(&blocked);
+	for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &blocked, before);
+}
+
 static inline GThread *thread_start(const char *name, GThreadFunc run, void *data)
 {
-	sigset_t all, before;
+	sigset_t before;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
+	thread_block_signals(&before);
 
 	GThread *thread = g_thread_new(name, run, data);
 

@@ -4,6 +4,7 @@
 
 /* The command that has no name. Its --help shows `overview`, which lists the others. */
 int trace_command(int argc, char **argv, const char *overview);
+int top_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int heap_command(int argc, char **argv);

@@ -8,6 +8,7 @@ static const struct {
 	int (*run)(int argc, char **argv);
 	const char *purpose;
 } commands[] = {
+	{ "top", top_command, "watch every process on one live screen, worst first" },
 	{ "heap", heap_command, "show what fills a JVM's heap, without stopping it" },
 	{ "serve", serve_command, "trace many processes, and serve their metrics to Prometheus" },
 	{ "ctl", ctl_command, "show the state of `gctrace serve`, or change its log" },

@@ -18,8 +18,10 @@ enum command_bit {
 	ON_REPORT = 1 << 6,
 	ON_TRANSLATE = 1 << 7,
 	ON_HEAP = 1 << 8,
+	ON_TOP = 1 << 9,
 
 	ON_TRACING = ON_TRACE | ON_SERVE,
+	ON_SELECTING = ON_TRACING | ON_TOP,
 	ON_FORMATTED = ON_TRACING | ON_CTL | ON_LIST | ON_INFO | ON_ROOTS | ON_REPORT | ON_HEAP,
 };
 
@@ -37,15 +39,15 @@ enum command_bit {
  */
 /* clang-format off */
 #define OPTIONS(FLAG, VALUE, VALUES) \
-	VALUES(pid, 'p', ON_TRACING | ON_INFO | ON_ROOTS | ON_HEAP | ON_REPORT, "PID", \
+	VALUES(pid, 'p', ON_SELECTING | ON_INFO | ON_ROOTS | ON_HEAP | ON_REPORT, "PID", \
 	       "A process; may be repeated") \
-	FLAG(children, 0, ON_TRACING, "With -p: its descendants too, now and later") \
-	VALUE(cgroup, 0, ON_TRACING, "PATH", "Trace the processes in this cgroup and below it") \
+	FLAG(children, 0, ON_SELECTING, "With -p: its descendants too, now and later") \
+	VALUE(cgroup, 0, ON_SELECTING, "PATH", "Trace the processes in this cgroup and below it") \
 	FLAG(all, 0, ON_SERVE, "Trace every process") \
-	VALUE(duration, 'd', ON_TRACE | ON_HEAP, "TIME", \
+	VALUE(duration, 'd', ON_TRACE | ON_HEAP | ON_TOP, "TIME", \
 	      "Stop after this long (a bare number is seconds)") \
-	VALUE(interval, 'i', ON_TRACING | ON_HEAP, "TIME", \
-	      "Write a cumulative summary, or the heap's growth, this often") \
+	VALUE(interval, 'i', ON_TRACING | ON_HEAP | ON_TOP, "TIME", \
+	      "Give a summary, the heap's growth or top's figures this often") \
 	\
 	VALUE(slower_than, 0, ON_TRACING | ON_REPORT, "TIME", \
 	      "Show only what lasts this long (a bare number is ms); summaries count all") \
@@ -68,7 +70,7 @@ enum command_bit {
 	\
 	VALUE(listen, 0, ON_SERVE, "ADDR:PORT", "Serve /metrics here (" DEFAULT_LISTEN ")") \
 	VALUE(control, 0, ON_SERVE | ON_CTL, "PATH", "The control socket (" CONTROL_PATH ")") \
-	VALUE(max_targets, 0, ON_TRACING, "N", \
+	VALUE(max_targets, 0, ON_SELECTING, "N", \
 	      "Trace at most this many runtimes at a time (" G_STRINGIFY(DEFAULT_MAX_TARGETS) ")") \
 	VALUE(max_hit_rate, 0, ON_SERVE, "N", \
 	      "Detach a target's optional probes above N hits a second (" \

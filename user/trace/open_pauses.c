@@ -13,12 +13,14 @@
 
 /* Less, by the time between two calls, so that a look finds every pause before it is long. */
 #define LOOK_EVERY_NS (950 * NS_PER_MS)
+#define LOOK_OFTEN_EVERY_NS (200 * NS_PER_MS)
 
 struct open_pauses {
 	struct backlog *backlog;
 	struct target *target;
 	GSource *alarm;
 	struct sighting sighting;
+	uint64_t look_every_ns;
 	uint64_t next_look_ns;
 	bool is_looking;
 	bool is_last_look;
@@ -34,9 +36,16 @@ struct open_pauses *open_pauses_new(struct backlog *backlog, GSource *alarm)
 	pauses->backlog = backlog;
 	pauses->target = backlog->target;
 	pauses->alarm = alarm;
+	pauses->look_every_ns = LOOK_EVERY_NS;
 	pauses->explained = g_array_new(FALSE, FALSE, sizeof(struct explained_pause_event));
 	open_pauses_watch(pauses);
 	return pauses;
+}
+
+void open_pauses_look_often(struct open_pauses *pauses)
+{
+	pauses->look_every_ns = LOOK_OFTEN_EVERY_NS;
+	pauses->next_look_ns = MIN(pauses->next_look_ns, kernel_clock_ns() + LOOK_OFTEN_EVERY_NS);
 }
 
 void open_pauses_free(struct open_pauses *pauses)
@@ -230,7 +239,7 @@ void open_pauses_watch(struct open_pauses *pauses)
 	/* A target with one domain needs no look for as long as its pauses keep ending. */
 	bool is_due = now_ns >= pauses->next_look_ns &&
 		      (is_first || slot->open_used ||
-		       now_ns >= slot->main_pause_ended_ns + LOOK_EVERY_NS);
+		       now_ns >= slot->main_pause_ended_ns + pauses->look_every_ns);
 
 	if (slot->died_ns)
 		return;
@@ -238,7 +247,7 @@ void open_pauses_watch(struct open_pauses *pauses)
 		sighting_ask(&pauses->sighting, pauses->target,
 			     is_first || pauses->awaits_long_one ? pauses->alarm : NULL);
 		/* At the same moments for all targets, so that one job serves them. */
-		pauses->next_look_ns = (now_ns / LOOK_EVERY_NS + 1) * LOOK_EVERY_NS;
+		pauses->next_look_ns = (now_ns / pauses->look_every_ns + 1) * pauses->look_every_ns;
 		pauses->is_looking = true;
 	}
 	/* The first call comes before the target's `attach` record. */
@@ -248,22 +257,35 @@ void open_pauses_watch(struct open_pauses *pauses)
 	review(pauses);
 }
 
-bool open_pauses_longest(struct open_pauses *pauses, struct explained_pause_event *out)
+/* Zeroes if none is open. */
+static struct open_pause longest_open(const struct open_pauses *pauses)
 {
 	g_autoptr(GArray) open =
 		list_open(pauses, ending_time_ns(pauses->target, kernel_clock_ns()));
-	const struct open_pause *longest = NULL;
+	struct open_pause longest = { 0 };
 
 	for (guint i = 0; i < open->len; i++) {
 		const struct open_pause *pause = &g_array_index(open, struct open_pause, i);
 
-		if (!longest || pause->begin_ns < longest->begin_ns)
-			longest = pause;
+		if (!i || pause->begin_ns < longest.begin_ns)
+			longest = *pause;
 	}
-	if (!longest || longest->event.header.duration_ns < OPEN_PAUSE_NS)
+	return longest;
+}
+
+bool open_pauses_longest(struct open_pauses *pauses, struct explained_pause_event *out)
+{
+	struct open_pause longest = longest_open(pauses);
+
+	if (longest.event.header.duration_ns < OPEN_PAUSE_NS)
 		return false;
-	*out = explained(pauses, longest);
+	*out = explained(pauses, &longest);
 	return true;
+}
+
+uint64_t open_pauses_longest_ns(const struct open_pauses *pauses)
+{
+	return longest_open(pauses).event.header.duration_ns;
 }
 
 bool open_pauses_last_look(struct open_pauses *pauses)

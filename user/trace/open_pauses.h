@@ -12,12 +12,16 @@ struct open_pauses;
 
 /* Its events go to `backlog`, which must outlive it. `alarm` rings when it has a step to take. */
 struct open_pauses *open_pauses_new(struct backlog *backlog, GSource *alarm);
+/* Five times a second from now on. Some runtimes have no probe at the start of a pause. */
+void open_pauses_look_often(struct open_pauses *pauses);
 void open_pauses_free(struct open_pauses *pauses);
 
 /* Call it several times a second while the target is live. */
 void open_pauses_watch(struct open_pauses *pauses);
 /* The longest, if it has been open for a second. */
 bool open_pauses_longest(struct open_pauses *pauses, struct explained_pause_event *out);
+/* How long the longest has been open, however short that is; or 0. */
+uint64_t open_pauses_longest_ns(const struct open_pauses *pauses);
 
 /* The trace is to end while the process runs on. Call it until it returns true. */
 bool open_pauses_last_look(struct open_pauses *pauses);

@@ -2,6 +2,7 @@
 
 #include "base/alarm.h"
 #include "trace/links.h"
+#include "trace/open_pauses.h"
 #include "trace/sighting.h"
 #include "trace/traced.h"
 
@@ -210,6 +211,8 @@ bool tracer_adopt(struct tracer *tracer, struct prepared *prepared, struct error
 							     .context = sink->context },
 					   tracer->alarm);
 
+	if (tracer->config.watch_open_pauses)
+		open_pauses_look_often(traced->open_pauses);
 	tracer->by_slot[TARGET_SLOT(target->slot->id)] = traced;
 	g_ptr_array_add(tracer->all, traced);
 	target_stamp(target, prepared->attach, target->slot->live_since_ns);
@@ -331,4 +334,18 @@ bool tracer_summarise(struct tracer *tracer, void (*take)(struct record *record,
 		take(traced_summarise(live->pdata[i]), context);
 	kernel_read_maps_once(tracer->kernel, false);
 	return ready;
+}
+
+void tracer_each_open_pause(const struct tracer *tracer,
+			    void (*visit)(uint64_t target, uint64_t open_ns, void *context),
+			    void *context)
+{
+	for (guint i = 0; i < tracer->all->len; i++) {
+		const struct traced *traced = tracer->all->pdata[i];
+		uint64_t open_ns =
+			traced->stop_reason ? 0 : open_pauses_longest_ns(traced->open_pauses);
+
+		if (open_ns)
+			visit(traced->target->slot->id, open_ns, context);
+	}
 }

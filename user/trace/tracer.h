@@ -30,7 +30,8 @@ struct tracer_config {
 	const GPtrArray *only_for;
 	/* A target whose probes fire more often loses its optional ones. 0 is no limit. */
 	uint64_t max_hits_per_s;
-	bool follow_processes; /* see struct kernel_config */
+	bool follow_processes;	/* see struct kernel_config */
+	bool watch_open_pauses; /* closely enough for tracer_each_open_pause() */
 };
 
 struct tracer *tracer_new(const struct tracer_config *config, struct error *err);
@@ -77,5 +78,9 @@ bool tracer_drain(struct tracer *tracer);
  */
 bool tracer_summarise(struct tracer *tracer, void (*take)(struct record *record, void *context),
 		      void *context);
+/* Visits each target that is in a pause now, with the length of that so far. It is cheap. */
+void tracer_each_open_pause(const struct tracer *tracer,
+			    void (*visit)(uint64_t target, uint64_t open_ns, void *context),
+			    void *context);
 
 #endif
