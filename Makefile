@@ -115,7 +115,7 @@ $(BUILD)/user/%.o: user/%.c
 $(BUILD)/user/trace/kernel.o: $(SKELETON)
 
 # It finds libgctranslate beside it in build/, and in ../lib once it is installed.
-$(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
+$(BUILD)/gctrace $(BUILD)/gctrace-for-deb: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
 	$(CC) $(LDFLAGS) $(USER_OBJECTS) -L$(BUILD) -lgctranslate \
 		-Wl,-rpath,'$$ORIGIN',-rpath,'$$ORIGIN/../lib' $(USER_LIBS) -o $@
 	$(ANNOUNCE)

@@ -90,4 +90,5 @@ def test_the_deb_passes_lintian_and_works(lab, jvm):
     assert_works(lab, jvm, usr)
     for library in ("libgctrace-bdwgc.so", "gctrace/libgctrace-jvmti.so"):
         assert "Provider: gctrace" in run("readelf", "--notes", usr / "lib" / library)
-    assert not re.search("clang|llvm|bpftool|headers|-dev", run("dpkg-deb", "-f", deb, "Depends"))
+    depends = run("dpkg-deb", "-f", deb, "Depends")
+    assert "libncursesw6" in depends and not re.search("clang|llvm|bpftool|headers|-dev", depends)
