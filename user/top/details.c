@@ -3,6 +3,7 @@
 #include "model/histogram.h"
 #include "output/text/event.h"
 #include "output/text/findings.h"
+#include "output/text/row.h"
 #include "top/state.h"
 
 #include <inttypes.h>
@@ -107,7 +108,7 @@ static void put_pauses(const struct writer *writer, const struct entry *entry)
 	put_title(writer, is_open || entry->pauses.length ? "Latest pauses, newest first"
 							  : "No pause since the attach");
 	if (is_open || entry->pauses.length)
-		text_column_heads(writer);
+		put_column_heads(writer);
 	if (is_open)
 		text_event(writer, &open);
 	for (const GList *kept = entry->pauses.head; kept; kept = kept->next)
