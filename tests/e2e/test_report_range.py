@@ -89,8 +89,9 @@ def test_a_pause_with_no_end_is_told_of_in_any_later_range(lab):
     assert "pid 100: the log has no end for the pause" in ask(log, *between(90, 110))[1]
     assert "no end" not in ask(log, *between(0, 40))[1]
     sums = {"traced_ns": 150 * S, "stopped_ns": 100 * S, "current_pause_ns": 100 * S}
-    write(log, [*records, frozen.record("summary", 150, **sums)])
-    assert summary_of(log, *between(90, 110), "-p", 100)[0]["stopped_ns"] == 20 * S
+    for kept in (records, records[:2]):
+        write(log, [*kept, frozen.record("summary", 150, **sums)])
+        assert summary_of(log, *between(90, 110), "-p", 100)[0]["stopped_ns"] == 20 * S
 
 
 def test_the_end_of_the_log_is_found_however_it_comes(lab):
@@ -107,7 +108,7 @@ def test_the_end_of_the_log_is_found_however_it_comes(lab):
 
     assert (expected["traced_ns"], pause_count(expected)) == (600 * S, 10)
     assert summary_of(*reversed(files), "--since", "10m")[0] == expected
-    for content in (joined, gzip.compress(joined), cri, spaced):
+    for content in (joined, gzip.compress(joined), cri, spaced, bytes(300_000) + joined):
         assert summary_of("--since", "10m", stdin=content)[0] == expected
     with files[2].open() as redirected:
         command = [str(GCTRACE), "report", "--json", "--since", "10m"]

@@ -15,6 +15,7 @@ struct coverage {
 	struct record *counts;	     /* what it had counted by then: see rebuild_counts() */
 	struct excerpt *excerpt;     /* with a range: see excerpt.h. `rebuild` is then of that */
 	struct record *reported;     /* a summary that an earlier report made of some range */
+	bool needs_rebuild;	     /* even if there is a final summary */
 	bool is_announced;	     /* the report's outputs have had a record of it */
 	bool detached;
 	uint64_t detach_ns;

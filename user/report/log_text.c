@@ -46,6 +46,16 @@ void log_text_free(struct log_text *text)
 	g_free(text);
 }
 
+/* Of the bytes that were just read. More of a run of NULs would only fill the disk. */
+static bool keep_copy(const struct log_text *text, size_t size, bool is_in_nuls)
+{
+	const uint8_t *bytes = text->input + text->stream.avail_in;
+
+	if (!size || (is_in_nuls && !*bytes && !memcmp(bytes, bytes + 1, size - 1)))
+		return true;
+	return fwrite(bytes, 1, size, text->copy) == size;
+}
+
 /* Reads until there is enough input to tell what begins there. */
 static bool fill(struct log_text *text, struct error *err)
 {
@@ -53,9 +63,13 @@ static bool fill(struct log_text *text, struct error *err)
 
 	while (!text->ended && stream->avail_in <= GZIP_HEADER_BYTES) {
 		stream->next_in = memmove(text->input, stream->next_in, stream->avail_in);
+
+		bool is_in_nuls =
+			text->after_nul && !text->in_member &&
+			!memcmp(text->input, (uint8_t[GZIP_HEADER_BYTES]){ 0 }, stream->avail_in);
+
 		/* It fails on a pipe, and in a last hole, which are then read. */
-		if (text->after_nul && !text->in_member &&
-		    !memcmp(text->input, (uint8_t[GZIP_HEADER_BYTES]){ 0 }, stream->avail_in))
+		if (is_in_nuls)
 			lseek(text->fd, lseek(text->fd, 0, SEEK_CUR), SEEK_DATA);
 
 		ssize_t count = TEMP_FAILURE_RETRY(read(text->fd, text->input + stream->avail_in,
@@ -63,8 +77,11 @@ static bool fill(struct log_text *text, struct error *err)
 
 		if (count < 0)
 			return fail(err, "%s", g_strerror(errno));
-		if (text->copy)
-			fwrite(text->input + stream->avail_in, 1, (size_t)count, text->copy);
+		if (text->copy && !keep_copy(text, (size_t)count, is_in_nuls))
+			return fail(
+				err,
+				"cannot keep a copy in %s: %s; set TMPDIR to a folder with room",
+				g_get_tmp_dir(), g_strerror(errno));
 		stream->avail_in += (uInt)count;
 		text->ended = !count;
 	}

@@ -1,9 +1,9 @@
 #include "report/report.h"
 
 #include "output/join.h"
-#include "report/bracket.h"
 #include "report/conclusions.h"
 #include "report/excerpt.h"
+#include "report/gather.h"
 #include "report/json_read.h"
 #include "report/seen.h"
 
@@ -34,23 +34,6 @@ static gboolean coverage_equal(gconstpointer first, gconstpointer second)
 	return a->target.id == b->target.id && a->target.pid == b->target.pid;
 }
 
-static void coverage_free(gpointer data)
-{
-	struct coverage *coverage = data;
-
-	record_free(coverage->target.attach);
-	record_free(coverage->target.summary);
-	record_free(coverage->target.unended);
-	g_ptr_array_unref(coverage->target.notes);
-	record_free(coverage->open_pause);
-	record_free(coverage->saved);
-	record_free(coverage->reported);
-	record_free(coverage->counts);
-	g_clear_pointer(&coverage->excerpt, excerpt_free);
-	g_clear_pointer(&coverage->rebuild, rebuild_free);
-	g_free(coverage);
-}
-
 static struct coverage *coverage_for(struct report *report, const struct record *record)
 {
 	struct coverage key = { .target.pid = record->pid.value,
@@ -59,75 +42,10 @@ static struct coverage *coverage_for(struct report *report, const struct record 
 
 	if (coverage)
 		return coverage;
-	coverage = g_memdup2(&key, sizeof(key));
-	coverage->target.notes = g_ptr_array_new_with_free_func(g_free);
-	coverage->target.first_ns = UINT64_MAX;
-	coverage->first_pause_ns = UINT64_MAX;
-	coverage->lowest_gc_id = UINT64_MAX;
-	coverage->rebuild = rebuild_new();
-	if (report->options.range)
-		coverage->excerpt = excerpt_new(*report->options.range);
+	coverage = coverage_new(record, report->options.range, report->options.rebuild);
 	g_hash_table_add(report->by_target, coverage);
 	g_ptr_array_add(report->coverages, coverage);
 	return coverage;
-}
-
-static void take_summary(struct report *report, struct coverage *coverage,
-			 const struct record *record)
-{
-	const struct summary *saved = coverage->saved ? &coverage->saved->summary : NULL;
-
-	if (saved && !record->summary.final &&
-	    (saved->final || saved->traced_ns.value > record->summary.traced_ns.value))
-		return;
-	record_free(coverage->saved);
-	coverage->saved = record_share(record);
-	if (record->summary.final && !report->options.rebuild && !coverage->excerpt &&
-	    coverage->rebuild) {
-		report->histograms -= rebuild_histogram_count(coverage->rebuild);
-		coverage->counts = rebuild_counts(coverage->rebuild);
-		g_clear_pointer(&coverage->rebuild, rebuild_free);
-	}
-}
-
-static void take_event(struct report *report, struct coverage *coverage, const struct record *event,
-		       bool is_chosen)
-{
-	const struct collection *collection = &event->collection;
-
-	coverage->events_end_ns = MAX(coverage->events_end_ns, range_of(event).until_ns);
-	coverage->has_ranked_events |= event->type == RECORD_COMPILE;
-	if (event->type == RECORD_PAUSE) {
-		coverage->pauses++;
-		coverage->first_pause_ns = MIN(coverage->first_pause_ns, event->time_ns.value);
-		if (event->pause.duration_ns.value >= OPEN_PAUSE_NS)
-			coverage->long_pause_ns =
-				MAX(coverage->long_pause_ns, event->time_ns.value);
-		if (event->time_ns.value >= coverage->last_pause_ns) {
-			coverage->last_pause_ns = event->time_ns.value;
-			coverage->last_pause_duration_ns = event->pause.duration_ns.value;
-		}
-	}
-	if (event->type == RECORD_COLLECTION && collection->gc_id.known) {
-		coverage->collections++;
-		coverage->lowest_gc_id = MIN(coverage->lowest_gc_id, collection->gc_id.value);
-		coverage->highest_gc_id = MAX(coverage->highest_gc_id, collection->gc_id.value);
-		coverage->has_domains |= collection->domain.known;
-		coverage->has_ranked_events |= collection->trigger_stack.count > 0;
-	}
-	if (coverage->rebuild && is_chosen) {
-		report->histograms -= rebuild_histogram_count(coverage->rebuild);
-		rebuild_add(coverage->rebuild, event);
-		report->histograms += rebuild_histogram_count(coverage->rebuild);
-	}
-}
-
-static void take_open_pause(struct coverage *coverage, const struct record *record)
-{
-	if (coverage->open_pause && coverage->open_pause->time_ns.value > record->time_ns.value)
-		return;
-	record_free(coverage->open_pause);
-	coverage->open_pause = record_share(record);
 }
 
 static void pass_on(const struct report *report, const struct record *record)
@@ -147,40 +65,23 @@ static void announce(const struct report *report, struct coverage *coverage)
 	coverage->is_announced = true;
 }
 
-static void take_attach(const struct report *report, struct coverage *coverage,
-			const struct record *record)
+static size_t histograms_of(const struct coverage *coverage)
 {
-	if (!coverage->excerpt || (coverage->is_announced && !coverage->target.attach))
-		pass_on(report, record);
-	if (!coverage->target.attach)
-		coverage->target.attach = record_share(record);
+	return coverage->rebuild ? rebuild_histogram_count(coverage->rebuild) : 0;
 }
 
 static void take_record(struct report *report, struct coverage *coverage,
 			const struct record *record, bool is_chosen)
 {
-	struct target_report *target = &coverage->target;
+	bool is_overdue = coverage->is_announced && !coverage->target.attach;
 
-	target->first_ns = MIN(target->first_ns, record->time_ns.value);
-	target->last_ns = MAX(target->last_ns, range_of(record).until_ns);
+	report->histograms -= histograms_of(coverage);
+	coverage_add(coverage, record, is_chosen);
+	report->histograms += histograms_of(coverage);
 	if (record->type == RECORD_ATTACH) {
-		take_attach(report, coverage, record);
-		return;
-	}
-	if (record->type == RECORD_SUMMARY) {
-		take_summary(report, coverage, record);
-	} else if (record->type == RECORD_DETACH) {
-		coverage->detached = true;
-		coverage->detach_ns = record->time_ns.value;
-		coverage->oom_killed = record->detach.oom_killed;
-	} else if (record->type == RECORD_OPEN_PAUSE) {
-		take_open_pause(coverage, record);
-	} else {
-		take_event(report, coverage, record, is_chosen);
-	}
-	if (coverage->excerpt)
-		excerpt_add(coverage->excerpt, record, is_chosen);
-	if (is_chosen) {
+		if (!coverage->excerpt || is_overdue)
+			pass_on(report, record);
+	} else if (is_chosen) {
 		announce(report, coverage);
 		pass_on(report, record);
 	}
@@ -205,11 +106,6 @@ static void report_write(struct output *output, const struct record *record)
 	for (size_t i = 0; record->type == RECORD_PAUSE && i < record->pause.collections.count; i++)
 		take_record(report, coverage,
 			    record_of_collection(record->pause.collections.items[i]), is_chosen);
-	if (record->type == RECORD_SUMMARY && record->summary.excerpt) {
-		record_free(coverage->reported);
-		coverage->reported = record_share(record);
-		return;
-	}
 	take_record(report, coverage, record, is_chosen);
 }
 
@@ -223,7 +119,7 @@ struct report *report_new(const struct report_options *options)
 	report->join = join_new();
 	report->by_target = g_hash_table_new(coverage_hash, coverage_equal);
 	report->outputs = g_ptr_array_new();
-	report->coverages = g_ptr_array_new_with_free_func(coverage_free);
+	report->coverages = g_ptr_array_new_with_free_func((GDestroyNotify)coverage_free);
 	report->targets = g_ptr_array_new();
 	contents_init(&report->contents);
 	report->seen = seen_new();
@@ -308,42 +204,10 @@ static int time_order(gconstpointer first, gconstpointer second)
 	return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-/* Such a summary may lie beside the log that it was made from, and must not stand in for that. */
-static void take_reported(struct report *report, struct coverage *coverage)
-{
-	const struct record *reported = coverage->reported;
-
-	if (reported && !coverage->saved && coverage->pauses <= pauses_in(reported))
-		take_record(report, coverage, reported, false);
-}
-
-static void take_unended_pause(struct report *report, struct coverage *coverage)
-{
-	const struct range *range = report->options.range;
-	struct record *open = coverage->open_pause;
-
-	if (range && open && open->time_ns.value >= range->until_ns)
-		return;
-	/* A later summary that still has it open shows how far into the range it went. */
-	if (range && open && coverage->saved)
-		open->pause.duration_ns.value =
-			MAX(open->pause.duration_ns.value,
-			    coverage->saved->summary.current_pause_ns.value);
-
-	struct record *pause = coverage->target.unended = coverage_unended_pause(coverage);
-
-	if (!pause)
-		return;
-	take_event(report, coverage, pause, belongs(report, pause));
-	if (range)
-		excerpt_add(coverage->excerpt, pause, belongs(report, pause));
-}
-
 /* False if the target has no part in the range. */
 static bool summarise(struct report *report, struct coverage *coverage)
 {
-	take_reported(report, coverage);
-	take_unended_pause(report, coverage);
+	coverage_finish(coverage, report->options.range);
 	if (coverage->excerpt)
 		return excerpt_summarise(coverage, report->options.rebuild);
 	coverage_choose_summary(coverage, report->options.rebuild);
