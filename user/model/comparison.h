@@ -26,7 +26,7 @@ enum change_kind {
 #define FINDING_UNKNOWN "unknown" /* one run has it, and the other could not check it */
 
 /* Sets the `changes` and `findings` from two summary records. Either may be NULL. */
-void comparison_fill(struct record *comparison, const struct record *before,
+void comparison_fill(struct record *record, const struct record *before,
 		     const struct record *after);
 
 /* CHANGE_KINDS if its name is not known. */

@@ -119,12 +119,11 @@ static void cut_at_edges(struct target_report *target, const struct excerpt *exc
 		MIN(summary->any_stalled_ns.value,
 		    MIN(summary->stalled_ns.value, summary->traced_ns.value));
 	if (outside->summary.histograms.count)
-		target_note(
-			target,
-			"%s of pauses or stalls that cross the range's edge is left out of the "
-			"time stopped and stalled; their lengths, causes and findings are whole",
-			DURATION(known(outside->summary.stopped_ns.value +
-				       outside->summary.stalled_ns.value)));
+		target_note(target,
+			    "pauses or stalls cross the range's edge: the totals leave out the %s "
+			    "outside it, and their lengths, causes and findings do not",
+			    DURATION(known(outside->summary.stopped_ns.value +
+					   outside->summary.stalled_ns.value)));
 }
 
 /* Returns whether so much is missing that the figures are only lower bounds. */

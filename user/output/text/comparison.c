@@ -36,16 +36,16 @@ static const struct row {
 	/* Less is better, by this much or more. 0 for a figure that follows the load or a flag. */
 	uint64_t least_change;
 } rows[CHANGE_KINDS + 1] = {
-	[CHANGE_TRACED] = { "time traced", gctranslate_time_span },
+	[CHANGE_TRACED] = { "time traced", gctranslate_time_span, 0 },
 	[CHANGE_STOPPED] = { "time stopped", gctranslate_share, 1000 },
 	[CHANGE_STALLED] = { "threads stalled", gctranslate_share, 1000 },
-	[CHANGE_PAUSE_RATE] = { "pauses", pause_rate },
+	[CHANGE_PAUSE_RATE] = { "pauses", pause_rate, 0 },
 	[CHANGE_PAUSE_P50] = { "median pause", gctranslate_time_span, NS_PER_MS },
 	[CHANGE_PAUSE_P99] = { "p99 pause", gctranslate_time_span, NS_PER_MS },
 	[CHANGE_PAUSE_MAX] = { "longest pause", gctranslate_time_span, NS_PER_MS },
-	[CHANGE_ALLOCATION_RATE] = { "allocation rate", byte_rate },
+	[CHANGE_ALLOCATION_RATE] = { "allocation rate", byte_rate, 0 },
 	[CHANGE_LIVE_SET] = { "live set", gctranslate_size, 1 << 20 },
-	[CHANGE_HEAP_LIMIT] = { "heap limit", gctranslate_size },
+	[CHANGE_HEAP_LIMIT] = { "heap limit", gctranslate_size, 0 },
 };
 
 const char *direction_name(enum direction direction)
