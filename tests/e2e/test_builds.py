@@ -4,6 +4,7 @@ import pytest
 
 from harness import assert_traces_correctly, elf, jdks, missing
 from harness.namespaces import after_mounts
+from harness.text import UNWRAPPED
 from harness.tracer import histograms, sources, unavailable
 
 
@@ -68,7 +69,7 @@ def test_text_header_says_what_a_notes_only_build_lacks(lab, notes_only_jdk):
     jvm = lab.jvm(notes_only_jdk)
     reason = unavailable(lab.trace(jvm).attach())["ttsp"]
 
-    tracer = lab.trace(jvm, json=False)
+    tracer = lab.trace(jvm, json=False, columns=UNWRAPPED)
 
     assert reason in tracer.stdout + tracer.stderr
 

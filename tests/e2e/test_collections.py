@@ -9,6 +9,7 @@ from harness import gc_log, gc_run, impostor, jdks, wait_until
 from harness.blocked_log import BlockedLog
 from harness.environment import FULL_MATRIX, ROOT
 from harness.gc_run import assert_matches_gc_log, assert_phases_are_close
+from harness.text import UNWRAPPED
 from harness.tracer import sources, unavailable
 
 NOT_IN_THE_TABLE = re.compile(r"why|why\..*|last_thread|jit|stacks")
@@ -226,7 +227,7 @@ def test_collection_that_is_open_at_the_attach_is_partial(lab, collector):
 
 def test_text_shows_the_collection_with_its_pause_and_phases(lab):
     jvm = gc_run.start(lab, jdks.newest(), "Parallel", ["-Xmn4m"])
-    tracer = lab.trace(jvm, "--phases", json=False)
+    tracer = lab.trace(jvm, "--phases", json=False, columns=UNWRAPPED)
 
     jvm.send("churn 40 8", "gc")
     tracer.stop()

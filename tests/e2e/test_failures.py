@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import detail_log, gc_run, jdks
 from harness.process import wait_until
+from harness.text import UNWRAPPED
 from test_collections import assert_has_documented_features
 
 CMS = [jdks.Case(8, "CMS"), jdks.Case(11, "CMS")]
@@ -46,7 +47,7 @@ def test_g1_evacuation_fails_where_the_log_says_so(lab, case):
 
 def test_text_line_and_summary_say_that_evacuation_failed(lab):
     jvm = gc_run.start(lab, jdks.by_major(17), "G1")
-    tracer = lab.trace(jvm, json=False)
+    tracer = lab.trace(jvm, json=False, columns=UNWRAPPED)
 
     jvm.send("fill")
     tracer.stop()

@@ -13,6 +13,7 @@ from harness.cgroups import Cgroup
 from harness.disk import Disk
 from harness.incidents.scene import incident_jvm
 from harness.serve import Server
+from harness.text import UNWRAPPED, unwrapped
 
 MIB = 1 << 20
 # The fields that a log of schema 1 had from the start.
@@ -114,9 +115,10 @@ def test_without_findings_it_says_so_and_what_it_could_not_check(lab, jvm):
     jvm.send("allocate 20")
     tracer.stop()
 
+    text = unwrapped(tracer.stdout)
     assert "No findings among those that could be checked." in tracer.lines
-    assert "not checked: heap_full, leak (no collection has covered the old" in tracer.stdout
-    assert re.search(r"not checked: .*cpu_quota, neighbour.* \(--no-why", tracer.stdout)
+    assert "not checked: heap_full, leak (no collection has covered the old" in text
+    assert re.search(r"not checked: .*cpu_quota, neighbour.* \(--no-why", text)
 
 
 def test_a_heap_that_its_container_cannot_hold_is_not_advised(lab):
@@ -177,7 +179,7 @@ def test_the_kernels_time_in_a_pause_is_the_system_time_that_the_jvm_logs(lab):
     flags = ["-Xms2g", "-Xmx2g", "-Xmn1200m", "-Xlog:gc+cpu:stderr"]
     jvm = lab.jvm(collector="Serial", flags=flags)
     jvm.send("retain 600")
-    tracer, text = lab.trace(jvm), lab.trace(jvm, json=False)
+    tracer, text = lab.trace(jvm), lab.trace(jvm, json=False, columns=UNWRAPPED)
     jvm.send("gc")
     tracer.stop()
 

@@ -10,6 +10,7 @@ from harness.cgroups import UNIFIED, Cgroup
 from harness.environment import missing, program
 from harness.namespaces import after_mounts, hiding, without_capabilities
 from harness.process import status_field
+from harness.text import UNWRAPPED
 from harness.tracer import sources, unavailable
 
 M = 1 << 20
@@ -159,7 +160,7 @@ def test_the_tightest_cpu_limit_is_shown_with_its_cgroup(lab):
     assert limit() == (parent.name, 30_000, 50_000)
     child.limit_cpu(40_000)
     assert limit() == (child.name, 40_000, 100_000)
-    text = lab.run("info", "-p", jvm.pid).stdout
+    text = lab.run("info", "-p", jvm.pid, columns=UNWRAPPED).stdout
     assert rf"0.4 CPUs (40000us every 100000us), set by cgroup {parent.name}/a: b\x1b" in text
 
 

@@ -6,6 +6,7 @@ from collections import Counter, namedtuple
 import pytest
 from harness import assert_matches_log, impostor, java_names, jdks
 from harness.rankings import ranking
+from harness.text import UNWRAPPED
 from harness.tracer import histograms, sources, unavailable
 
 FLAGS = [
@@ -35,7 +36,7 @@ def own(counts):
 
 def run(lab, *options, jdk=None, commands=WORK, flags=(), json=True):
     jvm = lab.jvm(jdk, workload="Compiled", flags=[*FLAGS, *flags])
-    tracer = lab.trace(jvm, "--jit", *options, json=json)
+    tracer = lab.trace(jvm, "--jit", *options, json=json, columns=None if json else UNWRAPPED)
     jvm.send(*commands)
     jvm.exit()
     tracer.wait()

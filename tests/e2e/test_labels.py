@@ -7,6 +7,7 @@ import pytest
 
 from harness import gc_run, jdks
 from harness.saved_logs import page_data, report, save
+from harness.text import UNWRAPPED
 
 
 def totals_by_path(records):
@@ -64,7 +65,7 @@ def test_phases_stand_once_under_their_own_parent(lab, major, collector):
 @pytest.mark.parametrize("major", [8, 17, 25])
 def test_a_heap_dump_is_not_called_a_full_collection(lab, major):
     jvm = lab.jvm(jdks.by_major(major))
-    tracer, text = lab.trace(jvm), lab.trace(jvm, json=False)
+    tracer, text = lab.trace(jvm), lab.trace(jvm, json=False, columns=UNWRAPPED)
 
     dump = lab.directory / "heap.hprof"
     lab.start(jvm.jdk.tool("jcmd"), jvm.pid, "GC.heap_dump", dump).wait()
@@ -89,4 +90,4 @@ def test_the_total_allocated_says_what_it_covers(lab):
 
     assert tracer.summary()["allocated_bytes"] == pytest.approx(last - first, rel=0.2)
     text, _ = report("-", stdin=tracer.stdout.encode())
-    assert re.search(r"allocation rate .* between collections; not what came before the", text)
+    assert re.search(r"allocation rate .* from the first collection to the last", text)

@@ -6,6 +6,7 @@ import subprocess
 from collections import defaultdict
 
 from harness import environment, runtimes
+from harness.text import UNWRAPPED
 from harness.tracer import histograms
 from harness.why import assert_adds_up
 
@@ -106,7 +107,7 @@ def test_workers_are_kept_apart(lab):
 
 def test_text_numbers_the_workers(lab):
     program = runtimes.start(lab, runtimes.node())
-    tracer = lab.trace(program.popen.pid, json=False)
+    tracer = lab.trace(program.popen.pid, json=False, columns=UNWRAPPED)
     program.send("workers 2")
     tracer.stop()
     assert set(re.findall(r"\[(\d+)\] Scavenge", tracer.stdout)) == {"1", "2"}

@@ -17,6 +17,7 @@ from harness.oracle import assert_summary_adds_up
 from harness.safepoints import QUIET_FLAGS
 from harness.saved_logs import report
 from harness.serve import Server
+from harness.text import UNWRAPPED, unwrapped
 from harness.tracer import time_ns, unavailable
 from harness.why import MS, assert_adds_up, thread_states
 
@@ -192,7 +193,7 @@ def test_no_option_hides_an_open_pause(lab, option):
 def test_the_text_and_a_report_of_the_log_say_that_it_is_unfinished(lab):
     jvm = stuck_jvm(lab)
     saved = lab.trace(jvm)
-    text = lab.trace(jvm, json=False)
+    text = lab.trace(jvm, json=False, columns=UNWRAPPED)
     get_stuck(jvm)
     assert '"stuck-loop"' in text.wait_for_line("(still open)")
     saved.wait_for_records("open_pause")
@@ -202,7 +203,7 @@ def test_the_text_and_a_report_of_the_log_say_that_it_is_unfinished(lab):
     assert '"stuck-loop"' in text.wait_for_line("(unfinished)")
     # Whole, without the summary, and as a kill of gctrace inside the pause would have left it.
     logs = [saved.lines, saved.lines[:-1], saved.lines[:2], saved.lines[::-1]]
-    reports = [report("-", stdin="\n".join([*log, ""]).encode())[0] for log in logs]
+    reports = [unwrapped(report("-", stdin="\n".join([*log, ""]).encode())[0]) for log in logs]
     assert ["has no end for the pause" in output for output in reports] == [0, 0, 1, 0]
     for output in (text.stdout, *reports):
         share = re.search(r"stopped [\d.]+s \(([\d.]+)%\), 1 pause \(the last unfinished", output)

@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import gc_run, jdks
 from harness.rankings import ranking
+from harness.text import UNWRAPPED
 
 DUMPS = 5
 
@@ -71,7 +72,7 @@ def test_endless_thread_names_share_a_row_and_lose_nothing(lab):
 def test_requester_in_another_pid_namespace_and_in_text(lab):
     prefix = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"]
     jvm = lab.jvm(workload="Pressure", prefix=prefix)
-    tracer = lab.trace(jvm, json=False)
+    tracer = lab.trace(jvm, json=False, columns=UNWRAPPED)
 
     dump_on(jvm, "poller")
     tracer.stop()

@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import GCTRACE, runtimes
 from harness.cgroups import Cgroup
+from harness.text import UNWRAPPED
 from harness.tracer import sources, unavailable
 from harness.why import assert_verdict, slow
 
@@ -104,7 +105,7 @@ def test_two_runtimes_in_one_process_are_both_traced(lab, toolchain):
 
 def test_text_names_the_runtime_where_a_process_has_two(lab):
     program = runtimes.start(lab, [*runtimes.python(), *runtimes.go(form="library.so")])
-    tracer = lab.trace(program.popen.pid, "--phases", json=False)
+    tracer = lab.trace(program.popen.pid, "--phases", json=False, columns=UNWRAPPED)
     tracer.wait_for(lambda: tracer.stdout.count("STOPPED") == 2, "both headers")
     program.send("collect 1", "collect_go 1")
     program.exit()

@@ -9,6 +9,7 @@ from harness import assert_matches_log, impostor, java_names, jdks
 from harness.environment import FULL_MATRIX
 from harness.process import status_field, wait_until
 from harness.rankings import ranking
+from harness.text import UNWRAPPED
 from harness.tracer import unavailable
 
 CUT = "[more frames]"
@@ -25,7 +26,8 @@ MODES = {
 class Traced:
     def __init__(self, lab, *options, jdk=None, collector="G1", flags=(), json=True):
         self.jvm = lab.jvm(jdk, collector, workload="Chain", flags=[*FLAGS, *flags])
-        self.tracer = lab.trace(self.jvm, "--stacks", *options, json=json)
+        columns = None if json else UNWRAPPED
+        self.tracer = lab.trace(self.jvm, "--stacks", *options, json=json, columns=columns)
 
     def run(self, *commands):
         """Returns the JVM's account of the last stack. The JVM outlives the tracer."""

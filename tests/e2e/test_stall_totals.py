@@ -9,6 +9,7 @@ import pytest
 from harness import gc_run, jdks, runtimes, wait_until
 from harness.saved_logs import report
 from harness.serve import Server
+from harness.text import unwrapped
 from harness.tracer import histograms, sources, unavailable
 from harness.why import MS
 
@@ -162,7 +163,7 @@ def test_assists_are_what_go_logs_and_are_said_to_be_a_lower_bound(lab, toolchai
     assert tracer.summary()["stalled_is_lower_bound"]
     assert_adds_up(tracer)
     for output in (text.stdout, report("-", stdin=tracer.stdout.encode())[0]):
-        assert "threads stalled at least" in output and "names no goroutine" in output
+        assert "threads stalled at least" in output and "names no goroutine" in unwrapped(output)
 
 
 @pytest.mark.parametrize(

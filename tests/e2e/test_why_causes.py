@@ -16,6 +16,7 @@ from harness.blocked_log import BlockedLog
 from harness.cgroups import UNIFIED, Cgroup
 from harness.disk import Disk
 from harness.saved_logs import report
+from harness.text import UNWRAPPED
 from harness.why import MS, assert_adds_up, assert_verdict, slow, thread_states
 
 pytestmark = pytest.mark.undisturbed
@@ -233,7 +234,7 @@ def test_one_pause_shows_two_causes(lab):
     log = BlockedLog(lab)
     jvm = lab.jvm(flags=log.flags)
     tracer = lab.trace(jvm)
-    text = lab.trace(jvm, json=False)
+    text = lab.trace(jvm, json=False, columns=UNWRAPPED)
     with log.holding_a_pause(jvm):
         time.sleep(0.2)
         with stopped_by_signal(jvm):

@@ -10,6 +10,7 @@ from . import jdks
 from .environment import GCTRACE
 from .jvm import Jvm, java_command
 from .process import Process, Word, Words
+from .text import window
 from .tracer import Tracer
 
 P = TypeVar("P", bound=Process)
@@ -63,21 +64,30 @@ class Lab(contextlib.ExitStack):
         prefix: Words = (),
         env: Env = None,
         terminal: bool = False,
+        columns: int | None = None,
     ) -> Tracer:
         """Starts gctrace with just these arguments, and waits for nothing.
 
-        `watching` names the JVMs whose logs its pauses will be compared with.
+        `watching` names the JVMs whose logs its pauses will be compared with. With `columns`, its
+        stdout is a terminal of that width, without colour.
         """
+        if columns:
+            prefix, terminal = [*window(columns), *prefix], True
         command = [*prefix, GCTRACE, *arguments]
         tracer = self.own(Tracer(command, watching, env=env, terminal=terminal))
         self.callback(tracer.check_sanitizers)
         return tracer
 
     def run(
-        self, *arguments: Word, status: int | None = 0, prefix: Words = (), env: Env = None
+        self,
+        *arguments: Word,
+        status: int | None = 0,
+        prefix: Words = (),
+        env: Env = None,
+        columns: int | None = None,
     ) -> Tracer:
         """Runs gctrace to its end, and checks its exit status."""
-        tracer = self.gctrace(*arguments, prefix=prefix, env=env)
+        tracer = self.gctrace(*arguments, prefix=prefix, env=env, columns=columns)
         tracer.wait(status)
         return tracer
 
@@ -89,6 +99,7 @@ class Lab(contextlib.ExitStack):
         prefix: Words = (),
         env: Env = None,
         terminal: bool = False,
+        columns: int | None = None,
     ) -> Tracer:
         """Attaches gctrace to JVMs or pids, and waits until its probes are live."""
         targets = target if isinstance(target, Sequence) else [target]
@@ -97,7 +108,13 @@ class Lab(contextlib.ExitStack):
             options += ["-p", each.pid if isinstance(each, Jvm) else each]
         jvms = [each for each in targets if isinstance(each, Jvm)]
         tracer = self.gctrace(
-            *options, *arguments, watching=jvms, prefix=prefix, env=env, terminal=terminal
+            *options,
+            *arguments,
+            watching=jvms,
+            prefix=prefix,
+            env=env,
+            terminal=terminal,
+            columns=columns,
         )
         tracer.wait_until_attached(len(targets))
         return tracer

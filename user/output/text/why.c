@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "model/why.h"
+#include "output/text/wrap.h"
 
 #include <inttypes.h>
 
@@ -129,6 +130,21 @@ void put_why(const struct writer *writer, const struct pause *pause)
 	put_wait_after_pause(writer, pause);
 }
 
+/* A detail that does not fit beside a row's figures starts below them. */
+static void end_with_detail(const struct writer *writer, const struct why *why,
+			    enum gctrace_delay cause)
+{
+	g_autoptr(GString) detail = g_string_new(NULL);
+
+	put_detail(&(struct writer){ writer->style, detail }, why, cause);
+	if (detail->len && line_column(writer) + columns_of(detail->str) > line_width(writer)) {
+		end_line(writer);
+		pad_to(writer, HANGING_INDENT - 1, 0); /* the detail begins with a space */
+	}
+	g_string_append(writer->out, detail->str);
+	end_wrapped(writer, HANGING_INDENT);
+}
+
 void put_causes(const struct writer *writer, const struct summary *summary)
 {
 	const struct why *why = &summary->why;
@@ -140,8 +156,7 @@ void put_causes(const struct writer *writer, const struct summary *summary)
 	for (size_t i = 0; i < count; i++) {
 		put_labelled(writer, WORDS(ranked[i]), "%8s %7.1f%%", DURATION(why->ns[ranked[i]]),
 			     100.0 * (double)why->ns[ranked[i]].value / (double)why_total_ns(why));
-		put_detail(writer, why, ranked[i]);
-		end_line(writer);
+		end_with_detail(writer, why, ranked[i]);
 	}
 	put_wait_after_end(writer, "after a pause's end,", why);
 }

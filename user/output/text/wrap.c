@@ -82,6 +82,14 @@ static void keep_phrases(char *text)
 				text[i] = KEPT_SPACE;
 }
 
+static bool first_word_fits(const char *text, int columns, bool kept_too)
+{
+	while (*text && !is_space(*text, kept_too))
+		if ((columns -= step(&text)) < 0)
+			return false;
+	return true;
+}
+
 /* The last space up to `limit`, if there is one and what follows it fits a line of `columns`. */
 static const char *break_at_space(const char *text, const char *limit, int columns, bool kept_too)
 {
@@ -89,20 +97,17 @@ static const char *break_at_space(const char *text, const char *limit, int colum
 
 	while (space > text && !is_space(*space, kept_too))
 		space--;
-	if (space == text || space == limit)
-		return space == text ? NULL : space;
-	for (const char *at = space + 1; *at && !is_space(*at, kept_too);)
-		if ((columns -= step(&at)) < 0)
-			return NULL;
-	return space;
+	if (space == text)
+		return NULL;
+	return space == limit || first_word_fits(space + 1, columns, kept_too) ? space : NULL;
 }
 
 /* A path, a class or a frame reads best if it is split between its parts. */
 static const char *break_in_word(const char *text, const char *limit)
 {
-	for (const char *at = limit; at > text + (limit - text) / 2 && !is_space(at[-1], true);
-	     at--)
-		if (*at == '(' || at[-1] == '/' || (at[-1] == '.' && g_ascii_isalpha(*at)))
+	for (const char *at = limit;
+	     at - 1 > text && !is_space(at[-1], true) && !is_space(at[-2], true); at--)
+		if (*at == '(' || (strchr("/.:", at[-1]) && g_ascii_isalpha(*at)))
 			return at;
 	return limit;
 }
@@ -120,9 +125,17 @@ static const char *line_end(const char *text, int columns, int next_columns)
 			step(&content);
 		return content;
 	}
-	return break_at_space(content, limit, next_columns, false)
-		       ?: break_at_space(content, limit, next_columns, true)
-				  ?: break_in_word(content, limit);
+
+	const char *end = break_at_space(content, limit, next_columns, false)
+				  ?: break_at_space(content, limit, next_columns, true);
+
+	if (end)
+		return end;
+	/* A short first line stays empty if that keeps a word whole. */
+	if (columns < next_columns && !first_word_fits(content, columns, true) &&
+	    first_word_fits(content, next_columns, true))
+		return text;
+	return break_in_word(content, limit);
 }
 
 GPtrArray *wrap(const char *text, int first_columns, int columns)
