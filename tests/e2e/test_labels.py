@@ -90,4 +90,4 @@ def test_the_total_allocated_says_what_it_covers(lab):
 
     assert tracer.summary()["allocated_bytes"] == pytest.approx(last - first, rel=0.2)
     text, _ = report("-", stdin=tracer.stdout.encode())
-    assert re.search(r"allocation rate .* from the first collection to the last", text)
+    assert re.search(r"allocation rate .* between the first and last collections", text)

@@ -81,9 +81,8 @@ static bool has_evacuated(const struct maybe *figures)
 static void put_sums(const struct writer *writer, const struct summary *summary)
 {
 	const struct maybe *figures = summary->figures;
-	g_autofree char *between =
-		g_strdup_printf("in the %s from the first collection to the last",
-				DURATION(figures[FIGURE_ALLOCATION_NS]));
+	g_autofree char *between = g_strdup_printf("in %s between the first and last collections",
+						   DURATION(figures[FIGURE_ALLOCATION_NS]));
 
 	put_rate(writer, "allocation rate", figures[FIGURE_ALLOCATED_BYTES],
 		 figures[FIGURE_ALLOCATION_NS], between);
