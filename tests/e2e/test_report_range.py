@@ -125,6 +125,23 @@ def test_the_end_is_that_of_the_last_pause_wherever_its_line_is(lab):
     assert "the range is from 2026-01-30T23:33:30Z on" in summary_of(log, "--since", "10s")[1]
 
 
+def test_what_is_far_from_the_range_is_read_in_part_to_the_same_effect(lab):
+    script = Script()
+    # Its collection lies long before the range.
+    collection, pause = script.gc(2500, 10, heap_after=123)
+    frozen = [collection, {**pause, "duration_ns": 1000 * S}]
+    records = [script.attach(), *script.gcs(range(2500)), *frozen, *script.gcs(range(3500, 5000))]
+    del records[-1000:-900]
+    as_written = write(lab.directory / "gc.jsonl", records)
+    spaced = save(lab.directory / "spaced", records)
+
+    for choice in (between(3400, 3510), between(4520, 4530), ("--since", "10s")):
+        assert ask(as_written, "--events", *choice) == ask(spaced, "--events", *choice)
+    assert summary_of(as_written, *between(3400, 3410))[0]["heap_after"] == 123
+    assert summary_of(as_written, as_written, *between(0, 9))[0]["stopped_ns"] == 90 * MS
+    assert summary_of(as_written, *between(4520, 4530))[0]["incomplete"]
+
+
 def test_times_of_day_are_local(log, monkeypatch):
     expected, _ = summary_of(log, *between(4200, 4260))
     monkeypatch.setenv("TZ", "<+0530>-5:30")

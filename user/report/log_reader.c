@@ -5,6 +5,7 @@
  */
 #include "report/log_reader.h"
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "report/json_read.h"
 #include "report/log_text.h"
@@ -14,6 +15,7 @@
 #include <string.h>
 
 #define MAX_THREADS 4
+#define NEAR_NS (60 * NS_PER_S)
 /* Input that goes on this long with no newline may never have one, as /dev/zero has not. */
 #define MAX_DROPPED_BYTES (256 << 20)
 
@@ -21,7 +23,7 @@ struct parsed {
 	struct log_line line;
 	struct record *record; /* or NULL */
 	enum line_end end;
-	struct range guess; /* when skimming */
+	struct skimmed guess; /* zero unless it was skimmed */
 };
 
 static void parsed_clear(gpointer data)
@@ -61,9 +63,9 @@ static struct range parse_extremes(GArray *lines)
 	for (struct parsed *each = all; each < all + lines->len; each++) {
 		if (!skim_line(&each->line, &each->guess))
 			continue;
-		if (!ends[0] || each->guess.since_ns < ends[0]->guess.since_ns)
+		if (!ends[0] || each->guess.span.since_ns < ends[0]->guess.span.since_ns)
 			ends[0] = each;
-		if (!ends[1] || each->guess.until_ns > ends[1]->guess.until_ns)
+		if (!ends[1] || each->guess.span.until_ns > ends[1]->guess.span.until_ns)
 			ends[1] = each;
 	}
 	for (size_t i = 0; ends[0] && i < G_N_ELEMENTS(ends); i++) {
@@ -74,16 +76,46 @@ static struct range parse_extremes(GArray *lines)
 	return span;
 }
 
+/*
+ * A pause is cut short by its own time alone, so that a repeat of it is known. A collection is
+ * needed whole if its pause is, which follows it: so none is cut short in lines that come near the
+ * range, or after their last pause.
+ */
+static void parse_heads(GArray *lines, struct range wanted)
+{
+	struct parsed *all = (struct parsed *)lines->data;
+	bool comes_near = false;
+	guint last_pause = 0;
+
+	wanted.since_ns -= MIN(wanted.since_ns, NEAR_NS);
+	wanted.until_ns += MIN(UINT64_MAX - wanted.until_ns, NEAR_NS);
+	for (guint i = 0; i < lines->len; i++) {
+		if (!skim_line(&all[i].line, &all[i].guess) || !all[i].guess.head)
+			continue;
+		if (range_meets(wanted, all[i].guess.span)) {
+			comes_near = true;
+		} else if (all[i].guess.is_pause) {
+			all[i].record = skim_parse_head(&all[i].guess);
+			last_pause = i;
+		}
+	}
+	for (guint i = 0; !comes_near && i < last_pause; i++)
+		if (all[i].guess.head && !all[i].guess.is_pause)
+			all[i].record = skim_parse_head(&all[i].guess);
+}
+
 static void parse_lines(const struct log_reader *reader, GArray *lines)
 {
 	struct range span = reader->skims && lines->len ? parse_extremes(lines) : NO_TIME;
 
+	if (reader->wanted)
+		parse_heads(lines, *reader->wanted);
 	for (guint i = 0; i < lines->len; i++) {
 		struct parsed *parsed = &g_array_index(lines, struct parsed, i);
 
 		if (parsed->record)
 			continue;
-		if (parsed->guess.until_ns && range_contains(span, parsed->guess))
+		if (parsed->guess.span.until_ns && range_contains(span, parsed->guess.span))
 			parsed->line.size = 0;
 		else
 			parsed->record = log_records_parse_ahead(&parsed->line);

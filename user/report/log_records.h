@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/record.h"
 #include "report/log_line.h"
+#include "report/range.h"
 
 #include <stdio.h>
 
@@ -33,7 +34,8 @@ struct log_reader {
 	bool (*take)(struct record *record, struct log_reader *reader, struct error *err);
 	void *context;
 	bool skims; /* it needs only the earliest and the latest records: see skim.h */
-	FILE *copy; /* gets the bytes as they are read, unless it is NULL */
+	const struct range *wanted; /* unless NULL, it needs events whole only from there */
+	FILE *copy;		    /* gets the bytes as they are read, unless it is NULL */
 
 	/* The rest is zero to begin with. `take` may add to these two. */
 	uint64_t repeated;     /* records that it had had before */

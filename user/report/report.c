@@ -191,7 +191,9 @@ static bool take(struct record *taken, struct log_reader *reader, struct error *
 
 struct log_reader report_reader(struct report *report, const char *name)
 {
-	return (struct log_reader){ .name = name, .take = take, .context = report };
+	return (struct log_reader){
+		.name = name, .take = take, .context = report, .wanted = report->options.range
+	};
 }
 
 static int time_order(gconstpointer first, gconstpointer second)

@@ -18,7 +18,7 @@ static const char *after(const char *text, const char *end, const char *part)
 	return found ? found + strlen(part) : NULL;
 }
 
-bool skim_line(const struct log_line *line, struct range *span)
+bool skim_line(const struct log_line *line, struct skimmed *out)
 {
 	if (line->is_partial || !line->size || line->size > MAX_LINE_BYTES ||
 	    line->text[line->size - 1] != '}')
@@ -42,6 +42,29 @@ bool skim_line(const struct log_line *line, struct range *span)
 
 	if (!rfc3339_read(text, NULL, &ns))
 		return false;
-	*span = (struct range){ ns, ns + (duration ? strtoull(duration, NULL, 10) : 0) };
+
+	char *digits_end = NULL;
+
+	*out = (struct skimmed){
+		.span = { ns, ns + (duration ? strtoull(duration, &digits_end, 10) : 0) },
+		.is_pause = after(type, time, "\"pause\"") != NULL,
+	};
+	if (duration && *digits_end == ',' &&
+	    (out->is_pause ||
+	     (after(type, time, "\"collection\"") && after(quote, duration, "\"gc_id\":")))) {
+		out->head = type - strlen(JSON_RECORD_START);
+		out->head_size = (size_t)(digits_end - out->head);
+	}
 	return true;
+}
+
+struct record *skim_parse_head(const struct skimmed *skimmed)
+{
+	g_autofree char *text = g_strndup(skimmed->head, skimmed->head_size + 1);
+	struct record *record = NULL;
+	size_t used;
+
+	text[skimmed->head_size] = '}';
+	json_read(text, skimmed->head_size + 1, &used, &record, NULL);
+	return record;
 }

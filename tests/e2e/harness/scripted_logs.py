@@ -43,8 +43,9 @@ class Script:
         self.gc_id += 1
         young = {"gc_id": self.gc_id, "kind": "young", "cause": "G1 Evacuation Pause"}
         half_ns = ms * MS // 2
+        length = {"duration_ns": half_ns, "heap_before": 50 * MIB}
         return [
-            self.record("collection", seconds + ms / 2000, duration_ns=half_ns, **young | fields),
+            self.record("collection", seconds + ms / 2000, **young | length | fields),
             self.record(
                 "pause",
                 seconds,
