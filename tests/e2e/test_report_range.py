@@ -179,6 +179,24 @@ def test_time_that_the_files_lack_is_no_all_clear(lab):
     assert "a file is missing" in notes
 
 
+def test_delays_outside_pauses_count_only_from_summaries_that_fit(lab):
+    script = Script()
+
+    def sums(seconds, stopped_s):
+        delays = [{"kind": "stopped", "total_ns": stopped_s * S}]
+        return script.record("summary", seconds, traced_ns=seconds * S, stopped_ns=0, delays=delays)
+
+    summaries = [sums(600, 0), sums(1200, 200), sums(1800, 200)]
+    log = write(lab.directory / "gc.jsonl", [*night(script), *summaries])
+    fitting, within, later = (
+        summary_of(log, *between(*range_))[0] for range_ in ((600, 1200), (700, 800), (1300, 1400))
+    )
+
+    assert "stopped" in ids(fitting["findings"])
+    assert "stopped" in ids(within["unchecked"]) - ids(within["findings"])
+    assert "stopped" not in ids(later["unchecked"]) | ids(later["findings"])
+
+
 def test_filtered_events_give_a_lower_bound(lab):
     records = night()
     records[0]["filters"]["slower_than_ns"] = 100 * MS

@@ -38,13 +38,33 @@ void conclusions_doubt_the_rest(struct record *summary, const char *reason)
 			unchecked_add(summary, diagnose_id(i), reason);
 }
 
+/* What does not hold even if all of their delays fell in the summary's time is ruled out. */
+static void doubt_what_delays_allow(const struct target_report *target, const struct record *basis,
+				    const struct record *wider)
+{
+	g_autoptr(record_t) at_most = record_new(RECORD_SUMMARY);
+	struct record worst = *basis;
+
+	worst.summary.delays = wider->summary.delays;
+	diagnose(target->attach, &worst, at_most);
+	for (size_t i = 0; i < at_most->summary.findings.count; i++) {
+		const char *id = at_most->summary.findings.items[i].id;
+
+		if (!findings_get(&target->summary->summary, id))
+			unchecked_add(target->summary, id,
+				      "the summary records around the range show it, but not when");
+	}
+}
+
 void conclusions_from_events(const struct target_report *target, struct record *basis,
-			     const struct record *saved)
+			     const struct record *saved, const struct record *wider)
 {
 	if (saved)
 		borrow_from_saved(basis, &saved->summary);
 	diagnose(target->attach, basis, target->summary);
-	if (!saved)
+	if (!saved && wider)
+		doubt_what_delays_allow(target, basis, wider);
+	else if (!saved)
 		diagnose_note_missing_delays(target->summary);
 	if (target->summary->summary.incomplete)
 		conclusions_doubt_the_rest(target->summary, "the log lacks some of the events");
@@ -63,8 +83,8 @@ void conclusions_draw(struct coverage *coverage)
 	struct record basis = *target->summary;
 
 	if (coverage->is_rebuilt) {
-		conclusions_from_events(target, &basis,
-					coverage->is_whole ? coverage->saved : NULL);
+		conclusions_from_events(target, &basis, coverage->is_whole ? coverage->saved : NULL,
+					NULL);
 		return;
 	}
 	if (is_older && !basis.summary.live_set.count) {

@@ -7,11 +7,12 @@
 /* A saved summary keeps the findings that it has. Any other gets them from the rules. */
 void conclusions_draw(struct coverage *coverage);
 /*
- * For a rebuilt summary, which the rules see as `basis`. `saved` is a summary record of the same
- * time, for what no event has, or NULL.
+ * For a rebuilt summary, which the rules see as `basis`. What no event has comes from `saved`, a
+ * summary record of the same time, or is bounded by `wider`, one of more than that. Either may be
+ * NULL.
  */
 void conclusions_from_events(const struct target_report *target, struct record *basis,
-			     const struct record *saved);
+			     const struct record *saved, const struct record *wider);
 /* Lists every finding that a summary does not have as not checked. */
 void conclusions_doubt_the_rest(struct record *summary, const char *reason);
 

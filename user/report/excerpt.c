@@ -195,6 +195,7 @@ static void use_events(struct coverage *coverage, struct range covered, const st
 	struct target_report *target = &coverage->target;
 	const struct record *saved = coverage->saved;
 	bool fits = stands_for(around, covered);
+	bool is_wider = around && range_contains(range_of_summary(around), covered);
 
 	target->first_ns = covered.since_ns;
 	target->last_ns = covered.until_ns;
@@ -213,7 +214,7 @@ static void use_events(struct coverage *coverage, struct range covered, const st
 	range_include(&covered, coverage->excerpt->waits);
 	basis.time_ns = known(covered.until_ns);
 	basis.summary.traced_ns = known(range_length_ns(covered));
-	conclusions_from_events(target, &basis, fits ? around : NULL);
+	conclusions_from_events(target, &basis, fits ? around : NULL, is_wider ? around : NULL);
 	cut_at_edges(target, coverage->excerpt);
 }
 
