@@ -34,6 +34,13 @@ static bool may_be_frozen_unseen(const struct entry *entry)
 	return false;
 }
 
+/* Once its optional probes are detached, a target's further stalls are not seen. */
+static bool may_have_stalled_more(const struct entry *entry)
+{
+	return entry->whole.stalled_is_lower_bound ||
+	       (entry->summary && entry->summary->summary.dropped_probes);
+}
+
 static struct maybe figure_of(enum column column, const struct entry *entry, bool recent)
 {
 	const struct headline *figures = entry_figures(entry, recent);
@@ -45,8 +52,8 @@ static struct maybe figure_of(enum column column, const struct entry *entry, boo
 		return may_be_frozen_unseen(entry) ? unless_zero(figures->stopped_share.value)
 						   : figures->stopped_share;
 	case COLUMN_STALLED:
-		return figures->stalled_is_lower_bound ? unless_zero(figures->stalled_share.value)
-						       : figures->stalled_share;
+		return may_have_stalled_more(entry) ? unless_zero(figures->stalled_share.value)
+						    : figures->stalled_share;
 	case COLUMN_P99:
 		return figures->pause_p99_ns;
 	case COLUMN_MAX:
@@ -90,7 +97,7 @@ static char *figure_text(enum column column, const struct entry *entry, bool rec
 		return g_strdup(DURATION(figure));
 	if (column == COLUMN_ALLOCATION)
 		return g_strdup(SIZE(figure));
-	return g_strconcat(column == COLUMN_STALLED && figures->stalled_is_lower_bound ? ">" : "",
+	return g_strconcat(column == COLUMN_STALLED && may_have_stalled_more(entry) ? ">" : "",
 			   SHARE(figure), NULL);
 }
 

@@ -73,8 +73,9 @@ static void put_figures(const struct writer *writer, const struct entry *entry,
 	const struct headline *figures = entry_figures(entry, showing->recent);
 	const struct summary *summary = &entry->summary->summary;
 
-	put(writer, "In the last %s: %" PRIu64 " pause%s", DURATION(figures->traced_ns),
-	    figures->pauses.value, figures->pauses.value == 1 ? "" : "s");
+	put(writer, "In %s last %s: %" PRIu64 " pause%s", entry->detach ? "its" : "the",
+	    DURATION(figures->traced_ns), figures->pauses.value,
+	    figures->pauses.value == 1 ? "" : "s");
 	for (enum column column = COLUMN_STOPPED; column <= COLUMN_LIVE; column++) {
 		g_autofree char *text = column_text(column, entry, showing, 0);
 

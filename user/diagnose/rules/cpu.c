@@ -144,8 +144,8 @@ void others_hold_the_cpu(const struct subject *subject, struct draft *draft)
 	if (holder.is_own)
 		advise_on_own_threads(subject, draft, holder.name);
 	else if (!g_strcmp0(holder.name, "gctrace"))
-		sentence(draft->remedy, "That is gctrace itself, printing each pause. Run it with "
-					"--summary, or on other CPUs.");
+		sentence(draft->remedy, "That is gctrace itself, reporting each pause. Run it on "
+					"other CPUs, or trace with --summary.");
 	else
 		sentence(draft->remedy,
 			 "Move \"%s\" away, or give this process CPUs of its own or a "
