@@ -6,7 +6,7 @@ PREFIX  ?= /usr/local
 DEB_DIR ?= $(BUILD)
 DEB_MAINTAINER ?= The gctrace authors <gctrace@gctrace.invalid>
 
-MANUAL := $(patsubst docs/%,%,$(wildcard docs/*.md docs/deploy/*.*))
+MANUAL := $(patsubst docs/%,%,$(wildcard docs/*.md docs/deploy/*.* docs/images/*))
 
 # SOURCE:DESTINATION, below the prefix.
 INSTALL_PROGRAMS := $(BUILD)/gctrace:bin/gctrace
@@ -19,7 +19,8 @@ INSTALL_DATA := $(BUILD)/$(SONAME):lib/$(SONAME) \
 	docs/gctrace.8:share/man/man8/gctrace.8 \
 	user/packaging/completion.sh:share/bash-completion/completions/gctrace
 INSTALL_MADE    := lib/libgctranslate.so lib/pkgconfig/gctranslate.pc
-OWN_DIRECTORIES := lib/gctrace include/gctrace share/doc/gctrace/deploy share/doc/gctrace
+OWN_DIRECTORIES := lib/gctrace include/gctrace share/doc/gctrace/deploy \
+	share/doc/gctrace/images share/doc/gctrace
 
 INTO = $(if $(filter /%,$(firstword $(PREFIX))),$(DESTDIR)$(PREFIX),$(error \
 	PREFIX must be an absolute path, and "$(PREFIX)" is not))

@@ -68,7 +68,8 @@ void banner_put_alerts(const struct writer *writer, const struct roster *roster)
 		put_count(writer, COLOUR_RED, all.paused - 1, "more paused");
 	}
 	put_count(writer, COLOUR_RED, all.by_severity[SEVERITY_CRITICAL], "critical");
-	put_count(writer, COLOUR_YELLOW, all.by_severity[SEVERITY_WARNING], "warning");
+	put_count(writer, COLOUR_YELLOW, all.by_severity[SEVERITY_WARNING],
+		  all.by_severity[SEVERITY_WARNING] == 1 ? "warning" : "warnings");
 	put_count(writer, COLOUR_RED, all.failed, "died");
 	put_count(writer, COLOUR_YELLOW, all.untraced, "not traced");
 	put_count(writer, COLOUR_PLAIN, roster->missed.with_runtime, "came and went untraced");

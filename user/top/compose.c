@@ -86,9 +86,13 @@ static struct extent put_scrolled(const struct writer *writer, struct view *view
 	int total = count_lines(page->str);
 	int first = view->first_line = MAX(MIN(view->first_line, total - height), 0);
 
-	view->page_length = MAX(height - 1, 1);
-	for (int i = first; i < MIN(first + height, total); i++)
-		g_string_append_printf(writer->out, "%s\n", lines[i]);
+	view->page_length = MAX(height - 2, 1);
+	for (int i = first; i < MIN(first + height, total); i++) {
+		/* The line that names the process does not scroll away. */
+		bool is_title = i == first && view->page == PAGE_DETAILS && height > 1;
+
+		g_string_append_printf(writer->out, "%s\n", lines[is_title ? 0 : i]);
+	}
 	return (struct extent){ first, height, total };
 }
 
