@@ -11,18 +11,18 @@
 #define NONE "-"
 
 const struct column_kind column_kinds[COLUMN_COUNT] = {
-	[COLUMN_PID] = { "PID", 3, .ascending = true },
-	[COLUMN_COMMAND] = { "COMMAND", 8, .is_text = true, .ascending = true },
-	[COLUMN_RUNTIME] = { "RUNTIME", 8, .is_text = true, .ascending = true },
-	[COLUMN_CONTAINER] = { "CONTAINER", 10, .is_text = true, .ascending = true },
-	[COLUMN_STOPPED] = { "STOPPED", 7 },
-	[COLUMN_STALLED] = { "STALLED", 7 },
-	[COLUMN_P99] = { "P99", 6 },
-	[COLUMN_MAX] = { "MAX", 6 },
-	[COLUMN_ALLOCATION] = { "ALLOC/s", 7 },
-	[COLUMN_LIVE] = { "LIVE/LIMIT", 11 },
-	[COLUMN_TREND] = { "TREND", 6, .is_text = true },
-	[COLUMN_FINDING] = { "WORST FINDING", 14, .is_text = true },
+	[COLUMN_PID] = { "PID", .width = 3, .ascending = true },
+	[COLUMN_COMMAND] = { "COMMAND", .width = 8, .is_text = true, .ascending = true },
+	[COLUMN_RUNTIME] = { "RUNTIME", .width = 8, .is_text = true, .ascending = true },
+	[COLUMN_CONTAINER] = { "CONTAINER", .width = 10, .is_text = true, .ascending = true },
+	[COLUMN_STOPPED] = { "STOPPED", .width = 7 },
+	[COLUMN_STALLED] = { "STALLED", .width = 7 },
+	[COLUMN_P99] = { "P99", .width = 6 },
+	[COLUMN_MAX] = { "MAX", .width = 6 },
+	[COLUMN_ALLOCATION] = { "ALLOC/s", .width = 7 },
+	[COLUMN_LIVE] = { "LIVE/LIMIT", .width = 11 },
+	[COLUMN_TREND] = { "TREND", .width = 6, .is_text = true },
+	[COLUMN_FINDING] = { "WORST FINDING", .width = 14, .is_text = true },
 };
 
 static bool may_be_frozen_unseen(const struct entry *entry)

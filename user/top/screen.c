@@ -121,7 +121,9 @@ static bool put_up(void)
 		curs_set(0);
 		paint_prepare();
 	}
-	screen.is_up = screen.has_shown = screen.must_repaint = true;
+	screen.is_up = true;
+	screen.has_shown = true;
+	screen.must_repaint = true;
 	return true;
 }
 

@@ -55,7 +55,8 @@ static char *state_in(enum form form, const struct entry *entry)
 {
 	const struct summary *summary = entry->summary ? &entry->summary->summary : NULL;
 	g_autofree char *process = state_of_process(entry);
-	g_autofree char *finding = entry->whole.worst_finding ? finding_in(form, summary) : NULL;
+	g_autofree char *finding =
+		summary && summary->findings.count ? finding_in(form, summary) : NULL;
 
 	if (process && finding)
 		return g_strconcat(process, "; ", finding, NULL);
