@@ -230,6 +230,7 @@ void screen_open(GSource *alarm)
 	screen.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	/* ncurses installs its own handlers only where there are none. */
 	rescue_catch_signals();
+	del_curterm(cur_term); /* newterm() reads the terminal's description again */
 	catch_signal(SIGTSTP);
 	catch_signal(SIGCONT);
 	catch_signal(SIGWINCH);
