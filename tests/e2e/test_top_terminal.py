@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from harness import GCTRACE, wait_until
 from harness.cgroups import UNIFIED, Cgroup
-from harness.process import cpu_seconds, family
-from harness.terminal import CTRL_C, CTRL_S, CTRL_Z, Terminal
+from harness.process import cpu_seconds, family, status_field
+from harness.terminal import CTRL_C, CTRL_S, CTRL_Z, RIGHT, Terminal
 
 NO_CORE = ["prlimit", "--core=0"]
 
@@ -90,11 +90,11 @@ def test_it_ends_with_its_terminal_even_under_nohup(lab, pid):
     assert top.wait() == 0
 
 
-def test_job_control(lab, pid):
+def test_job_control_under_a_parent_that_gets_the_signals_first(lab, pid):
     shell = Terminal(lab, "sh", "-i", env={"PS1": "ready> "})
-    shell.press(f"{GCTRACE} top -p {pid}\n")
-    shell.wait_for_text("^q quit")
-    top = list(family(shell.pid))[1]
+    shell.press(f"echo {pid} | xargs {GCTRACE} top -p\n")
+    shell.wait_for_text("^q quit .* m messages")
+    top = list(family(shell.pid))[-1]
 
     shell.press(CTRL_Z)
     shell.wait_for_text("Stopped.*\nready>")
@@ -103,11 +103,18 @@ def test_job_control(lab, pid):
     shell.wait_for_text("background")
     assert shell.is_restored
     shell.press("fg\n")
-    shell.wait_for(lambda lines: shell.is_alternate and "q quit" in lines[-1], "the screen")
-    assert not shell.modes[3] & termios.ECHO
-    shell.press("q")
-    shell.wait_for(lambda _: not Path(f"/proc/{top}").exists(), "the exit")
-    shell.wait_for_text("not traced")
+    shell.wait_for_text("^q quit")
+    assert shell.sends_arrows
+    shell.press(RIGHT)
+    shell.wait_for_text("PID▲")
+
+    os.kill(top, signal.SIGTSTP)
+    shell.wait_for(lambda _: status_field(top, "State")[0] == "T", "top to stop")
+    shell.wait_for(lambda _: shell.is_restored, "the normal screen")
+    os.kill(top, signal.SIGCONT)
+    shell.wait_for_text("^q quit")
+    shell.press(CTRL_C)
+    shell.wait_for_text(f"gctrace: pid {pid}: not traced")
     assert shell.is_restored
 
 

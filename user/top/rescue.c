@@ -5,6 +5,7 @@
 #include <curses.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -14,6 +15,8 @@
 
 /* A write to a terminal that is not read would keep a crashed gctrace alive. */
 #define LAST_WORDS_S 1
+#define WRITE_TRIES 10
+#define WRITE_RETRY_MS 10
 
 static atomic_bool is_armed;
 static struct termios modes;
@@ -42,9 +45,10 @@ void rescue_unblock_output(void)
 
 	if (!is_armed || tcgetattr(STDOUT_FILENO, &now) != 0)
 		return;
+	/* In this order, since only a change of the modes wakes a writer that is waiting. */
+	tcflush(STDOUT_FILENO, TCOFLUSH);
 	now.c_iflag &= ~(tcflag_t)IXON;
 	tcsetattr(STDOUT_FILENO, TCSANOW, &now);
-	tcflush(STDOUT_FILENO, TCOFLUSH);
 }
 
 void rescue_terminal(void)
@@ -56,7 +60,10 @@ void rescue_terminal(void)
 	int flags = fcntl(STDOUT_FILENO, F_GETFL);
 
 	fcntl(STDOUT_FILENO, F_SETFL, flags | O_NONBLOCK);
-	(void)!write(STDOUT_FILENO, leave, strlen(leave));
+	/* The screen's thread may be in the middle of a write. */
+	for (int try = 0; try < WRITE_TRIES && write(STDOUT_FILENO, leave, strlen(leave)) < 0;
+	     try++)
+		poll(NULL, 0, WRITE_RETRY_MS);
 	fcntl(STDOUT_FILENO, F_SETFL, flags);
 	tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
 }

@@ -14,7 +14,8 @@ void rescue_disarm(void);
 
 /* Lets output flow again after Ctrl-S, and discards what nobody has read. */
 void rescue_unblock_output(void);
-/* Restores the modes, the cursor and the normal screen, if it is armed. It does not block. */
+/* Restores the modes, the cursor and the normal screen, if it is armed. It waits for 0.1 s at most.
+ */
 void rescue_terminal(void);
 
 #endif

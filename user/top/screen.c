@@ -15,6 +15,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <term.h>
+#include <termios.h>
 #include <unistd.h>
 
 #define CLOSE_WAIT_US (250 * G_TIME_SPAN_MILLISECOND)
@@ -22,6 +23,7 @@
 #define FOREGROUND_CHECK_MS 200
 /* How long Esc waits to see whether it begins another key's sequence. */
 #define ESCAPE_WAIT_MS 50
+#define STOP_WAIT_US (50 * G_TIME_SPAN_MILLISECOND)
 #define MAX_SIDE 1000
 
 static struct {
@@ -37,6 +39,7 @@ static struct {
 	FILE *keyboard;
 	SCREEN *curses;
 	bool is_up;
+	int suspend_key; /* or 0 */
 	struct frame *frame;
 } screen;
 
@@ -102,40 +105,84 @@ static bool is_in_foreground(void)
 	return group < 0 || group == getpgrp();
 }
 
+/*
+ * Ctrl-Z is read as a key. As a signal it would stop a parent such as xargs first, and the shell
+ * would take the terminal back before it was restored.
+ */
+static void take_suspend_key(void)
+{
+	struct termios modes;
+
+	if (!screen.keyboard || tcgetattr(STDOUT_FILENO, &modes) != 0)
+		return;
+	screen.suspend_key = modes.c_cc[VSUSP];
+	modes.c_cc[VSUSP] = _POSIX_VDISABLE;
+	tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
+	def_prog_mode();
+}
+
+static bool start_curses(void)
+{
+	/* LINES and COLUMNS would be wrong after a resize. */
+	use_env(FALSE);
+	use_tioctl(TRUE);
+	screen.curses = newterm(NULL, stdout, screen.keyboard ?: stdin);
+	if (!screen.curses)
+		return false;
+	cbreak();
+	noecho();
+	take_suspend_key();
+	nodelay(stdscr, TRUE);
+	set_escdelay(ESCAPE_WAIT_MS);
+	typeahead(-1);
+	curs_set(0);
+	paint_prepare();
+	return true;
+}
+
 static bool put_up(void)
 {
 	rescue_arm();
-	if (!screen.curses) {
-		/* LINES and COLUMNS would be wrong after a resize. */
-		use_env(FALSE);
-		use_tioctl(TRUE);
-		screen.curses = newterm(NULL, stdout, screen.keyboard ?: stdin);
-		if (!screen.curses)
-			return false;
-		cbreak();
-		noecho();
-		nodelay(stdscr, TRUE);
-		keypad(stdscr, TRUE);
-		set_escdelay(ESCAPE_WAIT_MS);
-		typeahead(-1);
-		curs_set(0);
-		paint_prepare();
-	}
+	if (screen.curses)
+		def_shell_mode();
+	else if (!start_curses())
+		return false;
+	/* After endwin(), ncurses itself would do this only once a key had come. */
+	keypad(stdscr, TRUE);
 	screen.is_up = true;
 	screen.has_shown = true;
 	screen.must_repaint = true;
 	return true;
 }
 
+/* As when Ctrl-C has ended a parent first. */
+static bool shell_has_set_its_modes(void)
+{
+	struct termios modes;
+
+	return !is_in_foreground() && tcgetattr(STDOUT_FILENO, &modes) == 0 &&
+	       modes.c_cc[VSUSP] != _POSIX_VDISABLE;
+}
+
 static void take_down(void)
 {
-	if (screen.is_up && is_in_foreground())
-		endwin();
+	if (!screen.is_up)
+		return;
+	/* With no second screen the picture stays, and the prompt needs a line. */
+	if (!exit_ca_mode) {
+		move(LINES - 1, 0);
+		clrtoeol();
+		refresh();
+	}
+	if (shell_has_set_its_modes())
+		def_shell_mode();
+	endwin();
 	screen.is_up = false;
 	rescue_disarm();
 }
 
-static void suspend(void)
+/* `pid` is as for kill(). */
+static void suspend(pid_t pid)
 {
 	sigset_t stop;
 
@@ -143,10 +190,13 @@ static void suspend(void)
 	sigemptyset(&stop);
 	sigaddset(&stop, SIGTSTP);
 	signal(SIGTSTP, SIG_DFL);
-	raise(SIGTSTP);
-	pthread_sigmask(SIG_UNBLOCK, &stop, NULL); /* it stops here */
+	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+	kill(pid, SIGTSTP);
+	/* Whichever thread takes the signal, it has stopped them all by the end of this. */
+	g_usleep(STOP_WAIT_US);
 	pthread_sigmask(SIG_BLOCK, &stop, NULL);
 	catch_signal(SIGTSTP);
+	wake();
 }
 
 static void update(void)
@@ -157,6 +207,8 @@ static void update(void)
 		g_free(screen.frame);
 		screen.frame = frame;
 	}
+	if (!is_in_foreground())
+		take_down();
 	if (!screen.frame || !is_in_foreground())
 		return;
 	/* After SIGSTOP the shell has had the terminal, and has set its own modes. */
@@ -177,8 +229,10 @@ static void update(void)
 
 static void read_keys(void)
 {
-	for (int code; (code = getch()) != ERR;) {
-		if (code == CTRL('L'))
+	for (int code; screen.is_up && (code = getch()) != ERR;) {
+		if (code && code == screen.suspend_key)
+			suspend(0);
+		else if (code == CTRL('L'))
 			screen.must_repaint = true;
 		else if (key_of(code))
 			send_key(key_of(code));
@@ -209,7 +263,7 @@ static gpointer run(gpointer data G_GNUC_UNUSED)
 {
 	while (wait_for_work() && !screen.must_close) {
 		if (atomic_exchange(&screen.must_suspend, false))
-			suspend();
+			suspend(getpid());
 		else
 			update();
 	}

@@ -156,6 +156,8 @@ void table_put_heads(const struct writer *writer, const struct table *table, boo
 				continue;
 			put_cell(writer, table, column, column_kinds[column].head,
 				 is_marked ? (enum colour)COLOUR_REVERSE : COLOUR_BOLD);
+			if (is_marked && showing->ascii && column == COLUMN_FINDING)
+				put(writer, " ");
 			if (is_marked)
 				put(writer, "%s", marks[showing->ascii][ascending]);
 		}

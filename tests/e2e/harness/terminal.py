@@ -90,8 +90,14 @@ class Terminal:
 
     @property
     def is_restored(self) -> bool:
-        shows_cursor = self.output.rfind(b"\x1b[?25l") <= self.output.rfind(b"\x1b[?25h")
-        return self.modes == self.first_modes and not self.is_alternate and shows_cursor
+        hides_cursor = self.output.rfind(b"\x1b[?25l") > self.output.rfind(b"\x1b[?25h")
+        is_changed = self.is_alternate or hides_cursor or self.sends_arrows
+        return self.modes == self.first_modes and not is_changed
+
+    @property
+    def sends_arrows(self) -> bool:
+        """Whether a real terminal would now send UP, DOWN and so on as they are defined here."""
+        return self.output.rfind(b"\x1b[?1h") > self.output.rfind(b"\x1b[?1l")
 
     def resize(self, columns: int, lines: int) -> None:
         self._normal.resize(lines, columns)
