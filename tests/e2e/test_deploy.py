@@ -153,8 +153,9 @@ def test_the_services_log_stays_bounded_across_restarts_and_can_be_left_out(lab)
 def test_a_full_disk_does_not_take_the_services_metrics_down(lab):
     disk = logs.small_disk(lab)
     namespace, jvm = jvm_on_its_own(lab)
-    server = start_service(lab, namespace, jvm, disk)
     filler = logs.fill(disk)
+    server = start_service(lab, namespace, jvm, disk)
+    assert "No space left" in server.ctl("log", "on", disk / "other", status=1).stderr
 
     assert_exact(server, jvm, 60, innermost_pid(jvm.pid))
     server.wait_for_total(1, "log_failing")

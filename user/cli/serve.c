@@ -37,6 +37,7 @@ static bool parse_config(int argc, char **argv, GArray *pids, struct service_con
 		return false;
 	config->control_path = given->control;
 	config->log.style.pids = true;
+	config->log.waits_for_disk = true; /* the metrics do not depend on it */
 	return parse_period("--interval", given->interval, &config->interval_ns);
 }
 

@@ -168,6 +168,12 @@ static bool check_name(const struct log_folder *folder, unsigned int number, str
 	return !objection_to(folder, &status) || fail(err, "%s", objection_to(folder, &status));
 }
 
+/* Of the call that has just failed. The other causes are mistakes, which time will not mend. */
+static bool is_the_disks_fault(void)
+{
+	return errno == ENOSPC || errno == EDQUOT || errno == EROFS || errno == EIO;
+}
+
 /* With a file of another name, as a log that is still running may be using the real ones. */
 static bool check_room(const struct log_folder *folder, struct error *err)
 {
@@ -208,5 +214,6 @@ bool log_folder_init(struct log_folder *folder, const struct log_settings *setti
 	for (unsigned int number = 1; number <= MAX(folder->files, 1); number++)
 		if (!check_name(folder, number, err))
 			return fail_for_file(folder, number, err);
-	return check_room(folder, err) || fail_for_file(folder, 1, err);
+	return check_room(folder, err) || (settings->waits_for_disk && is_the_disks_fault()) ||
+	       fail_for_file(folder, 1, err);
 }

@@ -23,6 +23,7 @@ struct log_settings {
 	uid_t uid; /* the files' owner */
 	gid_t gid;
 	uint64_t size_bytes; /* of each numbered file; 0 for the default */
+	bool waits_for_disk; /* it starts on a disk that is full or failing, and loses records */
 };
 
 /* The size at which a numbered file is full, however few pauses it has. */
