@@ -79,6 +79,15 @@ def test_what_could_not_be_checked_afterwards_is_not_fixed(logs):
     assert "better" not in text and "gone" not in text
 
 
+def test_a_finding_that_a_full_heap_hides_has_not_gone(logs):
+    script, full = Script(200), {"kind": "full", "heap_after": 95 * MIB, "live_bytes": 95 * MIB}
+    worse = [script.attach(), *script.gcs(range(60), 700, **full)]
+    before, after = logs(ill(Script(100)), worse)
+    found = outcomes(ask(after, "--compare", before)[0][0])
+
+    assert (found["heap_full"], found["gc_overhead"]) == ("came", "unknown")
+
+
 def test_programs_are_paired_by_what_they_are_and_workers_add_up(logs):
     first, second, after = logs(
         [*ill(Script(100)), *well(Script(101, "Cart"), 0)],

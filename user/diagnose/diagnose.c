@@ -175,3 +175,18 @@ void diagnose_note_missing_delays(struct record *summary)
 			unchecked_add(summary, rule->id,
 				      "outside pauses it shows only in a saved summary");
 }
+
+void diagnose_note_symptoms(struct record *summary)
+{
+	for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
+		for (const char *const *id = rule->symptom_of; id && *id; id++) {
+			const struct finding *cause = findings_get(&summary->summary, *id);
+			g_autofree char *reason =
+				g_strdup_printf("it would be a symptom of %s", *id);
+
+			if (cause && severity_of(cause) >= SEVERITY_WARNING &&
+			    !findings_get(&summary->summary, rule->id))
+				unchecked_add(summary, rule->id, reason);
+		}
+	}
+}

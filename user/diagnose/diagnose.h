@@ -17,6 +17,8 @@ void diagnose_since(const struct record *attach, const struct record *summary,
 		    const struct totals *earlier, struct record *into);
 /* For a diagnosed summary that was made from events alone: adds what it cannot rule out. */
 void diagnose_note_missing_delays(struct record *summary);
+/* Adds the findings that were passed over as symptoms of those that a diagnosed summary has. */
+void diagnose_note_symptoms(struct record *summary);
 
 /* The id of each finding that there is a rule for, and NULL after the last. */
 const char *diagnose_id(size_t index);

@@ -1,5 +1,6 @@
 #include "report/compare.h"
 
+#include "diagnose/diagnose.h"
 #include "model/comparison.h"
 #include "model/headline.h"
 #include "model/merge.h"
@@ -104,6 +105,8 @@ static struct record *summary_of(const GPtrArray *program)
 	sum->summary.incomplete = incomplete;
 	sum->summary.stalled_is_lower_bound |= lacks_stalls;
 	set_sizes(&sum->summary, program);
+	/* A finding that a worse one hides has not gone. */
+	diagnose_note_symptoms(sum);
 	return sum;
 }
 
