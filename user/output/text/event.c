@@ -3,34 +3,12 @@
 #include "output/text/evacuation.h"
 #include "output/text/heap.h"
 #include "output/text/row.h"
+#include "output/text/title.h"
 #include "output/text/why.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-
-/* "Young+Full (Allocation Failure) (promotion failed)", or NULL if a kind is not known. */
-static char *title_of(const struct collection *const *collections, size_t count)
-{
-	g_autoptr(GString) title = g_string_new(NULL);
-
-	for (size_t i = 0; i < count; i++) {
-		const char *kind = collections[i]->kind;
-
-		if (!kind || !*kind)
-			return NULL;
-		g_string_append_printf(title, "%s%c%s", i ? "+" : "", g_ascii_toupper(*kind),
-				       kind + 1);
-	}
-	if (!count)
-		return NULL;
-	if (collections[0]->cause)
-		g_string_append_printf(title, " (%s)", collections[0]->cause);
-	for (size_t i = 0; i < count; i++)
-		if (collections[i]->failure)
-			g_string_append_printf(title, " (%s)", collections[i]->failure);
-	return g_strdup(title->str);
-}
 
 static void put_stack(const struct writer *writer, const char *const *frames, size_t count)
 {
@@ -83,21 +61,6 @@ static void put_details(const struct writer *writer, const struct collection *co
 	put_evacuation(writer, DETAIL_INDENT "evacuation: ", collection->figures);
 }
 
-/* A pause that is not the collector's keeps its own name, although it may hold a collection. */
-static char *pause_title(const struct record *record)
-{
-	const struct pause *pause = &record->pause;
-	g_autofree char *collections =
-		pause->gc ? title_of(pause->collections.items, pause->collections.count) : NULL;
-	const char *name = collections ?: pause->operation ?: "Pause";
-
-	if (record->type == RECORD_OPEN_PAUSE)
-		return g_strconcat(name, " (still open)", NULL);
-	if (pause->unfinished)
-		return g_strconcat(name, " (unfinished)", NULL);
-	return g_strconcat(name, !pause->gc && pause->gc_ids.count ? " (with a GC)" : "", NULL);
-}
-
 static void put_pause(const struct writer *writer, const struct record *record)
 {
 	const struct pause *pause = &record->pause;
@@ -136,11 +99,11 @@ static void put_pause(const struct writer *writer, const struct record *record)
 static void put_collection(const struct writer *writer, const struct record *record)
 {
 	const struct collection *collection = &record->collection;
-	g_autofree char *title = title_of(&collection, 1);
+	g_autofree char *title = collection_title(collection);
 	g_autofree char *id = g_strdup_printf("%" PRIu64, collection->gc_id.value);
 	struct row row = {
 		.gc_ids = id,
-		.event = title ? title : "Collection",
+		.event = title,
 		.domain = collection->domain,
 		.first = collection,
 		.last = collection,
