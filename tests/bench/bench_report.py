@@ -4,6 +4,7 @@ import time
 
 from harness import GCTRACE, Lab, saved_logs
 from harness.environment import program
+from harness.page_logs import page_data
 
 from .method import print_goal, print_table
 
@@ -26,7 +27,7 @@ def run(lab: Lab) -> None:
         floor_s, _ = measure(lab, "md5sum", str(log))
         seconds, rss_mb = measure(lab, str(GCTRACE), "report", str(log), "--html", str(page))
         page_mb = page.stat().st_size / 1e6
-        assert saved_logs.page_data(page)["targets"][0]["worst"][0]["duration"][1] == "7.77s"
+        assert max(t["headline"]["max"] for t in page_data(page)["targets"]) == 7_770_000_000
         figures = (log.stat().st_size / 1e6, seconds, seconds / floor_s, rss_mb, page_mb)
         rows.append([str(targets), *(f"{figure:.1f}" for figure in figures)])
         worst = (max(worst[0], seconds), max(worst[1], rss_mb), max(worst[2], page_mb))

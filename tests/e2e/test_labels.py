@@ -6,7 +6,8 @@ import re
 import pytest
 
 from harness import gc_run, jdks
-from harness.saved_logs import page_data, report, save
+from harness.page_logs import page_data
+from harness.saved_logs import report, save
 from harness.text import UNWRAPPED
 
 
@@ -57,9 +58,9 @@ def test_phases_stand_once_under_their_own_parent(lab, major, collector):
     assert counted_by_path(tracer.summary()) == expected
     for options in ([], ["--rebuild"]):
         text, _ = report(log, "--phases", "--html", page, *options)
-        rows = page_data(page)["targets"][0]["totals"]["tables"]["phase"]["rows"]
-        assert sorted(paths_of((row[1], row[0]) for row in rows)) == sorted(expected)
-        assert [depth for depth, _ in text_rows(text)] == [row[1] for row in rows]
+        rows = page_data(page)["targets"][0]["report"]["summary"]["tables"]["phase"]["rows"]
+        assert sorted(paths_of((row["depth"], row["label"]) for row in rows)) == sorted(expected)
+        assert [depth for depth, _ in text_rows(text)] == [row["depth"] for row in rows]
 
 
 @pytest.mark.parametrize("major", [8, 17, 25])

@@ -9,7 +9,7 @@ FUZZ         := $(BUILD)/fuzz
 FUZZ_ALL     := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZERS      ?= $(FUZZ_ALL)
 # No fuzzer links these, and leaving them out saves a third of the build.
-FUZZ_UNUSED  := $(foreach part,cli inject serve session trace,user/$(part)/%) \
+FUZZ_UNUSED  := $(foreach part,cli inject serve session top trace,user/$(part)/%) \
 	$(patsubst %,user/runtime/%/%,cpython node openj9 provider ruby) \
 	$(patsubst %,user/runtime/hotspot/%.c,agent agent_load gc_plan hotspot jit safepoint)
 FUZZ_SOURCES := $(filter-out $(FUZZ_UNUSED),$(USER_SOURCES)) $(TRANSLATE_SOURCES) \
@@ -29,6 +29,8 @@ $(FUZZ)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CLANG) $(USER_CPPFLAGS) $(FUZZ_CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
 		-MMD -MP -c $< -o $@
+
+$(FUZZ)/user/report/page/page.o: $(PAGE_FILES)
 
 $(FUZZ)/modules.a: $(FUZZ_SOURCES:%.c=$(FUZZ)/%.o)
 	rm -f $@

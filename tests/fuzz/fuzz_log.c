@@ -39,7 +39,7 @@ static void print(struct page *page, struct listing *listing, const GPtrArray *t
 			json_line(NULL, target->summary, out);
 	}
 	g_assert(g_utf8_validate(out->str, (gssize)out->len, NULL) && !strchr(out->str, '\033'));
-	page_html(page, targets, warnings, out);
+	page_html(page, targets, comparisons, warnings, out);
 	count_accepted();
 }
 

@@ -167,7 +167,7 @@ static uint64_t report_on(const char *bytes, size_t size)
 	report_add_output(report, trace_events_new(sink));
 	assert_int_equal(pwrite(fd, bytes, size, 0), size);
 	assert_true(log_read_fd(&reader, fd, &err));
-	page_html(page, report_close(report), warnings, out);
+	page_html(page, report_close(report), NULL, warnings, out);
 	report_free(report);
 	fclose(sink);
 	return reader.skipped_lines;

@@ -45,14 +45,11 @@ static bool write_text(const GString *text, const char *output, struct error *er
 	return ok;
 }
 
-/* `comparisons` has records, and is NULL without --compare. */
-static bool write_page(struct page *page, const GPtrArray *targets,
-		       const GPtrArray *comparisons G_GNUC_UNUSED, const GPtrArray *warnings,
-		       struct error *err)
+static bool write_page(struct page *page, const struct reading *reading, struct error *err)
 {
 	g_autoptr(GString) html = g_string_new(NULL);
 
-	page_html(page, targets, warnings, html);
+	page_html(page, reading->targets, reading->comparisons, reading->warnings, html);
 	return write_text(html, given->html, err);
 }
 
@@ -95,8 +92,7 @@ static bool write_files(const struct reading *reading, const struct collectors *
 			struct error *err)
 {
 	return (!given->folded || write_folded(reading->targets, err)) &&
-	       (!given->html || write_page(collectors->page, reading->targets, reading->comparisons,
-					   reading->warnings, err)) &&
+	       (!given->html || write_page(collectors->page, reading, err)) &&
 	       (!given->trace || output_copy(collectors->trace, given->trace, err));
 }
 

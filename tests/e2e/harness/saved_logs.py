@@ -1,7 +1,6 @@
 """Saved logs for `gctrace report`: the one that is kept for good, and longer ones made from it."""
 
 import json
-import re
 import subprocess
 import time
 from collections.abc import Iterable
@@ -66,11 +65,3 @@ def write_long_log(path: Path, records: int, targets: int = 1) -> tuple[int, int
                 f"{rests[index % len(events)][1:]}\n"
             )
     return pauses, stopped_ns
-
-
-def page_data(page: Path) -> Record:
-    """What a page's script is given to draw."""
-    match = re.search(r'type="application/json">(.*?)</script>', page.read_text(), re.DOTALL)
-    assert match
-    data: Record = json.loads(match[1])
-    return data

@@ -1,139 +1,53 @@
 /*
- * Fills page.html in with page.css, page.js and the data. A target's names are only ever JSON
- * strings that the script sets as text, and the page's policy lets nothing else run or load.
+ * Fills web/page.html in with the style, the scripts and the data. A target's names are only ever
+ * JSON strings that the script sets as text, and the page's policy lets nothing else run or load.
  */
 #include "report/page/page.h"
 
-#include "report/page/page_data.h"
+#include "report/page/data.h"
+#include "report/page/packed.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#define MAX_DATA_BYTES 4500000
-#define MAX_WARNINGS 20
+#define MAX_PAGE_BYTES 4980000
 
+/* page.mk makes the bundles. */
 #define EMBED(symbol, file)                                                                        \
-	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"user/report/page/" file             \
-		"\"\n.byte 0\n.popsection")
+	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" file "\"\n.byte 0\n.popsection")
 
 extern const char page_template[], page_style[], page_script[];
-EMBED(page_template, "page.html");
-EMBED(page_style, "page.css");
-EMBED(page_script, "page.js");
+EMBED(page_template, "user/report/page/web/page.html");
+EMBED(page_style, PAGE_BUILD "/bundle.css");
+EMBED(page_script, PAGE_BUILD "/bundle.js");
 
 struct page {
 	struct output output;
-	GHashTable *timelines; /* by "pid target" */
+	struct timeline timeline;
 };
-
-static struct timeline *timeline_of(struct page *page, uint64_t pid, uint64_t id)
-{
-	g_autofree char *key = g_strdup_printf("%" PRIu64 " %" PRIu64, pid, id);
-
-	if (!g_hash_table_contains(page->timelines, key))
-		g_hash_table_insert(page->timelines, g_strdup(key), timeline_new());
-	return g_hash_table_lookup(page->timelines, key);
-}
 
 static void page_write(struct output *output, const struct record *record)
 {
-	struct page *page = (struct page *)output;
-	struct timeline *timeline = timeline_of(page, record->pid.value, record->target.value);
-
-	timeline_add(timeline, record, g_hash_table_size(page->timelines));
-}
-
-static bool page_flush(struct output *output G_GNUC_UNUSED)
-{
-	return true;
-}
-
-static int page_close(struct output *output G_GNUC_UNUSED)
-{
-	return 0;
+	timeline_add(&((struct page *)output)->timeline, record);
 }
 
 struct page *page_new(void)
 {
 	struct page *page = g_new0(struct page, 1);
 
-	page->output = (struct output){ page_write, page_flush, page_close };
-	page->timelines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						(GDestroyNotify)timeline_free);
+	page->output = (struct output){ page_write, output_needs_no_flush, output_needs_no_close };
+	timeline_init(&page->timeline);
 	return page;
 }
 
 void page_free(struct page *page)
 {
-	g_hash_table_unref(page->timelines);
+	timeline_clear(&page->timeline);
 	g_free(page);
 }
 
 struct output *page_output(struct page *page)
 {
 	return &page->output;
-}
-
-static uint64_t worst_ns(struct page *page, const struct target_report *target)
-{
-	const GPtrArray *worst = timeline_of(page, target->pid, target->id)->worst;
-
-	return worst->len ? ((const struct worst_pause *)worst->pdata[0])->point.value : 0;
-}
-
-static int worst_first(gconstpointer first, gconstpointer second, gpointer page)
-{
-	uint64_t a = worst_ns(page, *(struct target_report *const *)first);
-	uint64_t b = worst_ns(page, *(struct target_report *const *)second);
-
-	return (a < b) - (a > b);
-}
-
-/* With no "<", nothing in it can end the element that holds it. */
-static void append_inert(json_object *value, GString *out)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-
-	json_append(value, text);
-	for (const char *at = text->str; *at; at++)
-		if (*at == '<')
-			g_string_append(out, "\\u003c");
-		else
-			g_string_append_c(out, *at);
-}
-
-static void append_data(struct page *page, const GPtrArray *targets, const GPtrArray *warnings,
-			GString *out)
-{
-	g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-	json_object *said = json_object_new_array();
-	guint shown = 0;
-
-	for (guint i = 0; i < MIN(warnings->len, MAX_WARNINGS); i++)
-		json_object_array_add(said, page_text(warnings->pdata[i]));
-	g_ptr_array_extend(ranked, (GPtrArray *)targets, NULL, NULL);
-	g_ptr_array_sort_with_data(ranked, worst_first, page);
-	g_string_append(out, "{\"warnings\":");
-	append_inert(said, out);
-	g_string_append(out, ",\"causes\":");
-	append_inert(page_causes(), out);
-	g_string_append(out, ",\"targets\":[");
-	for (; shown < ranked->len; shown++) {
-		const struct target_report *target = ranked->pdata[shown];
-		struct timeline *timeline = timeline_of(page, target->pid, target->id);
-		size_t before = out->len;
-
-		if (target->unended)
-			timeline_add(timeline, target->unended, ranked->len);
-		timeline_close(timeline, ranked->len);
-		g_string_append(out, shown ? ",\n" : "\n");
-		append_inert(page_target(target, timeline), out);
-		if (out->len > MAX_DATA_BYTES) {
-			g_string_truncate(out, before);
-			break;
-		}
-	}
-	g_string_append_printf(out, "],\"omitted\":%u}", ranked->len - shown);
 }
 
 static void append_hash(const char *text, GString *out)
@@ -150,10 +64,13 @@ static void append_hash(const char *text, GString *out)
 	g_string_append(out, encoded);
 }
 
-void page_html(struct page *page, const GPtrArray *targets, const GPtrArray *warnings, GString *out)
+void page_html(struct page *page, const GPtrArray *targets, const GPtrArray *comparisons,
+	       const GPtrArray *warnings, GString *out)
 {
 	/* Every second part names what goes there. */
 	g_auto(GStrv) parts = g_strsplit(page_template, "@@", -1);
+	size_t room =
+		MAX_PAGE_BYTES - strlen(page_template) - strlen(page_style) - strlen(page_script);
 
 	for (size_t i = 0; parts[i]; i++) {
 		const char *source = g_str_has_prefix(parts[i], "STYLE") ? page_style : page_script;
@@ -161,7 +78,9 @@ void page_html(struct page *page, const GPtrArray *targets, const GPtrArray *war
 		if (i % 2 == 0)
 			g_string_append(out, parts[i]);
 		else if (!strcmp(parts[i], "DATA"))
-			append_data(page, targets, warnings, out);
+			append_inert(
+				page_data(&page->timeline, targets, comparisons, warnings, room),
+				out);
 		else if (g_str_has_suffix(parts[i], "_HASH"))
 			append_hash(source, out);
 		else

@@ -1,205 +1,160 @@
 #include "report/page/timeline.h"
 
 #include "model/why.h"
-#include "output/text/text.h"
-#include "output/text/why.h"
+#include "output/text/title.h"
+#include "report/page/event_json.h"
+#include "report/report.h"
 
-#include <inttypes.h>
-#include <string.h>
+/* About as many as a page has room for. */
+#define MAX_PAUSE_ROWS 1250000
+#define MAX_OTHER_ROWS 150000
 
-#define POINTS_FOR_ALL 24000
-#define MIN_POINTS 128
-#define MAX_POINTS 6000
-#define WORST_FOR_ALL 400
-#define MIN_WORST 3
-#define MAX_WORST 20
+G_STATIC_ASSERT(SUM_OF_WAITS < 1 << CAUSE_BITS && REPORT_MAX_TARGETS < UINT16_MAX);
 
-static void worst_free(gpointer data)
+struct target_number {
+	uint64_t pid;
+	uint64_t id;
+	uint16_t number;
+};
+
+static gboolean same_target(gconstpointer first, gconstpointer second)
 {
-	struct worst_pause *worst = data;
+	const struct target_number *a = first, *b = second;
 
-	record_free(worst->record);
-	g_ptr_array_unref(worst->collections);
-	g_free(worst->event);
-	g_free(worst->explanation);
-	g_free(worst->details);
-	g_free(worst);
+	return a->pid == b->pid && a->id == b->id;
 }
 
-struct timeline *timeline_new(void)
+static guint target_hash(gconstpointer key)
 {
-	struct timeline *timeline = g_new0(struct timeline, 1);
+	const struct target_number *target = key;
 
-	timeline->pauses.points = g_array_new(FALSE, FALSE, sizeof(struct point));
-	timeline->heap.points = g_array_new(FALSE, FALSE, sizeof(struct point));
-	timeline->worst = g_ptr_array_new_with_free_func(worst_free);
-	return timeline;
+	return g_int64_hash(&target->pid) ^ g_int64_hash(&target->id) << 8;
 }
 
-void timeline_free(struct timeline *timeline)
+void timeline_init(struct timeline *timeline)
 {
-	g_array_unref(timeline->pauses.points);
-	g_array_unref(timeline->heap.points);
-	g_ptr_array_unref(timeline->worst);
-	g_free(timeline);
+	for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
+		series_init(&timeline->events[kind],
+			    kind == EVENT_PAUSE ? MAX_PAUSE_ROWS : MAX_OTHER_ROWS);
+	series_init(&timeline->heap, MAX_OTHER_ROWS);
+	timeline->details = details_new();
+	timeline->names = names_new();
+	timeline->targets = g_hash_table_new_full(target_hash, same_target, g_free, NULL);
 }
 
-static int time_order(gconstpointer first, gconstpointer second)
+void timeline_clear(struct timeline *timeline)
 {
-	const struct point *a = first, *b = second;
-
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
+		series_clear(&timeline->events[kind]);
+	series_clear(&timeline->heap);
+	details_free(timeline->details);
+	names_free(timeline->names);
+	g_hash_table_unref(timeline->targets);
 }
 
-static void keep_largest(struct series *series)
+uint16_t timeline_target(struct timeline *timeline, uint64_t pid, uint64_t id)
 {
-	struct point *points = (struct point *)series->points->data;
-	guint kept = 0, slot_start = 0;
+	struct target_number key = { pid, id, (uint16_t)g_hash_table_size(timeline->targets) };
+	const struct target_number *known_before = g_hash_table_lookup(timeline->targets, &key);
 
-	for (guint i = 0; i < series->points->len; i++) {
-		struct point point = points[i];
-		guint rival;
-
-		if (points[slot_start].time_ns / series->slot_ns != point.time_ns / series->slot_ns)
-			slot_start = kept;
-		for (rival = slot_start; rival < kept && points[rival].group != point.group;)
-			rival++;
-		if (rival == kept)
-			points[kept++] = point;
-		else if (point.value > points[rival].value)
-			points[rival] = point;
-	}
-	g_array_set_size(series->points, kept);
+	if (known_before)
+		return known_before->number;
+	g_hash_table_add(timeline->targets, g_memdup2(&key, sizeof(key)));
+	return key.number;
 }
 
-/* Slots double, so each new one is made of two old ones and no survivor is lost too early. */
-static void thin(struct series *series, size_t limit)
+static struct sample sample_of(struct timeline *timeline, const struct record *record,
+			       const char *name, unsigned int cause, uint64_t value)
 {
-	if (!series->slot_ns)
-		series->slot_ns = 1000;
-	g_array_sort(series->points, time_order);
-	for (keep_largest(series); series->points->len > limit; keep_largest(series))
-		series->slot_ns *= 2;
+	return (struct sample){
+		.time_ns = record->time_ns.value,
+		.value = value,
+		.sum = value,
+		.count = 1,
+		.target = timeline_target(timeline, record->pid.value, record->target.value),
+		.key = KEY(names_number(timeline->names, name), cause),
+	};
 }
 
-static size_t share_of_points(size_t targets)
+static void add_event(struct timeline *timeline, enum event_kind kind, const struct record *record,
+		      struct sample event)
 {
-	return CLAMP(POINTS_FOR_ALL / targets, MIN_POINTS, MAX_POINTS);
+	series_add(&timeline->events[kind], &event);
+	if (details_want(timeline->details, kind, &event))
+		details_add(timeline->details, kind, &event, event_json(record, timeline->names));
 }
 
-static void add_point(struct series *series, struct point point, size_t targets)
-{
-	g_array_append_val(series->points, point);
-	series->seen++;
-	if (series->points->len >= 2 * share_of_points(targets))
-		thin(series, share_of_points(targets));
-}
-
-static char *event_of(const struct pause *pause)
-{
-	struct writer writer = { &(struct style){ 0 }, g_string_new(NULL) };
-
-	put(&writer, "%s", pause->operation ? pause->operation : "pause");
-	if (pause->unfinished)
-		put(&writer, " (unfinished)");
-	for (size_t i = 0; i < pause->gc_ids.count; i++)
-		put(&writer, "%s%" PRIu64, i ? "," : ", GC ", pause->gc_ids.items[i]);
-	for (size_t i = 0; i < pause->collections.count; i++) {
-		const struct collection *collection = pause->collections.items[i];
-		const struct maybe *figures = collection->figures;
-
-		put(&writer, "%s%s", i ? " + " : ": ", collection->kind ? collection->kind : "GC");
-		if (collection->cause)
-			put(&writer, " (%s)", collection->cause);
-		if (figures[FIGURE_HEAP_AFTER].known)
-			put(&writer, " %s>%s", SIZE(figures[FIGURE_HEAP_BEFORE]),
-			    SIZE(figures[FIGURE_HEAP_AFTER]));
-	}
-	return g_string_free(writer.out, FALSE);
-}
-
-static struct worst_pause *worst_new(const struct record *lent, struct point point)
-{
-	struct worst_pause *worst = g_new0(struct worst_pause, 1);
-
-	worst->point = point;
-	worst->record = record_share(lent);
-	worst->collections = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-	worst->record->pause.collections.count = 0;
-	for (size_t i = 0; i < lent->pause.collections.count; i++) {
-		const char *body = (const char *)lent->pause.collections.items[i];
-		struct record *collection = record_share(
-			(const struct record *)(body - offsetof(struct record, collection)));
-
-		g_ptr_array_add(worst->collections, collection);
-		*RECORD_APPEND(worst->record, worst->record->pause.collections) =
-			&collection->collection;
-	}
-	return worst;
-}
-
-static void describe(struct worst_pause *worst)
-{
-	const struct record *record = worst->record;
-	const struct style style = { .phases = true };
-	g_autoptr(GString) why = g_string_new(NULL);
-	g_autoptr(GString) lines = g_string_new(NULL);
-
-	worst->event = event_of(&record->pause);
-	put_why(&(struct writer){ &style, why }, &record->pause);
-	worst->explanation = g_strndup(why->str, strcspn(why->str, "\n"));
-	text_lines(&style, record, lines);
-	g_string_replace(lines, "\n" DETAIL_INDENT, "\n", 0);
-	worst->details = g_strdup(strchr(lines->str, '\n') + 1);
-}
-
-static void add_pause(struct timeline *timeline, const struct record *record, size_t targets)
+static void add_pause(struct timeline *timeline, const struct record *record)
 {
 	enum gctrace_delay ranked[GCTRACE_DELAY_COUNT];
-	struct point point = {
-		.time_ns = record->time_ns.value,
-		.value = record->pause.duration_ns.value,
-		.group = why_rank(&record->pause.why, ranked) ? ranked[0] : NO_CAUSE,
-	};
-	guint limit = CLAMP(WORST_FOR_ALL / targets, MIN_WORST, MAX_WORST);
-	guint place = timeline->worst->len;
+	unsigned int cause = why_rank(&record->pause.why, ranked) ? ranked[0] : NO_CAUSE;
+	g_autofree char *title = pause_title(record);
 
-	add_point(&timeline->pauses, point, targets);
-	while (place &&
-	       ((struct worst_pause *)timeline->worst->pdata[place - 1])->point.value < point.value)
-		place--;
-	if (place >= limit)
+	add_event(timeline, EVENT_PAUSE, record,
+		  sample_of(timeline, record, title, cause, record->pause.duration_ns.value));
+}
+
+static void add_stall(struct timeline *timeline, const struct record *record)
+{
+	const struct stall *stall = &record->stall;
+	bool is_sum = stall->count.known || stall->lower_bound;
+	struct sample event = sample_of(timeline, record, stall->kind ?: "Stall",
+					is_sum ? SUM_OF_WAITS : NO_CAUSE, stall->duration_ns.value);
+
+	event.count = (uint32_t)CLAMP(stall->count.value, 1, INT32_MAX);
+	if (stall->duration_ns.known)
+		add_event(timeline, EVENT_STALL, record, event);
+}
+
+static void add_heap(struct timeline *timeline, const struct record *record, const char *name,
+		     struct maybe value)
+{
+	if (!value.known)
 		return;
-	g_ptr_array_insert(timeline->worst, (gint)place, worst_new(record, point));
-	if (timeline->worst->len > limit)
-		g_ptr_array_set_size(timeline->worst, (gint)limit);
+
+	struct sample sample = sample_of(timeline, record, name, NO_CAUSE, value.value);
+
+	sample.time_ns += record->collection.duration_ns.value;
+	series_add(&timeline->heap, &sample);
 }
 
-void timeline_add(struct timeline *timeline, const struct record *event, size_t targets)
+static void add_collection(struct timeline *timeline, const struct record *record)
 {
-	const struct collection *collection = &event->collection;
+	static const struct {
+		const char *name;
+		enum figure figure;
+	} drawn[] = {
+		{ "heap_before", FIGURE_HEAP_BEFORE },
+		{ "heap_after", FIGURE_HEAP_AFTER },
+		{ "heap_max_bytes", FIGURE_HEAP_MAX_BYTES },
+		{ "live_bytes", FIGURE_LIVE_BYTES },
+		{ "allocated_bytes", FIGURE_ALLOCATED_BYTES },
+		{ "allocation_ns", FIGURE_ALLOCATION_NS },
+	};
+	const struct collection *collection = &record->collection;
 
-	if (event->type == RECORD_PAUSE)
-		add_pause(timeline, event, targets);
-	if (event->type == RECORD_COLLECTION && collection->figures[FIGURE_HEAP_AFTER].known)
-		add_point(&timeline->heap,
-			  (struct point){
-				  .time_ns = event->time_ns.value + collection->duration_ns.value,
-				  .value = collection->figures[FIGURE_HEAP_AFTER].value,
-				  .before = collection->figures[FIGURE_HEAP_BEFORE].value,
-			  },
-			  targets);
-}
+	for (size_t i = 0; i < G_N_ELEMENTS(drawn); i++)
+		add_heap(timeline, record, drawn[i].name, collection->figures[drawn[i].figure]);
+	for (size_t i = 0; i < MIN(collection->pools.count, GCTRACE_POOL_COUNT); i++) {
+		g_autofree char *name = g_strconcat("pool ", collection->pools.items[i].name, NULL);
 
-void timeline_close(struct timeline *timeline, size_t targets)
-{
-	struct series *both[] = { &timeline->pauses, &timeline->heap };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-		if (both[i]->slot_ns || both[i]->points->len > share_of_points(targets))
-			thin(both[i], share_of_points(targets));
-		g_array_sort(both[i]->points, time_order);
+		add_heap(timeline, record, name, collection->pools.items[i].after);
 	}
-	for (guint i = 0; i < timeline->worst->len; i++)
-		describe(timeline->worst->pdata[i]);
+	if (collection->joined)
+		return;
+
+	g_autofree char *title = collection_title(collection);
+
+	add_event(timeline, EVENT_CYCLE, record,
+		  sample_of(timeline, record, title, NO_CAUSE, collection->duration_ns.value));
+}
+
+void timeline_add(struct timeline *timeline, const struct record *record)
+{
+	if (record->type == RECORD_PAUSE)
+		add_pause(timeline, record);
+	else if (record->type == RECORD_STALL)
+		add_stall(timeline, record);
+	else if (record->type == RECORD_COLLECTION)
+		add_collection(timeline, record);
 }
