@@ -17,7 +17,9 @@ RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libp
 	$(if $(shell command -v node),,nodejs) $(if $(shell command -v npm),,npm)
 TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian logrotate man-db mount strace \
 	systemd
-BENCH_DEBS   := $(JDK_DEBS) $(RUNTIME_DEBS) binutils bpftrace e2fsprogs libbpf-tools mount time
+BROWSER_DEBS := chromium chromium-driver python3-selenium
+BENCH_DEBS   := $(JDK_DEBS) $(RUNTIME_DEBS) $(BROWSER_DEBS) binutils bpftrace e2fsprogs libbpf-tools \
+	mount time
 
 HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1
 PYTEST      = $(HARNESS_ENV) $(PYTHON) -m pytest
@@ -142,10 +144,10 @@ test-e2e: need-root test-products
 	$(PYTEST) tests/e2e $(PYTEST_ARGS)
 
 # The report's page, in Chromium.
-test-browser:
-	$(call install-debs,$(BUILD_DEBS) chromium python3-pytest)
-	@$(MAKE) $(SUBMAKE_FLAGS) all
-	$(PYTEST) tests/e2e/test_report_page.py -m browser $(PYTEST_ARGS)
+test-browser: need-root
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(BROWSER_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
+	$(PYTEST) tests/e2e/test_report_page*.py -m browser -n 2 --dist loadfile $(PYTEST_ARGS)
 
 # Traces a JVM for ten minutes, or for SOAK_SECONDS, and checks that nothing grows.
 soak: need-root

@@ -1,5 +1,7 @@
 """The fixtures that every test shares. The harness package has the rest."""
 
+import contextlib
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -23,3 +25,12 @@ def jvm(lab):
 def notes_only_jdk(lab):
     """A JDK whose libjvm has USDT notes and no symbols."""
     return jdks.with_usdt().stripped_copy(lab.directory / "stripped")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    # Selenium is installed only for the tests that are marked `browser`.
+    from harness.browser import Browser
+
+    with contextlib.closing(Browser()) as instance:
+        yield instance
