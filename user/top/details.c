@@ -1,15 +1,13 @@
 #include "top/details.h"
 
 #include "model/histogram.h"
+#include "output/text/length_chart.h"
 #include "output/text/event.h"
 #include "output/text/findings.h"
 #include "output/text/row.h"
 #include "top/state.h"
 
 #include <inttypes.h>
-
-#define BAR_START 28
-#define BAR_MOST_WIDTH 50
 
 static void put_title(const struct writer *writer, const char *title)
 {
@@ -116,34 +114,16 @@ static void put_pauses(const struct writer *writer, const struct entry *entry)
 		text_event(writer, ((const struct kept_pause *)kept->data)->pause);
 }
 
-/* One bar for each power of two. */
 static void put_histogram(const struct writer *writer, const struct summary *summary, bool ascii)
 {
-	struct tally tally = { 0 };
-	uint64_t bars[BUCKET_COUNT / BUCKET_STEPS] = { 0 }, longest = 0, drawn = 0;
-	uint64_t total = tally_merge_all(&tally, summary, HISTOGRAM_PAUSE);
-	int room = CLAMP(line_width(writer) - BAR_START, 1, BAR_MOST_WIDTH);
+	struct tally pauses = { 0 };
 	g_autofree char *title =
 		g_strdup_printf("Pause lengths in all %s traced", DURATION(summary->traced_ns));
 
-	for (uint32_t i = 0; i < BUCKET_COUNT; i++) {
-		bars[i / BUCKET_STEPS] += tally.counts[i];
-		longest = MAX(longest, bars[i / BUCKET_STEPS]);
-	}
-	if (!longest)
+	if (!tally_merge_all(&pauses, summary, HISTOGRAM_PAUSE))
 		return;
 	put_title(writer, title);
-	for (uint32_t i = 0; i < G_N_ELEMENTS(bars) && drawn < total; i++) {
-		drawn += bars[i];
-		if (!drawn)
-			continue;
-		put(writer, "%7s - %-7s %8" PRIu64 "  ",
-		    DURATION(known(i ? bucket_upper_ns(i * BUCKET_STEPS - 1) : 0)),
-		    DURATION(known(bucket_upper_ns((i + 1) * BUCKET_STEPS - 1))), bars[i]);
-		for (uint64_t n = 0; n * longest < bars[i] * (uint64_t)room; n++)
-			put(writer, "%s", ascii ? "#" : "▇");
-		end_line(writer);
-	}
+	put_length_chart(writer, &pauses, ascii ? "#" : "▇");
 }
 
 void details_put(const struct writer *writer, const struct entry *entry,

@@ -65,11 +65,6 @@ static void take_record(struct output *output, const struct record *record)
 		discovery_recheck(top->discovery, (pid_t)record->pid.value);
 }
 
-static bool flush_nothing(struct output *output G_GNUC_UNUSED)
-{
-	return true;
-}
-
 static int close_output(struct output *output)
 {
 	g_free(output);
@@ -236,7 +231,8 @@ static bool trace(struct top *top)
 int top_run(struct top_config *config)
 {
 	struct top top = { .config = config };
-	const struct to_roster output = { { take_record, flush_nothing, close_output }, &top };
+	const struct to_roster output = { { take_record, output_needs_no_flush, close_output },
+					  &top };
 	struct error err;
 
 	setlocale(LC_CTYPE, "");

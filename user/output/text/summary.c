@@ -1,3 +1,4 @@
+#include "output/text/length_chart.h"
 #include "output/text/summary.h"
 
 #include "model/histogram.h"
@@ -12,10 +13,7 @@
 
 #include <inttypes.h>
 
-#define BAR_START 28
-#define BAR_WIDTH 40
 #define MAX_PHASE_ROWS 12
-#define OCTAVES (BUCKET_COUNT / BUCKET_STEPS)
 
 static const char *const table_heads[HISTOGRAM_KIND_END] = {
 	[HISTOGRAM_PAUSE] = "PAUSE",
@@ -186,34 +184,11 @@ static void put_phases(const struct writer *writer, const struct summary *summar
 
 static void put_chart(const struct writer *writer, const struct tally *pauses)
 {
-	uint64_t counts[OCTAVES] = { 0 }, most = 0;
-	unsigned int first = OCTAVES, last = 0;
-	int bar_width = CLAMP(line_width(writer) - BAR_START, 1, BAR_WIDTH);
-
-	for (unsigned int i = 0; i < BUCKET_COUNT; i++) {
-		unsigned int octave = i / BUCKET_STEPS;
-
-		if (!pauses->counts[i])
-			continue;
-		counts[octave] += pauses->counts[i];
-		most = MAX(most, counts[octave]);
-		first = MIN(first, octave);
-		last = octave;
-	}
 	/* A single bar shows nothing that the table of pauses does not. */
-	if (first >= last)
+	if (length_chart_lines(pauses) < 2)
 		return;
 	put_head(writer, "PAUSE LENGTH", "");
-	for (unsigned int octave = first; octave <= last; octave++) {
-		uint64_t lower_ns = octave ? bucket_upper_ns(octave * BUCKET_STEPS - 1) : 0;
-		uint64_t upper_ns = bucket_upper_ns((octave + 1) * BUCKET_STEPS - 1);
-		size_t length = (size_t)((double)counts[octave] / (double)most * bar_width);
-		g_autofree char *bar = g_strnfill(counts[octave] ? MAX(length, 1) : 0, '#');
-
-		put(writer, "%7s - %-7s %8" PRIu64 "  %s", DURATION(known(lower_ns)),
-		    DURATION(known(upper_ns)), counts[octave], bar);
-		end_line(writer);
-	}
+	put_length_chart(writer, pauses, "#");
 }
 
 static void put_rankings(const struct writer *writer, const struct summary *summary)
