@@ -86,7 +86,7 @@ $(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
 
 # ---- The command ----
 
-LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra zlib
+LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra ncursesw zlib
 USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c), \
 	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
@@ -100,12 +100,10 @@ USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
 OTHER_CPUS     := AArch64 ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore
 CAPSTONE_x86_64 := $(foreach entry,$(OTHER_CPUS:=_global_init) $(OTHER_CPUS:=_option), \
 	-Xlinker --defsym=$(entry)=0) -l:libcapstone.a
-# Only `top` uses ncurses, and its shared libraries would add 300 KiB to every command's memory.
-NCURSES := -l:libncursesw.a -l:libtinfo.a
 # libbpf is static because its BPF-side header and the library must be of one version.
 # user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
 USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
-	$(CAPSTONE_$(CPU)) $(NCURSES) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 $(BUILD)/user/%.o: user/%.c
 	@mkdir -p $(@D)
@@ -115,7 +113,7 @@ $(BUILD)/user/%.o: user/%.c
 $(BUILD)/user/trace/kernel.o: $(SKELETON)
 
 # It finds libgctranslate beside it in build/, and in ../lib once it is installed.
-$(BUILD)/gctrace $(BUILD)/gctrace-for-deb: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
+$(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile
 	$(CC) $(LDFLAGS) $(USER_OBJECTS) -L$(BUILD) -lgctranslate \
 		-Wl,-rpath,'$$ORIGIN',-rpath,'$$ORIGIN/../lib' $(USER_LIBS) -o $@
 	$(ANNOUNCE)

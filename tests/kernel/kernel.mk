@@ -42,7 +42,7 @@ CROSS_DEBS := gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 ARM64      := $(abspath $(BUILD)/arm64)
 ARM64_LIBS := libbpf-dev libelf-dev libelf1 zlib1g-dev zlib1g libjson-c-dev libjson-c5 \
 	libglib2.0-dev libglib2.0-0 libevent-dev libevent-core-2.1-7 libevent-extra-2.1-7 \
-	libncurses-dev
+	libncurses-dev libncursesw6 libtinfo6
 # Package lists of its own, so that the machine needs no second architecture.
 ARM64_APT  := apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
 	-o APT::Sandbox::User=root -o Dir::State::Lists=$(ARM64)/lists -o Dir::Cache=$(ARM64)/cache \
@@ -56,6 +56,7 @@ $(ARM64)/root/unpacked:
 	for deb in $(ARM64)/cache/*.deb; do dpkg-deb -x $$deb $(@D); done
 	cp -a --remove-destination $(@D)/lib/aarch64-linux-gnu/. $(@D)/usr/lib/aarch64-linux-gnu
 	ln -sf libz.so.1 $(@D)/usr/lib/aarch64-linux-gnu/libz.so
+	ln -sf libtinfo.so.6 $(@D)/usr/lib/aarch64-linux-gnu/libtinfo.so
 	touch $@
 
 # Debian's headers of these libraries are the same on both, so only the linker looks elsewhere.

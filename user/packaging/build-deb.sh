@@ -33,7 +33,7 @@ echo "libgctranslate 1 gctrace (>= $version)" > $root/DEBIAN/shlibs
 echo "activate-noawait ldconfig" > $root/DEBIAN/triggers
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum) > $root/DEBIAN/md5sums
 dpkg-shlibdeps --warnings=0 -xgctrace "${binaries[@]}"
-static=(libbpf-dev)
+static=(libbpf-dev libjs-chart.js node-pako)
 [ "$(dpkg --print-architecture)" != amd64 ] || static+=(libcapstone-dev)
 sources=$(dpkg-query -W -f="\${source:Package} (= \${source:Version}), " "${static[@]}")
 dpkg-gencontrol -P$root -Vstatic:Sources="${sources%, }"

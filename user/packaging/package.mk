@@ -47,12 +47,9 @@ uninstall:
 		rmdir --ignore-fail-on-non-empty "$(INTO)/$$name" || exit; done
 	@echo "removed from $(INTO)"
 
-# Debian forbids a package its own copy of ncurses, which would miss the security updates.
-$(BUILD)/gctrace-for-deb: NCURSES := -lncursesw -ltinfo
-
-deb: all $(BUILD)/gctrace-for-deb
+deb: all
 	$(call install-debs,binutils dpkg-dev)
 	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
 		$(MAKE) -s --no-print-directory install DESTDIR="$$stage/debian/gctrace" PREFIX=/usr \
-			INSTALL_PROGRAMS=$(BUILD)/gctrace-for-deb:bin/gctrace >/dev/null && \
+			>/dev/null && \
 		user/packaging/build-deb.sh "$$stage" "$(DEB_DIR)" $(VERSION) "$(DEB_MAINTAINER)"
