@@ -24,8 +24,8 @@ struct headline {
 	const struct finding *worst_finding; /* or NULL */
 };
 
-/* Either record may be NULL. */
-struct headline headline_of(const struct record *attach, const struct record *summary);
+/* `record` is a summary. Either may be NULL. */
+struct headline headline_of(const struct record *attach, const struct record *record);
 /* Negative if `a` is worse: by its worst finding's severity, then by its share of time lost. */
 int headlines_worst_first(const struct headline *a, const struct headline *b);
 
