@@ -5,7 +5,7 @@
 #include "model/histogram.h"
 #include "model/unseen.h"
 
-/* amount * scale / ns, to the nearest whole number. */
+/* amount * scale / ns, to the nearest whole number. It is 0 only if the amount is. */
 static struct maybe per_time(struct maybe amount, struct maybe ns, uint64_t scale)
 {
 	if (!amount.known || !ns.value)
@@ -13,7 +13,8 @@ static struct maybe per_time(struct maybe amount, struct maybe ns, uint64_t scal
 
 	double scaled = (double)amount.value * (double)scale / (double)ns.value + 0.5;
 
-	return known(scaled < (double)INT64_MAX ? (uint64_t)scaled : INT64_MAX);
+	return known(scaled < (double)INT64_MAX ? MAX((uint64_t)scaled, amount.value > 0)
+						: INT64_MAX);
 }
 
 static void set_pauses(struct headline *headline, const struct summary *summary)

@@ -76,7 +76,7 @@ static void put_totals(const struct writer *writer, const struct record *record,
 		put(writer, "%s: ", writer->style->runtime);
 	put(writer, "%s traced, ", DURATION(summary->traced_ns));
 	put_phrase(writer, "stopped %s (%s)", DURATION(summary->stopped_ns),
-		   SHARE(known((uint64_t)MIN(stopped * 1e6, 0x1p63))));
+		   SHARE(known((uint64_t)CLAMP(stopped * 1e6, stopped > 0, 0x1p63))));
 	put(writer, ", %" PRIu64 " pause%s", pauses, pauses == 1 ? "" : "s");
 	if (summary->current_pause_ns.known)
 		put(writer, " (%s after %s)",

@@ -100,15 +100,13 @@ const lacksDetails = ({ time, end, unitMs, kind }) =>
 
 // The focus goes to the panel as it opens, and back as it closes.
 function moveFocus(wasOpen) {
-  if (view.open && !wasOpen) opener = document.activeElement;
-  if (
-    view.open &&
-    !panel.contains(document.activeElement) &&
-    !document.activeElement.closest("#range")
-  ) {
+  const { open: event } = view;
+  const isAnother = event?.kind !== wasOpen?.kind || event?.index !== wasOpen?.index;
+
+  if (event && !wasOpen) opener = document.activeElement;
+  if (event && isAnother && !panel.contains(document.activeElement))
     panel.focus({ preventScroll: true });
-  }
-  if (!view.open && wasOpen) opener?.focus({ preventScroll: true });
+  if (!event && wasOpen) opener?.focus({ preventScroll: true });
 }
 
 export function showPanel(wasOpen) {
