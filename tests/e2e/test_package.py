@@ -41,7 +41,7 @@ def assert_works(lab, jvm, prefix):
     tracer.stop()
 
     assert sum(pause["gc"] for pause in tracer.pauses()) == 2
-    assert "function chart(" in run(*gctrace, "report", "--html", "-", input=tracer.stdout)
+    assert "Chart.js v" in run(*gctrace, "report", "--html", "-", input=tracer.stdout)
     assert "JVMTI_HEAP_ROOT_" in run(*gctrace, "roots", "--yes", "--json", "-p", jvm.pid)
 
 

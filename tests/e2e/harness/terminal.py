@@ -57,7 +57,8 @@ class Terminal:
         self.resize(columns, lines)
         self.first_modes = self.modes
         self.popen = subprocess.Popen(
-            ["setsid", "--ctty", *map(str, command)],
+            # As a new terminal has them, although the tests may run under nohup.
+            ["env", "--default-signal", "setsid", "--ctty", *map(str, command)],
             env={**CHILD_ENV, "TERM": TERM, "LC_ALL": "C.UTF-8", **(env or {})},
             stdin=self._slave,
             stdout=self._slave,
