@@ -89,10 +89,11 @@ def test_a_pause_across_the_edge_counts_for_its_part(browser, night):
 def test_a_range_of_a_filtered_log_is_no_all_clear(lab, browser):
     attach, *events, summary = saved_logs.load()
     attach["filters"]["slower_than_ns"] = 50 * MS
-    slow = [event for event in events if event.get("duration_ns", 0) >= 50 * MS]
+    pauses = [event for event in events if event["type"] == "pause"]
+    slow = [pause for pause in pauses if pause["duration_ns"] >= 50 * MS]
     page = lab.directory / "gc.html"
     report(save(lab.directory / "gc.jsonl", [attach, *slow, summary]), "--html", page)
-    quick = next(e for e in events if e not in slow and time_ns(e) > time_ns(slow[0]))
+    quick = pauses[pauses.index(slow[0]) + 1]
     browser.open(page, fragment_for(time_ns(quick), time_ns(quick) + MS))
 
     assert browser.text("#pauses-figure b") == "≥ 0"

@@ -108,7 +108,7 @@ static void parse_lines(const struct log_reader *reader, GArray *lines)
 {
 	struct range span = reader->skims && lines->len ? parse_extremes(lines) : NO_TIME;
 
-	if (reader->wanted)
+	if (reader->wanted && !reader->skims)
 		parse_heads(lines, *reader->wanted);
 	for (guint i = 0; i < lines->len; i++) {
 		struct parsed *parsed = &g_array_index(lines, struct parsed, i);

@@ -18,8 +18,8 @@ function rangeWithin({ first, last }, from, to) {
 function read() {
   const given = new URLSearchParams(location.hash.slice(1));
   const process = openProcess(given.get("process"));
-  const from = Date.parse(given.get("from")) || process.first;
-  const to = Date.parse(given.get("to")) || process.last;
+  const from = Math.max(Date.parse(given.get("from")) || 0, process.first);
+  const to = Math.min(Date.parse(given.get("to")) || Infinity, process.last);
   const range = from < to ? rangeWithin(process, from, to) : rangeWithin(process, 0, Infinity);
   const [kind, number] = (given.get("open") ?? "").split("-");
 
