@@ -81,6 +81,8 @@ static void a_series_is_thinned_until_it_fits(void **state G_GNUC_UNUSED)
 
 	assert_in_range(inert_size(stored), 30000, 100000);
 	expect_totals(&series, sum);
+	for (guint i = 0; i < series.rows->len; i++)
+		assert_int_equal(series_find(&series, series_row(&series, i)), i);
 	series_clear(&series);
 }
 

@@ -122,5 +122,8 @@ json_object *page_data(struct timeline *timeline, const GPtrArray *targets,
 	}
 	add(&draft, "details",
 	    details_json(timeline->details, timeline->events, places, share(&draft, 99)));
+	/* Writing the data out takes copies of it. */
+	for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+		series_clear(all[i].series);
 	return draft.data;
 }

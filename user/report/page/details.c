@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* A little more than deflates to a full page. */
-#define KEPT_BYTES (12 << 20)
-#define MAX_BYTES (15 << 20)
+/* For the sake of memory. It is about 8,000 pauses of G1, and deflates to half a page. */
+#define KEPT_BYTES (10 << 20)
+#define MAX_BYTES (11 << 20)
 /* More than descriptions ever shrink by, so that no time goes into what cannot fit. */
 #define MAX_COMPRESSION 20
 /* The page inflates a whole chunk to show one event. */

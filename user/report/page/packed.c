@@ -1,5 +1,6 @@
 #include "report/page/packed.h"
 
+#include <string.h>
 #include <zlib.h>
 
 json_object *packed_bytes(const void *bytes, size_t size)
@@ -26,10 +27,16 @@ json_object *packed_json(json_object *value)
 
 void append_inert(json_object *value, GString *out)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	size_t start = out->len;
 
-	json_append(value, text);
-	for (const char *at = text->str; *at; at++)
+	json_append(value, out);
+	if (!memchr(out->str + start, '<', out->len - start))
+		return;
+
+	g_autofree char *text = g_strdup(out->str + start);
+
+	g_string_truncate(out, start);
+	for (const char *at = text; *at; at++)
 		if (*at == '<')
 			g_string_append(out, "\\u003c");
 		else

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "report/page/names.h"
 
+#include <stdlib.h>
+
 /* One collection adds a row for each figure and pool, so a row to merge with is this near. */
 #define NEAR_ROWS 16
 /* About a year. If rows are still too many, it is their keys that are. */
@@ -34,14 +36,45 @@ static int sample_order(gconstpointer first, gconstpointer second)
 	return (a->value > b->value) - (a->value < b->value);
 }
 
-/* Sorting takes a copy of the rows, and those of one log are mostly in order. */
+/* Each target's rows keep their order. */
+static void group_by_target(struct series *series)
+{
+	guint count = series->rows->len;
+	g_autofree guint *next = g_new0(guint, UINT16_MAX + 2);
+	g_autofree guint *places = g_new(guint, count);
+
+	for (guint i = 0; i < count; i++)
+		next[series_row(series, i)->target + 1]++;
+	for (guint target = 0; target < UINT16_MAX; target++)
+		next[target + 1] += next[target];
+	for (guint i = 0; i < count; i++)
+		places[i] = next[series_row(series, i)->target]++;
+	for (guint i = 0; i < count; i++) {
+		for (guint place = places[i]; place != i; place = places[i]) {
+			struct sample row = *series_row(series, place);
+
+			*series_row(series, place) = *series_row(series, i);
+			*series_row(series, i) = row;
+			places[i] = places[place];
+			places[place] = place;
+		}
+	}
+}
+
+/* qsort() takes a copy of what it sorts, so it gets one target at a time, and only if need be. */
 static void sort(struct series *series)
 {
-	for (guint i = 1; i < series->rows->len; i++) {
-		if (sample_order(series_row(series, i - 1), series_row(series, i)) > 0) {
-			g_array_sort(series->rows, sample_order);
-			return;
-		}
+	group_by_target(series);
+	for (guint first = 0, end = 1; first < series->rows->len; first = end++) {
+		struct sample *rows = series_row(series, first);
+		bool is_sorted = true;
+
+		for (; end < series->rows->len && series_row(series, end)->target == rows->target;
+		     end++)
+			is_sorted &= sample_order(series_row(series, end - 1),
+						  series_row(series, end)) <= 0;
+		if (!is_sorted)
+			qsort(rows, end - first, sizeof(*rows), sample_order);
 	}
 }
 
