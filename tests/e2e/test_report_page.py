@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from harness import BUILD, jdks, page_logs
 from harness.environment import ROOT, program
-from harness.page_logs import HEALTHY, LEAKING, LIMIT, MIB, MS, STALLING, page_data
+from harness.page_logs import HEALTHY, LEAKING, LIMIT, MIB, MS, STALLING, fragment_for, page_data
 from harness.saved_logs import SCHEMA_1, load, report, save
 from harness.tracer import time_ns
 
@@ -110,11 +110,13 @@ def test_a_real_cycle_is_one_timeline(lab, browser, collector):
         lambda: any(c["cause"] == "System.gc()" for c in tracer.records("collection")), "its cycle"
     )
     tracer.stop()
-    cycles = sorted((c for c in tracer.records("collection") if c["concurrent"]), key=time_ns)
-    number, cycle = next((n, c) for n, c in enumerate(cycles, 1) if c["cause"] == "System.gc()")
+    cycle = next(c for c in tracer.records("collection") if c["cause"] == "System.gc()")
+    start, end = time_ns(cycle), time_ns(cycle) + cycle["duration_ns"]
     pauses = [pause for pause in tracer.pauses() if cycle["gc_id"] in pause.get("gc_ids", [])]
     phases = [phase for phase in cycle["phases"] if phase["level"] == 0 and phase["concurrent"]]
-    browser.open(page_of(lab.directory, tracer.records()), f"#open=cycle-{number}")
+    browser.open(page_of(lab.directory, tracer.records()), fragment_for(start, end + MS))
+    _, lane = min(browser.datasets("cycle-chart")["cycles"], key=lambda bar: abs(bar[0] - end / MS))
+    browser.click_chart("cycle-chart", (start + end) / 2 / MS, lane)
 
     def starts(colour):
         script = """return [...document.querySelector("#panel .timeline table")
@@ -125,7 +127,7 @@ def test_a_real_cycle_is_one_timeline(lab, browser, collector):
     assert len(pauses) >= 2 and len(phases) >= 4
     assert starts("concurrent") == pytest.approx([p["offset_ns"] for p in phases], abs=near)
     assert starts("pause") == pytest.approx(
-        [max(time_ns(pause) - time_ns(cycle), 0) for pause in pauses], abs=near
+        [max(time_ns(pause) - start, 0) for pause in pauses], abs=near
     )
     evacuation = re.search(r"evacuation\n(.*)", browser.text("#panel"))[1]
     assert "region" in evacuation and "_" not in evacuation

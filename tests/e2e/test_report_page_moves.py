@@ -6,8 +6,8 @@ import urllib.parse
 
 import pytest
 from harness import page_logs, saved_logs
-from harness.page_logs import BURST_NS, HEALTHY, LEAKING, MS, S, STALLING, page_data
-from harness.saved_logs import report, rfc3339, save
+from harness.page_logs import BURST_NS, HEALTHY, LEAKING, MS, S, STALLING, fragment_for, page_data
+from harness.saved_logs import report, save
 from harness.tracer import time_ns
 
 BURST_MS = BURST_NS // MS
@@ -38,10 +38,6 @@ def range_of(browser):
     """In ms, from the URL."""
     given = urllib.parse.parse_qs(browser.fragment[1:])
     return [datetime.datetime.fromisoformat(given[k][0]).timestamp() * 1000 for k in ("from", "to")]
-
-
-def fragment_for(from_ns, to_ns):
-    return f"#from={rfc3339(from_ns)}&to={rfc3339(to_ns)}"
 
 
 def test_a_burst_is_zoomed_into_and_one_of_its_pauses_opened(browser, night):
@@ -98,6 +94,8 @@ def test_a_range_of_a_filtered_log_is_no_all_clear(lab, browser):
 
     assert browser.text("#pauses-figure b") == "≥ 0"
     assert "no event shorter than 50.0ms" in browser.text("main")
+    browser.open(page, fragment_for(time_ns(slow[0]), time_ns(slow[0]) + MS))
+    assert [browser.text(f"#{name}-figure b") for name in ("pauses", "p50")] == ["≥ 1", "-"]
 
 
 def test_after_back_the_menu_names_the_process_shown(browser, night):

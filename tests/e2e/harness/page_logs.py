@@ -125,6 +125,10 @@ def write_pauses(path: Path, count: int) -> list[tuple[int, int]]:
     return pauses
 
 
+def fragment_for(from_ns: int, to_ns: int) -> str:
+    return f"#from={rfc3339(from_ns)}&to={rfc3339(to_ns)}"
+
+
 def page_data(page: Path) -> Record:
     """What a page's script is given to draw, with each target's `report` unpacked."""
     match = re.search(r'type="application/json">(.*?)</script>', page.read_text(), re.DOTALL)

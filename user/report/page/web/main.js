@@ -60,9 +60,10 @@ function show(before) {
   const changed = (...names) => names.some((name) => view[name] !== before[name]);
 
   setZone(view.zone);
+  // First, as it decides how wide the charts are.
+  showPanel(before.open);
   if (changed("process")) showProcess(view.process);
   if (changed("process", "from", "to", "zone")) showRange();
-  showPanel(before.open);
   charts.showOpen();
 }
 

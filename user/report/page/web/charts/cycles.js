@@ -4,7 +4,7 @@ import { describeEvent } from "./events.js";
 import { colour } from "./time_chart.js";
 
 const MAX_LANES = 3;
-const MIN_PIXELS = 2;
+const MIN_PIXELS = 3;
 
 export function cycleContents(width) {
   const {
@@ -38,6 +38,7 @@ export function cycleContents(width) {
     datasets: [
       {
         type: "bar",
+        label: "cycles",
         indexAxis: "y",
         data: bars,
         grouped: false,

@@ -97,7 +97,11 @@ function eventTotals(process, rows, from, to) {
     stalled: seesStalls ? timeOf(stall, rows.stall) : undefined,
     pauses: eventsIn(pause, rows.pause),
     max: pause.value[pause.largest(rows.pause, 1)[0]],
-    percentiles: sorted?.length ? PER_MILLE.map((rank) => [rank, percentile(sorted, rank)]) : [],
+    // Those of the slow pauses alone would pass for those of all.
+    percentiles:
+      sorted?.length && !process.slower_than
+        ? PER_MILLE.map((rank) => [rank, percentile(sorted, rank)])
+        : [],
     causes: (causes || byMainCause()).sort((a, b) => b[1] - a[1]),
     causesAreMain: !causes,
     tables: {

@@ -115,7 +115,7 @@ export function showPanel(wasOpen) {
   panel.hidden = !event;
   document.body.classList.toggle("with-panel", Boolean(event));
   if (event) {
-    fill(title, html("b", duration(event.ns)), event.title);
+    fill(title, html("b", duration(event.ns)), " ", event.title);
     fill(body, eventFacts(event), !event.details && lacksDetails(event), BODIES[event.kind](event));
   }
   moveFocus(wasOpen);
