@@ -130,3 +130,13 @@ def test_the_range_leaves_another_baseline_whole_unless_a_report_cut_it(logs):
     assert outcomes(comparison)["explicit_gc"] == "went"
     assert "also an input" in report(after, "--compare", before, "--html", before, status=2)[1]
     assert "both runs" in report("--compare", "-", status=2)[1]
+
+
+def test_a_rotated_set_that_the_shell_splits_between_the_runs_is_warned_of(lab):
+    records = ill(Script(100))
+    first, second = (write(lab.directory / f"old.00{n}", records[n - 1::2]) for n in (1, 2))
+    after = write(lab.directory / "new", well(Script(200)))
+
+    assert f"{second} counts as the later run" in report(after, "--compare", first, second)[1]
+    assert "later run" not in report(second, "--compare", first)[1]
+    assert "later run" not in report(after, "--compare", first, "--compare", second)[1]

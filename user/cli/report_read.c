@@ -5,6 +5,7 @@
 #include "report/compare.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MAX_PIDS_NAMED 10
@@ -66,13 +67,47 @@ static bool say_warnings(struct reading *reading, bool ok)
 	return ok;
 }
 
+/* The path without what a rotation adds, as in "gc.jsonl.001" and "gc.jsonl.2.gz". */
+static char *rotated_set_of(const char *path)
+{
+	g_autoptr(GRegex) number = g_regex_new("(\\.[0-9]+)?(\\.gz)?$", G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(number, path, -1, 0, "", 0, NULL);
+}
+
+/* Of `--compare before.jsonl.0*`, the shell gives the option only the first file. */
+static void warn_of_split_set(struct reading *reading)
+{
+	char *const *befores = reading->given->compare;
+	g_autofree char *set = rotated_set_of(befores[0]);
+	const char *stray = NULL;
+	bool has_other_set = false;
+
+	for (char *const *file = operands_of(reading->given); *file; file++) {
+		g_autofree char *own_set = rotated_set_of(*file);
+
+		if (strcmp(own_set, set) != 0)
+			has_other_set = true;
+		else if (!stray && !g_strv_contains((const char *const *)befores, *file))
+			stray = *file;
+	}
+	if (stray && has_other_set)
+		g_ptr_array_add(
+			reading->warnings,
+			g_strdup_printf("%s counts as the later run, since --compare takes one "
+					"name; for a set, give its folder or repeat --compare",
+					stray));
+}
+
 bool reading_find(struct reading *reading, struct error *err)
 {
 	const struct options *given = reading->given;
 
 	reading->inputs = inputs_new(operands_of(given), reading->warnings, err);
-	if (reading->inputs && given->compare)
+	if (reading->inputs && given->compare) {
 		reading->baseline = inputs_new(given->compare, reading->warnings, err);
+		warn_of_split_set(reading);
+	}
 	return say_warnings(reading, reading->inputs && (reading->baseline || !given->compare));
 }
 
