@@ -153,12 +153,20 @@ static bool wait_for_workers(struct discovery *discovery)
 	return !discovery->in_progress->len;
 }
 
+/* A worker that was not waited for still looks at it, as its turn ends. */
+static void forget_launcher(struct discovery *discovery)
+{
+	HOLD(&discovery->lock);
+
+	discovery->launcher = NULL;
+}
+
 bool discovery_stop(struct discovery *discovery, struct missed *missed)
 {
 	bool idle = wait_for_workers(discovery);
 
 	g_thread_join(discovery->scanner);
-	discovery->launcher = NULL;
+	forget_launcher(discovery);
 	for (int pool = 0; idle && pool < POOL_COUNT; pool++)
 		g_thread_pool_free(discovery->workers[pool], FALSE, TRUE);
 	if (discovery->follower)
