@@ -1,10 +1,12 @@
 """The phases of G1's young collections equal those of -Xlog:gc+phases=debug."""
 
+import itertools
+
 import pytest
 from harness import detail_log, gc_run, jdks
 
 EAGER_CYCLES = ["-XX:InitiatingHeapOccupancyPercent=10", "-Xmn4m", "-XX:MaxTenuringThreshold=1"]
-# Those that the JVM's timer has are not in this log.
+# Their parts are from the JVM's timer, and not in this log. A part with work to do has parts too.
 REFERENCES = ("Reference Processing", "Ref Proc")
 ONLY_AT_TRACE_LEVEL = "StringTable Roots"
 
@@ -18,20 +20,22 @@ def run_with_details(lab, case, flags, *commands):
     return run, detail_log.by_id(jvm.stderr, "gc,phases")
 
 
-def parts_of(record, name):
-    """A phase, and those just below it."""
+def subtree_of(record, names):
+    """The first phase with one of those names, and all that are below it."""
     phases = record["phases"]
-    at = next(index for index, phase in enumerate(phases) if phase["name"] in name)
-    below = []
-    for phase in phases[at + 1:]:
-        if phase["level"] <= phases[at]["level"]:
-            break
-        below += [phase] if phase["level"] == phases[at]["level"] + 1 else []
-    return phases[at], below
+    at = next(index for index, phase in enumerate(phases) if phase["name"] in names)
+    below = itertools.takewhile(lambda phase: phase["level"] > phases[at]["level"], phases[at + 1:])
+    return phases[at], list(below)
+
+
+def parts_of(record, names):
+    """A phase, and those just below it."""
+    whole, below = subtree_of(record, names)
+    return whole, [phase for phase in below if phase["level"] == whole["level"] + 1]
 
 
 def logged_phases(record):
-    timed = parts_of(record, REFERENCES)[1]
+    timed = subtree_of(record, REFERENCES)[1]
     return [p for p in record["phases"] if p not in timed and p["name"] != ONLY_AT_TRACE_LEVEL]
 
 
@@ -79,8 +83,9 @@ def assert_equal_to_log(run, texts):
 @pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
 def test_every_line_equals_the_log(lab, case):
     flags = [*EAGER_CYCLES, "-XX:ParallelGCThreads=2"]
+    commands = ["references 1000", "churn 300 16", "large 20 2048", "fill"]
 
-    run, texts = run_with_details(lab, case, flags, "churn 300 16", "large 20 2048", "fill")
+    run, texts = run_with_details(lab, case, flags, *commands)
 
     assert run.of_kind("mixed") and any("evacuation_failed" in r for r in run.collections)
     assert_equal_to_log(run, texts)

@@ -1,6 +1,8 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -14,6 +16,7 @@ import java.util.stream.IntStream;
  * churn MB LIVE_MB   allocate, and keep a random part alive for a while
  * keep MB            keep that much more alive for good
  * intern N           keep N strings alive, and in the string table
+ * references N       keep N weak and N phantom references to garbage
  * fill               keep everything until the heap is full, then drop it
  * large N KB         allocate N arrays of that size
  * race THREADS N     thread "racer-I" allocates N arrays of 1 MB + I KB, headers included
@@ -61,6 +64,11 @@ public final class Pressure {
         } else if (verb.equals("intern")) {
             for (int i = 0; i < last; i++) {
                 kept.add(("string " + i).intern());
+            }
+        } else if (verb.equals("references")) {
+            for (int i = 0; i < last; i++) {
+                kept.add(new WeakReference<>(new Object()));
+                kept.add(new PhantomReference<>(new Object(), null));
             }
         } else if (verb.equals("fill")) {
             fill();
