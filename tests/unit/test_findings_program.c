@@ -114,6 +114,20 @@ static void a_phase_must_be_a_good_part_of_the_pauses(void **state G_GNUC_UNUSED
 		     PHASE("FinalReference", 6s, 7s), .says = "finalize()|+ParallelRefProcEnabled"));
 }
 
+/* From JDK 11 on, Serial times this step, and then its work again under the same name. */
+#define FINALIZING "Notify and keep alive finalizable"
+#define FINALIZING_IN(all) \
+	HISTOGRAMS(GC_PAUSES(1000, all, 100ms) HISTOGRAM("phase", FINALIZING, 1000, 5.1s, 50ms) \
+		   "{'name':'phase','label':'" FINALIZING "','parent':'" FINALIZING "','level':1," \
+		   "'count':1000,'sum_ns':5s,'max_ns':49ms,'buckets':[[49ms,1000]]},")
+
+static void a_part_of_a_phase_is_not_counted_again(void **state G_GNUC_UNUSED)
+{
+	CHECK_CASES(
+		CASE("reference_processing", NONE, USES("Serial"), FINALIZING_IN(52s)),
+		CASE("reference_processing", WARNING, USES("Serial"), FINALIZING_IN(6s), .says = "It took 5.10s"));
+}
+
 #define REFERENCES_IN(count, sum) \
 	HISTOGRAMS(GC_PAUSES(count, 30s, 50ms) HISTOGRAM("phase", "Reference Processing", count, sum, 5ms))
 
@@ -187,6 +201,7 @@ int main(void)
 		cmocka_unit_test(other_pauses_are_weighed_by_their_length),
 		cmocka_unit_test(a_late_thread_must_be_a_good_part_of_the_pauses),
 		cmocka_unit_test(a_phase_must_be_a_good_part_of_the_pauses),
+		cmocka_unit_test(a_part_of_a_phase_is_not_counted_again),
 		cmocka_unit_test(many_references_account_for_the_overhead),
 		cmocka_unit_test(stalls_count_as_much_as_pauses),
 		cmocka_unit_test(stalls_may_be_a_symptom),

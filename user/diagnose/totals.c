@@ -2,11 +2,11 @@
 
 #include "diagnose/severity.h"
 #include "model/histogram.h"
+#include "model/phase_path.h"
 #include "model/why.h"
 #include "model/words.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 struct pattern {
 	const char *name;
@@ -83,10 +83,20 @@ static void add_pauses(struct totals *totals, const struct profile *profile, con
 	    cost);
 }
 
+/* A part is counted with its whole, which may even have the same name. */
+static bool is_part_of_a_counted_phase(const struct histogram *phase)
+{
+	g_auto(GStrv) parents = phase_path_names(phase->parent);
+
+	for (char **parent = parents; *parent; parent++)
+		if (total_for(phases, *parent) != TOTAL_COUNT)
+			return true;
+	return false;
+}
+
 static enum total total_of_phase(const struct description *about, const struct histogram *phase)
 {
-	/* A step of reference processing is counted with the whole. */
-	if (phase->concurrent || (phase->parent && strstr(phase->parent, "Ref")))
+	if (phase->concurrent || is_part_of_a_counted_phase(phase))
 		return TOTAL_COUNT;
 	/* Since JDK 17, Parallel times all weak roots as one. Only the string table gets large. */
 	if (is(about->collector, "Parallel") && is(phase->label, "Weak Processing"))

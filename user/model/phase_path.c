@@ -3,13 +3,19 @@
 #include "model/histogram.h"
 
 #define UNNAMED "(unnamed)"
+#define SEPARATOR " > "
 /* Deeper than any runtime's phases. A log may claim anything. */
 #define MAX_DEPTH 16
 
 char *phase_path_text(const char *parent, const char *name)
 {
 	name = name ? name : UNNAMED;
-	return parent ? g_strconcat(parent, " > ", name, NULL) : g_strdup(name);
+	return parent ? g_strconcat(parent, SEPARATOR, name, NULL) : g_strdup(name);
+}
+
+char **phase_path_names(const char *path)
+{
+	return g_strsplit(path ?: "", SEPARATOR, MAX_DEPTH);
 }
 
 struct node {

@@ -9,6 +9,8 @@
 
 /* Either may be NULL: no parent, or no name. Free the result with g_free(). */
 char *phase_path_text(const char *parent, const char *name);
+/* The reverse. `path` may be NULL. Free the result with g_strfreev(). */
+char **phase_path_names(const char *path);
 
 struct phase_row {
 	const struct histogram *histogram;
