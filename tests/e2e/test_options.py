@@ -32,6 +32,11 @@ def kinds():
     return help_of("translate").split("Kinds:")[1].split("\n\n")[0].split()
 
 
+def test_the_help_is_plain_ascii():
+    for command in ["", *commands()]:
+        assert "[OPTION...]" in help_of(command) and help_of(command).isascii()
+
+
 def test_the_man_page_has_each_commands_options_and_no_others():
     page = ROOT / "docs/gctrace.8"
     rendered = subprocess.run([program("man"), "--warnings", "-l", page], capture_output=True)

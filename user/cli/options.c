@@ -4,6 +4,7 @@
 #include "serve/control.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 static struct options given;
 
@@ -87,6 +88,15 @@ static bool take_format(const gboolean *chosen)
 	return true;
 }
 
+/* GLib would print the help's ellipsis as "?", as gctrace stays in the C locale. */
+static void print_help(const char *text)
+{
+	g_autoptr(GString) help = g_string_new(text);
+
+	g_string_replace(help, "\u2026", "...", 0);
+	fputs(help->str, stdout);
+}
+
 static bool parse(const struct usage *usage, int argc, char **argv)
 {
 	g_autoptr(GStringChunk) texts = g_string_chunk_new(512);
@@ -94,6 +104,7 @@ static bool parse(const struct usage *usage, int argc, char **argv)
 	g_autofree gboolean *chosen = g_new0(gboolean, format_count);
 	g_autoptr(GError) error = NULL;
 
+	g_set_print_handler(print_help);
 	g_option_context_set_summary(context, usage->summary);
 	g_option_context_set_description(context, usage->examples);
 	add_options(context, usage->command, texts);
