@@ -152,8 +152,22 @@ def test_several_targets_begin_with_a_line_each_worst_first(lab, columns):
 
     assert [line.split()[0] for line in lines] == ["4194303", "200", "100"]
     assert re.findall(r"^pid (\d+) ", out, re.MULTILINE) == ["4194303", "200", "100"]
-    assert re.search(r"pod 9f8e.* 20\.5% .* 400ms +(CRITICAL|WARNING)", lines[0])
+    assert re.search(r"pod-9f8e.* 20\.5% .* 400ms +(CRITICAL|WARNING)", lines[0])
     assert re.search(r"Bootstrap +01234567.* 0\.81% .* 8\.00ms", lines[1])
     assert max(len(line) + line.count("\u8ca9") * 2 for line in [head, *lines]) <= (columns or 120)
     assert "\x1b" not in out
     assert [s["pid"] for s in of_type(ask(log)[0], "summary")] == [100, 200, 4194303]
+
+
+def test_stalls_are_not_called_none_once_the_probes_were_detached(lab):
+    records = []
+    for script, marks in [(Script(100), {}), (Script(200), {"dropped_probes": True})]:
+        totals = {"traced_ns": 60_000 * MS, "stopped_ns": 0, "stalled_ns": 0, "histograms": []}
+        records += [script.attach(), script.record("summary", 60, final=True, **totals | marks)]
+    out, _ = report(write(lab.directory / "gc.jsonl", records))
+    rows = {line.split()[0]: line.split()[3:7] for line in out.splitlines()[1:3]}
+    _, watched, detached = re.split(r"^pid \d+ ", out, flags=re.MULTILINE)
+
+    assert rows == {"100": ["0%", "0%", "-", "-"], "200": ["0%", "?", "-", "-"]}
+    assert "threads stalled 0ns" in watched and "--max-hit-rate" not in watched
+    assert "stalls not seen" in detached and "cannot be seen: anything but pauses" in detached

@@ -123,8 +123,7 @@ static void what_is_unknown_is_not_shown_as_zero(void **state G_GNUC_UNUSED)
 	assert_cell(blind, COLUMN_ALLOCATION, "?");
 	assert_cell(blind, COLUMN_TREND, "?");
 	assert_cell(add(3, "", "'stalled_ns':0,", NULL), COLUMN_STALLED, "0%");
-	roster_target(&roster, 3)->summary->summary.dropped_probes = true;
-	assert_cell(roster_target(&roster, 3), COLUMN_STALLED, "?");
+	assert_cell(add(4, "", "'stalled_ns':0,'dropped_probes':true,", NULL), COLUMN_STALLED, "?");
 	assert_cell(go, COLUMN_STALLED, ">2.00%");
 }
 

@@ -23,6 +23,7 @@ static void add_numbers(struct summary *sum, const struct summary *more)
 	add_up(&sum->stopped_ns, more->stopped_ns);
 	add_up(&sum->stalled_ns, more->stalled_ns);
 	sum->stalled_is_lower_bound |= more->stalled_is_lower_bound;
+	sum->dropped_probes |= more->dropped_probes;
 	if (more->current_pause_ns.value > sum->current_pause_ns.value)
 		sum->current_pause_ns = more->current_pause_ns;
 	add_up(&sum->lost, more->lost);

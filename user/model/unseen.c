@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+const struct unavailable unseen_after_drop = { "anything but pauses",
+					       "since its probes passed --max-hit-rate" };
+
 /* A step of incremental marking holds up the thread that takes it, outside any reported pause. */
 static bool is_of_stalls(const char *feature)
 {
@@ -26,5 +29,5 @@ bool unseen_has_stalls(const struct summary *summary)
 	for (size_t i = 0; i < summary->unavailable.count; i++)
 		if (is_of_stalls(summary->unavailable.items[i].feature))
 			return true;
-	return false;
+	return summary->dropped_probes;
 }

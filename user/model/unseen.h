@@ -9,8 +9,12 @@
 #define INCREMENTAL_MARKING_FEATURE "incremental_marking"
 #define PAUSE_AT_ATTACH_FEATURE "pause_at_attach"
 
+/* What a summary with `dropped_probes` lacks, besides those that it lists. */
+extern const struct unavailable unseen_after_drop;
+
 /* Adds a feature that its target lacks to a summary, if that leaves its totals in doubt. */
 void unseen_add(struct record *record, const char *feature, const char *reason);
+/* Whether a kind of stall cannot be seen in its target, or no longer can. */
 bool unseen_has_stalls(const struct summary *summary);
 
 #endif

@@ -17,4 +17,7 @@ struct words words_of(translate_fn translate, struct maybe value);
 #define SHARE(value) (words_of(gctranslate_share, value).text)
 #define SIZE(value) (words_of(gctranslate_size, value).text)
 
+/* "pod-" and the start of the pod's UID, or the start of the container's id, or nothing. */
+struct words words_of_container(const struct description *about);
+
 #endif

@@ -34,13 +34,6 @@ static bool may_be_frozen_unseen(const struct entry *entry)
 	return false;
 }
 
-/* Once its optional probes are detached, a target's further stalls are not seen. */
-static bool may_have_stalled_more(const struct entry *entry)
-{
-	return entry->whole.stalled_is_lower_bound ||
-	       (entry->summary && entry->summary->summary.dropped_probes);
-}
-
 static struct maybe figure_of(enum column column, const struct entry *entry, bool recent)
 {
 	const struct headline *figures = entry_figures(entry, recent);
@@ -52,8 +45,8 @@ static struct maybe figure_of(enum column column, const struct entry *entry, boo
 		return may_be_frozen_unseen(entry) ? unless_zero(figures->stopped_share.value)
 						   : figures->stopped_share;
 	case COLUMN_STALLED:
-		return may_have_stalled_more(entry) ? unless_zero(figures->stalled_share.value)
-						    : figures->stalled_share;
+		return figures->stalled_is_lower_bound ? unless_zero(figures->stalled_share.value)
+						       : figures->stalled_share;
 	case COLUMN_P99:
 		return figures->pause_p99_ns;
 	case COLUMN_MAX:
@@ -67,9 +60,9 @@ static struct maybe figure_of(enum column column, const struct entry *entry, boo
 
 static char *container_of(const struct description *about)
 {
-	if (about->pod_uid)
-		return g_strdup_printf("pod-%.8s", about->pod_uid);
-	return g_strdup_printf("%.12s", about->container_id ?: NONE);
+	struct words container = words_of_container(about);
+
+	return g_strdup(*container.text ? container.text : NONE);
 }
 
 static char *live_set_of(const struct entry *entry)
@@ -97,7 +90,7 @@ static char *figure_text(enum column column, const struct entry *entry, bool rec
 		return g_strdup(DURATION(figure));
 	if (column == COLUMN_ALLOCATION)
 		return g_strdup(SIZE(figure));
-	return g_strconcat(column == COLUMN_STALLED && may_have_stalled_more(entry) ? ">" : "",
+	return g_strconcat(column == COLUMN_STALLED && figures->stalled_is_lower_bound ? ">" : "",
 			   SHARE(figure), NULL);
 }
 

@@ -16,7 +16,7 @@
 enum column {
 	COLUMN_PID,
 	COLUMN_COMMAND,
-	COLUMN_PLACE,
+	COLUMN_CONTAINER,
 	COLUMN_TRACED,
 	COLUMN_STOPPED,
 	COLUMN_STALLED,
@@ -42,10 +42,11 @@ static const struct cells heads = { { { "PID" },
 
 static struct words figure(translate_fn translate, struct maybe value, bool is_lower_bound)
 {
-	struct words words = { "-" };
+	struct words words = { "?" };
+	bool is_next_to_nothing = !value.value || *words_of(translate, value).text == '<';
 
-	/* More than "<0.01%" says nothing. */
-	if (value.known && !(is_lower_bound && *words_of(translate, value).text == '<'))
+	/* More than "0%" or "<0.01%" says nothing. */
+	if (value.known && !(is_lower_bound && is_next_to_nothing))
 		g_snprintf(words.text, sizeof(words.text), "%s%s", is_lower_bound ? ">" : "",
 			   words_of(translate, value).text);
 	return words;
@@ -64,10 +65,7 @@ static struct cells cells_of(const struct section *section)
 	SET(COLUMN_PID, "%" PRIu64, section->pid);
 	/* No more than the cell holds, and so not cut inside a character. */
 	g_utf8_strncpy(cells.of[COLUMN_COMMAND].text, command, (sizeof(struct words) - 1) / 4);
-	if (about->pod_uid)
-		SET(COLUMN_PLACE, "pod %.8s", about->pod_uid);
-	else if (about->container_id)
-		SET(COLUMN_PLACE, "%.12s", about->container_id);
+	cells.of[COLUMN_CONTAINER] = words_of_container(about);
 	cells.of[COLUMN_TRACED] = figure(gctranslate_time_span, line.traced_ns, false);
 	cells.of[COLUMN_STOPPED] = figure(gctranslate_share, line.stopped_share, incomplete);
 	cells.of[COLUMN_STALLED] = figure(gctranslate_share, line.stalled_share,
@@ -75,6 +73,11 @@ static struct cells cells_of(const struct section *section)
 	cells.of[COLUMN_P99] = figure(gctranslate_time_span,
 				      incomplete ? unless_zero(0) : line.pause_p99_ns, false);
 	cells.of[COLUMN_LONGEST] = figure(gctranslate_time_span, line.pause_max_ns, false);
+	if (!incomplete && line.pauses.known && !line.pauses.value) {
+		SET(COLUMN_P99, "-");
+		if (!line.pause_max_ns.known)
+			SET(COLUMN_LONGEST, "-");
+	}
 	return cells;
 }
 

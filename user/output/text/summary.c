@@ -32,7 +32,7 @@ static void put_stalled(const struct writer *writer, const struct summary *summa
 	uint64_t ns = MAX(summary->stalled_ns.value, ended.sum_ns);
 	bool at_least = summary->stalled_is_lower_bound || unseen_has_stalls(summary);
 
-	if (!ns && !summary->stalled_ns.known) {
+	if (!ns && (!summary->stalled_ns.known || summary->dropped_probes)) {
 		put(writer, "%s", unseen_has_stalls(summary) ? ", stalls not seen" : "");
 		return;
 	}
@@ -41,6 +41,12 @@ static void put_stalled(const struct writer *writer, const struct summary *summa
 		   DURATION(known(ns)));
 	if (count && !summary->stalled_is_lower_bound)
 		put(writer, " in %" PRIu64 " stall%s", count, count == 1 ? "" : "s");
+}
+
+static void put_unavailable(const struct writer *writer, const struct unavailable *unseen)
+{
+	put(writer, "cannot be seen: %s (%s)", unseen->feature ?: "?", unseen->reason ?: "?");
+	end_line(writer);
 }
 
 static void put_unseen(const struct writer *writer, const struct summary *summary)
@@ -52,13 +58,10 @@ static void put_unseen(const struct writer *writer, const struct summary *summar
 		    "cycle, which names no goroutine");
 		end_line(writer);
 	}
-	for (size_t i = 0; i < summary->unavailable.count; i++) {
-		const struct unavailable *unseen = &summary->unavailable.items[i];
-
-		put(writer, "cannot be seen: %s (%s)", unseen->feature ?: "?",
-		    unseen->reason ?: "?");
-		end_line(writer);
-	}
+	if (summary->dropped_probes)
+		put_unavailable(writer, &unseen_after_drop);
+	for (size_t i = 0; i < summary->unavailable.count; i++)
+		put_unavailable(writer, &summary->unavailable.items[i]);
 	set_colour(writer, COLOUR_PLAIN);
 }
 
@@ -96,7 +99,8 @@ static void put_totals(const struct writer *writer, const struct record *record,
 		put(writer, ")");
 	set_colour(writer, COLOUR_PLAIN);
 	end_line(writer);
-	if (summary->stalled_is_lower_bound || summary->unavailable.count)
+	if (summary->stalled_is_lower_bound || summary->dropped_probes ||
+	    summary->unavailable.count)
 		put_unseen(writer, summary);
 }
 

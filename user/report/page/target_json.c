@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "model/finding.h"
 #include "model/headline.h"
+#include "model/unseen.h"
 #include "model/histogram.h"
 #include "model/phase_path.h"
 #include "output/text/text.h"
@@ -207,6 +208,8 @@ static json_object *report_json(const struct target_report *target, const struct
 	if (summary)
 		add_unavailable(unavailable, summary->unavailable.items,
 				summary->unavailable.count);
+	if (summary && summary->dropped_probes)
+		add_unavailable(unavailable, &unseen_after_drop, 1);
 	text_section(&style, &section, text);
 	return JSON_OBJECT({ "notes", notes }, { "unavailable", unavailable },
 			   { "summary", summary ? summary_json(summary) : NULL },
