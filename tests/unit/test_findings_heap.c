@@ -64,6 +64,7 @@ static void a_larger_heap_must_fit(void **state G_GNUC_UNUSED)
 {
 	CHECK_CASES(
 		CASE("heap_full", CRITICAL, .summary = LIVE(900M) THRASHING, .says = "-Xmx2704m"),
+		CASE("heap_full", CRITICAL, USES("Shenandoah"), LIVE(900M) THRASHING, .says = "-Xmx3600m"),
 		CASE("heap_full", CRITICAL, MEMORY_LIMIT(2000M), LIVE(900M) THRASHING,
 		     .says = "-Xmx1496m (cgroup /app allows"),
 		CASE("heap_full", CRITICAL, MEMORY_LIMIT(1610M), LIVE(900M) THRASHING, .says = "-Xmx1200m"),

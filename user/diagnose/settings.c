@@ -2,6 +2,8 @@
 
 /* A heap is commonly sized at three times the live set. */
 #define HEAP_TO_LIVE 3
+/* ZGC and Shenandoah also need room for what is allocated during a cycle. */
+#define CONCURRENT_HEAP_TO_LIVE 4
 /* A smaller step than a fifth would not be worth a restart. */
 #define LEAST_GROWTH 1.2
 #define HEAP_STEP_BYTES (8 * MIB)
@@ -112,7 +114,9 @@ void advise_larger_heap(const struct subject *subject, struct draft *draft)
 	const struct profile *profile = subject->profile;
 	const char *cgroup = memory_cgroup(subject);
 	uint64_t limit = heap_limit_bytes(subject), memory = memory_bytes(subject);
-	uint64_t wanted = MAX(2 * limit, HEAP_TO_LIVE * live_set_bytes(subject));
+	bool is_concurrent_jvm = profile->family == FAMILY_HOTSPOT && is_concurrent(subject);
+	uint64_t times = is_concurrent_jvm ? CONCURRENT_HEAP_TO_LIVE : HEAP_TO_LIVE;
+	uint64_t wanted = MAX(2 * limit, times * live_set_bytes(subject));
 	g_autofree char *room =
 		cgroup ? g_strdup_printf("cgroup %s allows", cgroup) : g_strdup("the machine has");
 
