@@ -80,6 +80,21 @@ def test_a_pause_across_an_edge_keeps_its_length_and_its_collection(lab):
     assert inside["stopped_ns"] == inside["traced_ns"] == S
 
 
+def test_a_note_bounds_the_error_from_sums_of_stalls_at_the_edges(lab):
+    script = Script()
+    sums = [
+        script.record("stall", second, kind="Pacing", thread="t", duration_ns=ms * MS, count=50)
+        for second, ms in [(10, 600), (11, 500), (12, 300)]
+    ]
+    records = [script.attach(), *script.gc(1), *sums, *script.gc(20)]
+    log = write(lab.directory / "gc.jsonl", records)
+    summary, notes = summary_of(log, *between(10.1, 12.5))
+
+    assert summary["stalled_ns"] == 800 * MS and "may be off by up to 600ms" in notes
+    assert "may be off by up to 300ms" in summary_of(log, *between(5, 12.5))[1]
+    assert "may be off" not in summary_of(log, *between(10, 13))[1]
+
+
 def test_a_pause_with_no_end_is_told_of_in_any_later_range(lab):
     frozen, other = Script(), Script(200)
     began = frozen.record("open_pause", 50, operation="G1CollectFull", duration_ns=S)

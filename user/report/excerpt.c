@@ -1,5 +1,6 @@
 #include "report/excerpt.h"
 
+#include "base/clock.h"
 #include "diagnose/cost.h"
 #include "diagnose/diagnose.h"
 #include "model/allocations.h"
@@ -14,11 +15,16 @@
 /* Sums over this much of it, or up to that much, may stand for it. */
 #define LEAST_FIT 0.8
 #define MOST_FIT 1.25
+/* A sum of short stalls is of this long after its time. */
+#define SUM_SPAN_NS NS_PER_S
 
 struct excerpt {
 	struct range range;
 	struct bracket bracket;
 	uint64_t first_record_ns; /* inside the range or not */
+	/* The sums of short stalls that span its begin, and its end. */
+	uint64_t summed_at_begin_ns;
+	uint64_t summed_at_end_ns;
 
 	/* The rest is of the events that belong to the range. */
 	uint64_t pauses;
@@ -76,6 +82,16 @@ static void add_gc_id(struct excerpt *excerpt, uint64_t id, struct range span, b
 	}
 }
 
+static void add_summed_stalls(struct excerpt *excerpt, uint64_t time_ns, uint64_t sum_ns)
+{
+	struct range range = excerpt->range;
+
+	if (time_ns < range.since_ns && range.since_ns - time_ns < SUM_SPAN_NS)
+		excerpt->summed_at_begin_ns += sum_ns;
+	else if (time_ns < range.until_ns && range.until_ns - time_ns < SUM_SPAN_NS)
+		excerpt->summed_at_end_ns += sum_ns;
+}
+
 void excerpt_add(struct excerpt *excerpt, const struct record *record, bool is_chosen)
 {
 	struct range span = range_of(record);
@@ -85,6 +101,8 @@ void excerpt_add(struct excerpt *excerpt, const struct record *record, bool is_c
 		bracket_add(&excerpt->bracket, excerpt->range, record);
 	if (record->type == RECORD_COLLECTION && record->collection.gc_id.known)
 		add_gc_id(excerpt, record->collection.gc_id.value, span, is_chosen);
+	if (record->type == RECORD_STALL && record->stall.count.known)
+		add_summed_stalls(excerpt, span.since_ns, record->stall.duration_ns.value);
 	if (record->type == RECORD_STALL && is_chosen)
 		add_wait(excerpt, span, HISTOGRAM_STALL, record->stall.kind);
 	if (record->type != RECORD_PAUSE || !is_chosen)
@@ -124,6 +142,18 @@ static void cut_at_edges(struct target_report *target, const struct excerpt *exc
 			    "outside it, and their lengths, causes and findings do not",
 			    DURATION(known(outside->summary.stopped_ns.value +
 					   outside->summary.stalled_ns.value)));
+}
+
+/* One edge leaves some stalls out and the other takes too many, so the errors do not add up. */
+static void note_summed_stalls(struct target_report *target, const struct excerpt *excerpt)
+{
+	uint64_t error_ns = MAX(excerpt->summed_at_begin_ns, excerpt->summed_at_end_ns);
+
+	if (error_ns)
+		target_note(target,
+			    "short stalls are added up each second, and a sum counts where it "
+			    "begins, so the time stalled may be off by up to %s",
+			    DURATION(known(error_ns)));
 }
 
 /* Returns whether so much is missing that the figures are only lower bounds. */
@@ -216,6 +246,7 @@ static void use_events(struct coverage *coverage, struct range covered, const st
 	basis.summary.traced_ns = known(range_length_ns(covered));
 	conclusions_from_events(target, &basis, fits ? around : NULL, is_wider ? around : NULL);
 	cut_at_edges(target, coverage->excerpt);
+	note_summed_stalls(target, coverage->excerpt);
 }
 
 static void use_difference(struct coverage *coverage, struct range asked, struct record *around)
