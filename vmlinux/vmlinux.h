@@ -231,6 +231,7 @@ struct signal_struct {
 	atomic_t live;
 	unsigned int flags;
 	int group_exit_code;
+	unsigned long long sum_sched_runtime;
 	struct mm_struct *oom_mm;
 };
 
@@ -238,6 +239,7 @@ struct task_struct {
 	unsigned int __state;
 	struct sched_entity se;
 	struct task_group *sched_task_group;
+	int exit_state;
 	unsigned int in_iowait : 1;
 	unsigned int frozen : 1;
 	int pid;

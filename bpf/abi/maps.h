@@ -109,6 +109,9 @@ struct target_slot {
 	__u32 exit_status; /* as from wait() */
 	__u32 oom_killed;
 	__u64 died_ns; /* when its threads began to exit, or 0 */
+	/* The CPU time of its threads that have exited: since the attach, and before it. */
+	__u64 exited_cpu_ns;
+	__u64 exited_earlier_cpu_ns;
 
 	/* The adapter's own: offsets from the runtime's module, and any state. */
 	__u64 adapter[ADAPTER_STATE_SIZE / 8];

@@ -1,6 +1,7 @@
 /*
- * Notes in a target's slot how its process ends. Only a parent is told that, and the memory that
- * says whether a pause was open is gone before user space hears of the exit.
+ * Notes in a target's slot how its process ends, and with how much CPU time. Only a parent is told
+ * that, and the memory that says whether a pause was open is gone before user space hears of the
+ * exit.
  */
 #include "core/pause.h"
 #include "core/why.h"
@@ -18,14 +19,31 @@ struct {
 	__type(value, struct traced_process);
 } traced_processes SEC(".maps");
 
-/* NULL unless the task's whole process is ending, and is traced. */
-static __always_inline struct traced_process *ending_process(struct task_struct *task)
+/* NULL unless the task's process is traced. */
+static __always_inline struct traced_process *process_of(struct task_struct *task)
 {
 	struct task_struct *first = task->group_leader;
 
-	if (!first->bpf_storage || !(task->signal->flags & SIGNAL_GROUP_EXIT))
-		return NULL;
-	return bpf_task_storage_get(&traced_processes, first, NULL, 0);
+	return first->bpf_storage ? bpf_task_storage_get(&traced_processes, first, NULL, 0) : NULL;
+}
+
+/*
+ * The kernel adds a thread's time to its process's sum only after this hook, and the first thread's
+ * only after all others. So the sum that is read before any thread has been counted here holds just
+ * those that will not be.
+ */
+static __always_inline void count_cpu_time(struct target_slot *target, struct task_struct *task)
+{
+	struct task_struct *first = task->group_leader;
+	__u64 earlier_ns = task->signal->sum_sched_runtime;
+
+	if (first->exit_state)
+		earlier_ns += first->se.sum_exec_runtime;
+	/* The sum must be read before the test. */
+	barrier();
+	if (!target->exited_cpu_ns)
+		target->exited_earlier_cpu_ns = earlier_ns;
+	__sync_fetch_and_add(&target->exited_cpu_ns, task->se.sum_exec_runtime);
 }
 
 /* Inline, since why_dying() takes all the other frames that the verifier of Linux 6.1 allows. */
@@ -35,6 +53,10 @@ static __always_inline int note_ending(__u32 id, bool has_memory)
 	struct target_slot *target = target_by_id(id);
 
 	if (!target || task->self_exec_id != target->exec_id)
+		return 0;
+	if (!has_memory)
+		count_cpu_time(target, task);
+	if (!(task->signal->flags & SIGNAL_GROUP_EXIT))
 		return 0;
 	target->exit_status = task->signal->group_exit_code;
 	/* The kernel marks a victim a moment after it has signalled it, so every thread looks. */
@@ -50,7 +72,7 @@ static __always_inline int note_ending(__u32 id, bool has_memory)
 
 static __always_inline int note_for_each_target(bool has_memory)
 {
-	const struct traced_process *process = ending_process(bpf_get_current_task_btf());
+	const struct traced_process *process = process_of(bpf_get_current_task_btf());
 
 	for (__u32 i = 0; process && i < MAX_TARGETS_IN_A_PROCESS; i++)
 		note_ending(process->targets[i], has_memory);

@@ -1,6 +1,7 @@
 """The `detach` record says how the process ended, as its parent was told."""
 
 import os
+import resource
 import signal
 
 import pytest
@@ -60,6 +61,28 @@ def test_a_kill_for_memory_is_told_from_any_other(lab):
     assert "oom_kill 1" in events
     assert ending(tracer) == {"reason": "exit", "signal": signal.SIGKILL, "oom_killed": True}
     text.wait_for_line("the kernel killed it for lack of memory")
+
+
+def cpu_ns_of_reaped_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (usage.ru_utime + usage.ru_stime) * 1e9
+
+
+@pytest.mark.parametrize(("how", "status"), [("exit", 0), ("kill", -signal.SIGKILL)])
+def test_the_cpu_time_is_counted_up_to_the_end(lab, how, status):
+    program = lab.start("/usr/bin/python3", "-I", runtimes.SOURCES / "threads.py", how)
+    before_ns = int(program.wait_for(lambda: program.lines, "the first account")[0])
+    tracer = lab.trace(program.popen.pid)
+    others_ns = cpu_ns_of_reaped_children()
+
+    program.write_line("go")
+    program.wait(status)
+    in_all_ns = cpu_ns_of_reaped_children() - others_ns
+    tracer.wait()
+
+    # Each thread is a third of it. The program's accounts leave out its printing and its exit.
+    own_ns = int(program.lines[1]) - before_ns
+    assert 0.85 * own_ns < tracer.summary()["cpu_ns"] < in_all_ns - before_ns + 1e6
 
 
 def test_a_process_that_runs_on_has_no_ending(lab, jvm):

@@ -29,6 +29,11 @@ uint64_t ending_time_ns(const struct target *target, uint64_t otherwise_ns)
 	return died_ns ? MIN(died_ns, otherwise_ns) : otherwise_ns;
 }
 
+uint64_t ending_cpu_ns(const struct target *target)
+{
+	return target->slot->exited_earlier_cpu_ns + target->slot->exited_cpu_ns;
+}
+
 void ending_describe(const struct target *target, struct detach *detach)
 {
 	int status = (int)target->slot->exit_status;

@@ -8,6 +8,8 @@
 void ending_follow(struct target *target);
 /* When its threads began to exit or, if they have not, `otherwise_ns`. */
 uint64_t ending_time_ns(const struct target *target, uint64_t otherwise_ns);
+/* The CPU time of its threads that have exited, which in the end is all that the process used. */
+uint64_t ending_cpu_ns(const struct target *target);
 /* Sets the exit code or the signal, if the process has ended. */
 void ending_describe(const struct target *target, struct detach *detach);
 

@@ -136,8 +136,12 @@ struct record *traced_summarise(struct traced *traced)
 	if (!summary->summary.final)
 		add_what_is_open(traced, summary);
 	summary->summary.dropped_probes = traced->dropped_probes;
-	/* A process that has exited keeps the last reading. */
-	traced->cpu_ns = MAX(traced->cpu_ns, process_cpu_ns(traced->target->instance->process));
+
+	/* The clock of a process that has exited cannot be read. */
+	uint64_t cpu_ns =
+		process_cpu_ns(traced->target->instance->process) ?: ending_cpu_ns(traced->target);
+
+	traced->cpu_ns = MAX(traced->cpu_ns, cpu_ns);
 	summary->summary.cpu_ns = unless_zero(traced->cpu_ns - traced->first_cpu_ns);
 	lookups_settle(traced->target->lookups);
 	return summary;
