@@ -95,6 +95,24 @@ def test_a_note_bounds_the_error_from_sums_of_stalls_at_the_edges(lab):
     assert "may be off" not in summary_of(log, *between(10, 13))[1]
 
 
+@pytest.mark.parametrize(("busy_cpus", "severities"), [(1, ["critical"]), (32, [])])
+@pytest.mark.parametrize("summed_at", [60, 600], ids=["before", "around"])
+def test_assists_in_a_range_are_weighed_against_the_cpu_time(lab, summed_at, busy_cpus, severities):
+    """Goroutines assist for 0.6 s each second, which is little if there are many of them."""
+    script = Script()
+    assists = [
+        script.record("stall", second, kind="Mark Assist", duration_ns=600 * MS, lower_bound=True)
+        for second in range(1, 600)
+    ]
+    sums = {"traced_ns": summed_at * S, "stopped_ns": 0, "cpu_ns": busy_cpus * summed_at * S}
+    records = [script.attach(runtime="go"), *assists]
+    records.insert(summed_at, script.record("summary", summed_at, **sums))
+    summary, _ = summary_of(write(lab.directory / "gc.jsonl", records), *between(100, 160))
+
+    assert [f["severity"] for f in summary["findings"] if f["id"] == "pacing"] == severities
+    assert "cpu_ns" not in summary
+
+
 def test_a_pause_with_no_end_is_told_of_in_any_later_range(lab):
     frozen, other = Script(), Script(200)
     began = frozen.record("open_pause", 50, operation="G1CollectFull", duration_ns=S)

@@ -156,7 +156,10 @@ static void stalls_count_as_much_as_pauses(void **state G_GNUC_UNUSED)
 		CASE("pacing", WARNING, USES("Shenandoah"), STALLS("Pacing", 5000, 10.1s, 10ms)),
 		/* Eight busy CPUs, of which assists take less than a tenth. */
 		CASE("pacing", INFO, RUNTIME("go"), STALLS("Mark Assist", 500, 79s, 300ms) "'cpu_ns':800s,"),
-		CASE("pacing", WARNING, RUNTIME("go"), STALLS("Mark Assist", 500, 81s, 300ms) "'cpu_ns':800s,"));
+		CASE("pacing", WARNING, RUNTIME("go"), STALLS("Mark Assist", 500, 81s, 300ms) "'cpu_ns':800s,",
+		     .never_says = "not known"),
+		CASE("pacing", WARNING, RUNTIME("go"), STALLS("Mark Assist", 500, 20s, 300ms),
+		     .says = "CPU time is not known"));
 }
 
 static void stalls_may_be_a_symptom(void **state G_GNUC_UNUSED)

@@ -1,5 +1,6 @@
 #include "report/conclusions.h"
 
+#include "diagnose/cost.h"
 #include "diagnose/diagnose.h"
 #include "model/finding.h"
 
@@ -25,10 +26,18 @@ static void borrow_from_saved(struct record *rebuilt, const struct summary *save
 {
 	struct summary *summary = &rebuilt->summary;
 
-	summary->cpu_ns = saved->cpu_ns;
 	summary->dropped_probes = saved->dropped_probes;
 	summary->counts[COUNT_CRITICAL] = saved->counts[COUNT_CRITICAL];
 	summary->delays = saved->delays;
+}
+
+/* No event has the CPU time either. It is estimated at the rate of a saved summary. */
+static void estimate_cpu_time(struct summary *rebuilt, const struct summary *saved)
+{
+	double busy_cpus = ratio(saved->cpu_ns.value, saved->traced_ns.value);
+
+	rebuilt->cpu_ns =
+		unless_zero((uint64_t)MIN(busy_cpus * (double)rebuilt->traced_ns.value, 0x1p62));
 }
 
 void conclusions_doubt_the_rest(struct record *summary, const char *reason)
@@ -56,11 +65,16 @@ static void doubt_what_delays_allow(const struct target_report *target, const st
 	}
 }
 
-void conclusions_from_events(const struct target_report *target, struct record *basis,
+void conclusions_from_events(const struct coverage *coverage, struct record *basis,
 			     const struct record *saved, const struct record *wider)
 {
+	const struct target_report *target = &coverage->target;
+	const struct record *nearest = saved ?: wider ?: coverage->saved;
+
 	if (saved)
 		borrow_from_saved(basis, &saved->summary);
+	if (nearest)
+		estimate_cpu_time(&basis->summary, &nearest->summary);
 	diagnose(target->attach, basis, target->summary);
 	if (!saved && wider)
 		doubt_what_delays_allow(target, basis, wider);
@@ -83,8 +97,8 @@ void conclusions_draw(struct coverage *coverage)
 	struct record basis = *target->summary;
 
 	if (coverage->is_rebuilt) {
-		conclusions_from_events(target, &basis, coverage->is_whole ? coverage->saved : NULL,
-					NULL);
+		conclusions_from_events(coverage, &basis,
+					coverage->is_whole ? coverage->saved : NULL, NULL);
 		return;
 	}
 	if (is_older && !basis.summary.live_set.count) {

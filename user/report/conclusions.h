@@ -11,7 +11,7 @@ void conclusions_draw(struct coverage *coverage);
  * summary record of the same time, or is bounded by `wider`, one of more than that. Either may be
  * NULL.
  */
-void conclusions_from_events(const struct target_report *target, struct record *basis,
+void conclusions_from_events(const struct coverage *coverage, struct record *basis,
 			     const struct record *saved, const struct record *wider);
 /* Lists every finding that a summary does not have as not checked. */
 void conclusions_doubt_the_rest(struct record *summary, const char *reason);

@@ -244,7 +244,7 @@ static void use_events(struct coverage *coverage, struct range covered, const st
 	range_include(&covered, coverage->excerpt->waits);
 	basis.time_ns = known(covered.until_ns);
 	basis.summary.traced_ns = known(range_length_ns(covered));
-	conclusions_from_events(target, &basis, fits ? around : NULL, is_wider ? around : NULL);
+	conclusions_from_events(coverage, &basis, fits ? around : NULL, is_wider ? around : NULL);
 	cut_at_edges(target, coverage->excerpt);
 	note_summed_stalls(target, coverage->excerpt);
 }

@@ -133,6 +133,9 @@ void allocations_are_paced(const struct subject *subject, struct draft *draft)
 		 TIME(subject->totals[TOTAL_TRACED].ns));
 	if (is_go)
 		sentence(draft->evidence, "That leaves out their waits, which Go does not count.");
+	if (!subject->totals[TOTAL_CPU].ns)
+		sentence(draft->evidence, "The process's CPU time is not known, and with many busy "
+					  "threads this sum would matter less.");
 	add_threads(subject, draft->evidence, "Held up:", COUNT_STALLED, "Pacing");
 	describe_headroom(subject, draft);
 	advise_on_concurrent(subject, draft);
