@@ -1,5 +1,7 @@
 """The live set under the collectors that have young pauses, against what the program keeps."""
 
+import math
+
 import pytest
 from harness import gc_run, jdks
 
@@ -46,11 +48,33 @@ def test_g1_shows_it_at_the_last_of_each_series_of_mixed_collections(lab, case):
     series = [(a, b) for a, b in zip(pauses, pauses[1:]) if "full" not in (a["kind"], b["kind"])]
     last = [a for a, b in series if (a["kind"], b["kind"]) == ("mixed", "young")]
     assert len(last) >= 2 and any(a["kind"] == b["kind"] == "mixed" for a, b in series)
-    assert [a for a, _ in series if "live_bytes" in a] == last
-    assert all(record["live_bytes"] == record["heap_after"] for record in last)
+    shown = [a for a, _ in series if "live_bytes" in a]
+    first_failed = min((r["gc_id"] for r in pauses if "failure" in r), default=math.inf)
+    assert shown == [r for r in last if r["gc_id"] < first_failed or "live_bytes" in r]
+    assert shown and all(record["live_bytes"] == record["heap_after"] for record in shown)
     # A cycle that leaves its garbage to mixed collections does not show it.
     for cycle in run.of_kind("concurrent"):
         assert cycle.get("live_bytes", 0) < 0.8 * cycle["heap_before"]
+
+
+@pytest.mark.parametrize("major", [11, 21, 25])
+def test_g1_does_not_show_it_after_mixed_collections_that_had_no_room(lab, major):
+    """They leave the garbage where it is, so the heap would look full."""
+    sizes = ["-Xms128m", "-Xmx128m", "-Xmn50m", "-XX:MaxTenuringThreshold=0"]
+    cycles_on_request = ["-XX:+ExplicitGCInvokesConcurrent", "-XX:-G1UseAdaptiveIHOP"]
+    cycles_on_request += ["-XX:InitiatingHeapOccupancyPercent=100"]
+    jvm = gc_run.start(lab, jdks.by_major(major), "G1", [*sizes, *cycles_on_request])
+    jvm.send("keep 30", "churn 60 20", "gc", "churn 60 20")
+    tracer = lab.trace(jvm)
+
+    jvm.send("gc", "fill")
+    tracer.stop()
+
+    collections = tracer.records("collection")
+    mixed = [record for record in collections if record["kind"] == "mixed"]
+    full = next(record for record in collections if record["kind"] == "full")
+    assert mixed[-1]["evacuation_failed"] and full["live_bytes"] < mixed[-1]["heap_after"]
+    assert not any("live_bytes" in record for record in mixed)
 
 
 @pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)

@@ -49,8 +49,14 @@ int g1_young_ended(struct target_slot *target, struct open_collection *collectio
 	if (type == gc->offsets.g1_starts_marking) {
 		gc->g1.marked_bytes = heap_bytes;
 		gc->g1.cycle_pauses = 0;
+		gc->g1.ran_out_of_room = false;
 	}
-	if (type == gc->offsets.g1_mixed && no_mixed_to_come(&gc->g1))
+	/* With no free region G1 cuts the series short. A pinned region also fails, but frees eden.
+	 */
+	if (collection->event.failure &&
+	    heap_bytes >= collection_get(collection, FIGURE_HEAP_BEFORE))
+		gc->g1.ran_out_of_room = true;
+	if (type == gc->offsets.g1_mixed && !gc->g1.ran_out_of_room && no_mixed_to_come(&gc->g1))
 		collection_set(collection, FIGURE_LIVE_BYTES, heap_bytes);
 	return 0;
 }
