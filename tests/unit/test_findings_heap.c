@@ -27,6 +27,11 @@
 	HISTOGRAMS(GC_PAUSES(500, sum, 100ms)) \
 	COLLECTIONS(ROW("young", "Allocation Failure", 500, 4s) ROW("full", "Ergonomics", old, 100ms))
 
+#define PROMOTED_WITH_CYCLES(bytes, allocated, counted_for) \
+	"'promoted_bytes':" #bytes ",'allocated_bytes':" #allocated ",'allocation_ns':" #counted_for "," \
+	LIVE(100M) HISTOGRAMS(GC_PAUSES(500, 16s, 100ms)) \
+	COLLECTIONS(ROW("young", "G1 Evacuation Pause", 500, 16s) ROW("concurrent", "G1 Evacuation Pause", 9, 9s))
+
 static void a_heap_is_full_by_what_stays_alive(void **state G_GNUC_UNUSED)
 {
 	CHECK_CASES(
@@ -195,6 +200,9 @@ static void promotion_needs_proof_that_it_died(void **state G_GNUC_UNUSED)
 		CASE("promotion", NONE, USES("Parallel"), PROMOTED(249M, 1000M, 1, 16s)),
 		CASE("promotion", WARNING, USES("Parallel"), PROMOTED(251M, 1000M, 1, 16s)),
 		CASE("promotion", INFO, USES("Parallel"), PROMOTED(500M, 1000M, 2, 14s)),
+		/* The allocations of half of the time were counted. */
+		CASE("promotion", WARNING, .summary = PROMOTED_WITH_CYCLES(1200M, 1000M, 50s), .says = "about 60%"),
+		CASE("promotion", NONE, .summary = PROMOTED_WITH_CYCLES(1900M, 10000M, 50s)),
 		CASE("promotion", WARNING, FLAGS(CHOSEN("MaxTenuringThreshold", 0)),
 		     PROMOTED(500M, 1000M, 2, 16s), .says = "Remove the tenuring threshold"));
 }

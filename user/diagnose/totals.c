@@ -223,6 +223,7 @@ void totals_read(struct totals *totals, const struct description *about,
 	totals->of[TOTAL_CPU].ns = summary->cpu_ns.value;
 	totals->of[TOTAL_ANY_STALLED].ns = summary->any_stalled_ns.value;
 	totals->of[TOTAL_ALLOCATED_BYTES].count = summary->figures[FIGURE_ALLOCATED_BYTES].value;
+	totals->of[TOTAL_ALLOCATED_BYTES].ns = summary->figures[FIGURE_ALLOCATION_NS].value;
 	totals->of[TOTAL_PROMOTED_BYTES].count = summary->figures[FIGURE_PROMOTED_BYTES].value;
 	for (size_t i = 0; i < summary->histograms.count; i++)
 		read_histogram(totals, about, &summary->histograms.items[i]);

@@ -42,8 +42,9 @@ enum total {
 	TOTAL_JNI_STALLS,
 	TOTAL_ANY_STALLED,
 
+	TOTAL_ALLOCATED_BYTES, /* as the count, with the time in which they were counted */
+
 	/* These have only a count. */
-	TOTAL_ALLOCATED_BYTES,
 	TOTAL_PROMOTED_BYTES,
 	TOTAL_MINOR_FAULTS,
 	TOTAL_MAJOR_FAULTS,

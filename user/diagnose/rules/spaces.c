@@ -214,18 +214,29 @@ static void advise_larger_young(const struct subject *subject, struct draft *dra
 	sentence(draft->remedy, "Or hold less data at a time, as in queues and batches.");
 }
 
+/* G1 and CMS do not count what is allocated while a cycle frees memory. The rate fills that in. */
+static double promoted_part(const struct cost *totals)
+{
+	const struct cost *allocated = &totals[TOTAL_ALLOCATED_BYTES];
+	double part = ratio(totals[TOTAL_PROMOTED_BYTES].count, allocated->count);
+
+	if (totals[TOTAL_CYCLES].count && allocated->ns)
+		part *= MIN(ratio(allocated->ns, totals[TOTAL_TRACED].ns), 1);
+	return MIN(part, 1);
+}
+
 void garbage_is_promoted(const struct subject *subject, struct draft *draft)
 {
 	const struct cost *totals = subject->totals;
 	uint64_t promoted = totals[TOTAL_PROMOTED_BYTES].count, live = live_set_bytes(subject);
-	uint64_t allocated = totals[TOTAL_ALLOCATED_BYTES].count;
+	double part = promoted_part(totals);
 	uint64_t old = totals[TOTAL_FULL].count + totals[TOTAL_FORCED_CYCLES].count;
 	struct cost cost = { .ns = subject->unclaimed_ns,
 			     .count = totals[TOTAL_COLLECTIONS].count };
 	uint64_t gone = excess(promoted, subject->summary->figures[FIGURE_HEAP_AFTER].value);
 
 	/* If twice the live set was promoted, then most of it has died since. */
-	if (!live || promoted / 2 < live || ratio(promoted, allocated) < PROMOTED_PART)
+	if (!live || promoted / 2 < live || part < PROMOTED_PART)
 		return;
 	/* What was promoted after the only old collection may all be alive. */
 	if (!old || (old == 1 && gone < live))
@@ -240,9 +251,8 @@ void garbage_is_promoted(const struct subject *subject, struct draft *draft)
 		return;
 	draft->claimed_ns = cost.ns;
 	sentence(draft->evidence,
-		 "%s of the %s allocated was promoted (%s), yet only %s stays alive.",
-		 BYTES(promoted), BYTES(allocated), PERCENT(ratio(promoted, allocated)),
-		 BYTES(live));
+		 "%s was promoted, about %s of what was allocated, yet only %s stays alive.",
+		 BYTES(promoted), PERCENT(part), BYTES(live));
 	sentence(draft->evidence, "Copying it, and %s to be rid of it, took %s.",
 		 COUNTED(old, "old collection"), PART_OF_TIME(subject, cost.ns));
 	advise_larger_young(subject, draft, live);
