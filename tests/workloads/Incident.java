@@ -161,7 +161,7 @@ public final class Incident {
 
     private static void pollStacks(int intervalMs) {
         for (int i = 0; i < 200; i++) {
-            every("idle-" + i, 0, () -> parkAtDepth(200));
+            every("idle-" + i, 0, () -> parkAtDepth(50));
         }
         every("stack-poller", intervalMs, () -> sink = Thread.getAllStackTraces());
     }

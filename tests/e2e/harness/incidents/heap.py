@@ -44,7 +44,7 @@ INCIDENTS = [
     Incident(
         "humongous",
         "G1",
-        java(17, "G1", "-Xms256m -Xmx256m -XX:+AlwaysPreTouch", "live=110 arrays=600"),
+        java(17, "G1", "-Xms256m -Xmx256m -XX:+AlwaysPreTouch", "live=110 arrays=600", seconds=6),
         says=['Thread "uploader"', "Incident.lambda$prepare"],
         fix=r"-XX:G1HeapRegionSize=\d+m",
         options=["--stacks"],
@@ -52,7 +52,7 @@ INCIDENTS = [
     Incident(
         "promotion",
         "Parallel",
-        java(21, "Parallel", "-Xms300m -Xmx300m -Xmn12m -XX:+AlwaysPreTouch", "live=8 queue=6"),
+        java(21, "Parallel", "-Xms160m -Xmx160m -Xmn4m -XX:+AlwaysPreTouch", "live=40 queue=4"),
         says=["was promoted", "The top site is byte[] at Incident."],
         options=["--alloc"],
         fix=r"-Xmn\d+m",

@@ -17,7 +17,7 @@ MIB = 1 << 20
 WARM = ["-Xms200m", "-Xmx200m", "-XX:+AlwaysPreTouch"]
 SMALL = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch"]  # which is collected often
 # Its young collections each copy some megabytes, and take a few hundredths of the time.
-STEADY = "queue=8"
+STEADY = "queue=24"
 
 
 def quota(collector: str, flags: Words, behaviours: str, quota_us: int) -> Stage:

@@ -88,7 +88,7 @@ INCIDENTS = [
     Incident(
         "gc_overhead",
         "cpython",
-        python(400, 100),
+        python(1000, 30),
         says=["gc.freeze()"],
         fix=r"gc\.freeze\(\)|gc\.set_threshold\(\)",
     ),

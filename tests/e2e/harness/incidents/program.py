@@ -53,7 +53,7 @@ INCIDENTS = [
     Incident(
         "explicit_gc",
         "G1",
-        java(17, "G1", WARM, "live=30 gc=300"),
+        java(17, "G1", WARM, "live=30 gc=100"),
         says=['thread "janitor"', "Incident.sweep"],
         fix=r"-XX:\+DisableExplicitGC",
         options=["--stacks"],
@@ -103,7 +103,7 @@ INCIDENTS = [
         "reference_processing",
         "Serial",
         either(
-            java(17, "Serial", WARM, "finalizers=50000"),
+            java(17, "Serial", WARM, "finalizers=200000"),
             java(17, "Serial", WARM, "finalizers=50 garbage=100"),
         ),
         says=["finalize()"],
@@ -125,8 +125,8 @@ INCIDENTS = [
         "string_table",
         "G1",
         either(
-            java(17, "G1", f"{WARM} -Xmn16m", "interned=1000000 garbage=400"),
-            java(17, "G1", f"{WARM} -Xmn16m", "interned=1000 garbage=400"),
+            java(17, "G1", f"{WARM} -Xmn8m", "interned=1000000 garbage=400"),
+            java(17, "G1", f"{WARM} -Xmn8m", "interned=1000 garbage=400"),
         ),
         says=["String.intern()"],
         fix=r"String.intern\(\) less",
