@@ -103,6 +103,7 @@ def test_many_workers_and_deduplication(lab, major):
         assert parts_of(record, ["Object Copy"])[0]["workers"] == 19
 
 
+@pytest.mark.undisturbed
 @pytest.mark.parametrize("case", jdks.matrix(["G1"]), ids=str)
 def test_a_large_string_table_is_named_and_accounts_for_its_phase(lab, case):
     jvm = gc_run.start(lab, case.jdk, "G1", ["-Xmx256m", "-Xmn16m", "-XX:ParallelGCThreads=1"])

@@ -42,6 +42,7 @@ def test_cycles_match_numgc(lab, toolchain, form):
     assert_adds_up(tracer.pauses())
 
 
+@pytest.mark.undisturbed
 @pytest.mark.parametrize("toolchain", TOOLCHAINS)
 def test_pauses_are_as_long_as_the_runtime_says(lab, toolchain):
     settings = ["env", "GOMAXPROCS=2", "GODEBUG=asyncpreemptoff=1"]
