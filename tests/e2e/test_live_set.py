@@ -1,7 +1,5 @@
 """The live set under the collectors that have young pauses, against what the program keeps."""
 
-import math
-
 import pytest
 from harness import gc_run, jdks
 
@@ -48,10 +46,8 @@ def test_g1_shows_it_at_the_last_of_each_series_of_mixed_collections(lab, case):
     series = [(a, b) for a, b in zip(pauses, pauses[1:]) if "full" not in (a["kind"], b["kind"])]
     last = [a for a, b in series if (a["kind"], b["kind"]) == ("mixed", "young")]
     assert len(last) >= 2 and any(a["kind"] == b["kind"] == "mixed" for a, b in series)
-    shown = [a for a, _ in series if "live_bytes" in a]
-    first_failed = min((r["gc_id"] for r in pauses if "failure" in r), default=math.inf)
-    assert shown == [r for r in last if r["gc_id"] < first_failed or "live_bytes" in r]
-    assert shown and all(record["live_bytes"] == record["heap_after"] for record in shown)
+    assert [a for a, _ in series if "live_bytes" in a] == last
+    assert all(record["live_bytes"] == record["heap_after"] for record in last)
     # A cycle that leaves its garbage to mixed collections does not show it.
     for cycle in run.of_kind("concurrent"):
         assert cycle.get("live_bytes", 0) < 0.8 * cycle["heap_before"]
