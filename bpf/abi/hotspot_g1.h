@@ -109,7 +109,7 @@ struct hotspot_g1 {
 	__u8 young_type; /* of the latest collection in a pause: 0 for a plain young or a full one
 			  */
 	__u8 cycle_pauses;
-	__u8 ran_out_of_room; /* since the cycle began */
+	__u8 ran_out_of_room; /* since the cycle began, in any but a plain young collection */
 	__u64 committed_bytes;
 	struct g1_sets before; /* the work in a pause */
 	struct g1_sets after;  /* a collection, and before the allocation that asked for it */

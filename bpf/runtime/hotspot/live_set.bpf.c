@@ -51,7 +51,9 @@ int g1_young_ended(struct target_slot *target, struct open_collection *collectio
 		gc->g1.cycle_pauses = 0;
 		gc->g1.ran_out_of_room = false;
 	}
-	/* With no free region G1 cuts the series short. A pinned region also fails, but frees eden.
+	/*
+	 * With no free region, G1 cuts the series short and leaves the garbage. A collection also
+	 * fails on a pinned region, but then it still frees eden.
 	 */
 	if (collection->event.failure &&
 	    heap_bytes >= collection_get(collection, FIGURE_HEAP_BEFORE))
