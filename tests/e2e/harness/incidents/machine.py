@@ -34,7 +34,7 @@ def hogs(lab: Lab, fix: Fix) -> Scene:
     group = Cgroup(lab, "cpu")
     first, last = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
     own = [*group.prefix, "taskset", "-c", first]
-    jvm = incident_jvm(lab, 21, "G1", WARM, "queue=24", own)
+    jvm = incident_jvm(lab, 21, "G1", WARM, STEADY, own)
     for _ in range(4):
         lab.start(*group.prefix, "taskset", "-c", last if fix else first, "sha1sum", "/dev/zero")
     return Scene(jvm.pid, running(jvm))
