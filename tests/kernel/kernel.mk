@@ -1,40 +1,29 @@
-# Other machines than this one: an older kernel, and another CPU.
+# Other machines than this one. Each fragment in this folder is included.
+#
+# `make test-kernel` runs tests/kernel/test_*.py on each kernel of KERNELS, under qemu. It boots once
+# more, locked down, for lockdown.py.
 
-# `make test-kernel` boots Debian 12's Linux 6.1, the oldest that gctrace supports, under qemu and
-# runs tests/kernel there. It boots a second time, locked down, for tests/kernel/lockdown.py.
+include tests/kernel/guests.mk
+include $(filter-out %/kernel.mk %/guests.mk,$(wildcard tests/kernel/*.mk))
 
-KERNEL_DEBS  := qemu-system-x86 busybox-static cpio
-GUEST        := $(BUILD)/guest
-# In the order in which they must be loaded.
-GUEST_MODULES := virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci netfs \
-	fscache 9pnet 9pnet_virtio 9p brd
-GUEST_PYTEST = tests/kernel/boot.sh $(GUEST) env $(HARNESS_ENV) CI=$(CI) GCTRACE_JDKS= \
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -p no:cacheprovider --color=no
+KERNELS     ?= 5.10 6.1 6.12
+KERNEL_RUNS := $(KERNELS:%=run-kernel-%) run-lockdown
 
-.PHONY: test-kernel
+.PHONY: test-kernel kernel-guests $(KERNEL_RUNS)
 
-# The package is only unpacked: nothing is installed in /boot.
-$(GUEST)/vmlinuz:
-	rm -rf $(@D) && mkdir -p $(@D)/initramfs/modules
-	cd $(@D) && apt-get download -qq -o APT::Sandbox::User=root \
-		$$(apt-cache depends linux-image-amd64 | awk '/Depends: linux-image-6\.1\./ { print $$2 }')
-	dpkg-deb --fsys-tarfile $(@D)/*.deb | tar -x -C $(@D) --wildcards './boot/vmlinuz-*' \
-		$(GUEST_MODULES:%='*/%.ko')
-	n=10; for module in $(GUEST_MODULES); do n=$$((n + 1)); \
-		find $(@D)/lib -name $$module.ko -exec mv {} $(@D)/initramfs/modules/$$n.ko \; ; done
-	rm -r $(@D)/*.deb $(@D)/lib
-	mv $(@D)/boot/vmlinuz-* $@
+kernel-guests: all $(ALL_WORKLOADS) $(KERNELS:%=$(GUESTS)/%/initramfs.cpio) \
+	$(GUESTS)/6.1/initramfs.cpio
 
-$(GUEST)/initramfs.cpio: $(GUEST)/vmlinuz tests/kernel/init.sh
-	install /bin/busybox $(@D)/initramfs/busybox
-	install tests/kernel/init.sh $(@D)/initramfs/init
-	cd $(@D)/initramfs && find . | cpio --quiet -o -H newc > ../initramfs.cpio
+$(KERNELS:%=run-kernel-%): run-kernel-%:
+	$(call guest-pytest,$*) tests/kernel/test_*.py $(PYTEST_ARGS)
+
+run-lockdown:
+	KERNEL_ARGS=lockdown=confidentiality $(call guest-pytest,6.1) tests/kernel/lockdown.py
 
 test-kernel: need-root
-	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(KERNEL_DEBS))
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled $(GUEST)/initramfs.cpio
-	$(GUEST_PYTEST) tests/kernel $(PYTEST_ARGS)
-	KERNEL_ARGS=lockdown=confidentiality $(GUEST_PYTEST) tests/kernel/lockdown.py
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(GUEST_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) kernel-guests
+	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync $(KERNEL_RUNS)
 
 # `make cross-arm64` compiles and links everything for arm64, in build/arm64. It runs none of it.
 
