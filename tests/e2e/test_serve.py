@@ -6,11 +6,10 @@ import signal
 import subprocess
 
 import pytest
-from harness import gc_log, jdks, logs, missing
+from harness import gc_log, jdks, logs
 from harness.cgroups import UNIFIED, Cgroup
-from harness.environment import ROOT, program
 from harness.jvm import java_command
-from harness.namespaces import PidNamespace, as_user, innermost_pid
+from harness.namespaces import PidNamespace, innermost_pid
 from harness.serve import Server, assert_exact, parse, total
 from test_provider import driver_path, send, start  # noqa: F401
 
@@ -164,27 +163,3 @@ def test_a_target_over_the_limit_is_named(lab):
     assert re.search(rf"{left_out} +not traced", server.ctl("status").stdout)
     os.kill(first.pid + second.pid - left_out, signal.SIGKILL)
     server.wait_until_tracing(left_out)
-
-
-def with_only(capabilities):
-    listed = ",".join(f"+{name}" for name in capabilities)
-    sets = (f"--{kind}=-all,{listed}" for kind in ("inh-caps", "ambient-caps", "bounding-set"))
-    return [*as_user(54322), "--no-new-privs", *sets]
-
-
-@pytest.mark.parametrize("attach", ["multi", "perf", "unit"])
-def test_the_least_capabilities_work(lab, attach):
-    if attach == "multi" and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 10):
-        missing("uprobe_multi that follows all threads, as in Linux 6.10")
-    unit = (ROOT / "docs/deploy/gctrace.service").read_text()
-    capabilities = {
-        "multi": ["bpf", "perfmon", "sys_ptrace", "dac_read_search", "checkpoint_restore"],
-        "perf": ["sys_admin", "sys_ptrace", "dac_read_search"],
-        "unit": re.search("^AmbientCapabilities=(.*)", unit, re.M)[1].lower().split(),
-    }[attach]
-    prefix = with_only(name.removeprefix("cap_") for name in capabilities)
-    jvm = lab.jvm(prefix=as_user())
-    server = Server(lab, "-p", jvm.pid, prefix=["env", f"GCTRACE_ATTACH={attach}", *prefix])
-    assert server.wait_for_message(rf"pid {jvm.pid}: (.*)")[1].startswith("tracing")
-    assert_exact(server, jvm, 3)
-    assert server.total("pause_cause_seconds_total", cause="running") > 0

@@ -1,10 +1,12 @@
 /* `gctrace list`: the processes that hold a runtime which gctrace knows. */
+#include "base/privileges.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/print.h"
 #include "runtime/runtime.h"
 
-#include <unistd.h>
+#define TO_SEE_ALL                                                                                 \
+	(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH) | CAPABILITY(CHECKPOINT_RESTORE))
 
 static const struct options *given;
 
@@ -38,8 +40,12 @@ int list_command(int argc, char **argv)
 
 	for (guint i = 0; i < pids->len; i++)
 		describe_process(g_array_index(pids, pid_t, i), records);
-	if (!records->len && geteuid() != 0)
-		say("found nothing; run as root, with sudo, to see into processes");
+	if (privileges_lacking(TO_SEE_ALL)) {
+		struct error limit;
+
+		privileges_fail(&limit, "see into every process", TO_SEE_ALL);
+		say("%s", limit.text);
+	}
 	if (given->output_format->list_heads)
 		given->output_format->list_heads(&style, heads);
 	return print_records(given->output_format, heads->str, records);

@@ -2,6 +2,7 @@
 
 #include "base/thread.h"
 #include "elf/symbols.h"
+#include "process/mapped_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -94,7 +95,7 @@ GPtrArray *images_search(struct process *process, const GPtrArray *mappings,
 		g_autofree char *key = file_key(process, mapping, search->mark);
 
 		if (!key && (errno == EPERM || errno == EACCES)) {
-			fail(err, "no permission to open its mapped files; run gctrace with sudo");
+			mapped_file_explain(err, errno);
 			return NULL;
 		}
 		if (key && is_known_without(key))

@@ -1,6 +1,7 @@
 #include "process/mapped_file.h"
 
 #include "base/file.h"
+#include "base/privileges.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -48,10 +49,14 @@ static bool has_inode(int fd, uint64_t inode)
 	return fstat(fd, &status) == 0 && status.st_ino == inode;
 }
 
-static void explain(struct error *err, int cause)
+void mapped_file_explain(struct error *err, int cause)
 {
+	/* map_files is closed to other users, and its links are followed only with a capability. */
 	if (cause == EACCES || cause == EPERM)
-		fail(err, "no permission to open the mapped file; run gctrace with sudo");
+		privileges_fail(err, "open its mapped files",
+				cause == EPERM
+					? CAPABILITY(CHECKPOINT_RESTORE)
+					: CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH));
 	else if (cause == EINVAL)
 		fail(err, "the mapping is not of a regular file");
 	else
@@ -68,7 +73,7 @@ int mapped_file_open(const struct process *process, const struct mapping *mappin
 		scoped_fd fd = mapped_file_open_range(process, tried.start, tried.end);
 
 		if (fd < 0 && errno != ENOENT && errno != ESRCH && !process_exited(process)) {
-			explain(err, errno);
+			mapped_file_explain(err, errno);
 			return -1;
 		}
 		if (fd >= 0 && has_inode(fd, mapping->inode))

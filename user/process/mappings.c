@@ -1,5 +1,7 @@
 #include "process/mappings.h"
 
+#include "base/privileges.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -99,7 +101,7 @@ static GPtrArray *read_maps(const struct process *process, char way, struct erro
 	else if (text)
 		return way ? parse_lines(text, size, way, NULL) : mappings_parse(text, size);
 	else if (cause == EACCES || cause == EPERM)
-		fail(err, "no permission to read its memory map; run gctrace with sudo");
+		privileges_fail(err, "read its memory map", CAPABILITY(SYS_PTRACE));
 	else if (cause == EFBIG)
 		fail(err, "it has more memory mappings than gctrace reads");
 	else

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/printable.h"
+#include "base/privileges.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,7 +45,7 @@ static bool fail_access(struct error *err, int cause)
 	if (cause == ENOENT || cause == ESRCH)
 		return fail_gone(err);
 	if (cause == EACCES || cause == EPERM)
-		return fail(err, "no permission to inspect the process; run gctrace with sudo");
+		return privileges_fail(err, "inspect the process", CAPABILITY(SYS_PTRACE));
 	return fail(err, "cannot inspect the process: %s", g_strerror(cause));
 }
 

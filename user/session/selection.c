@@ -1,6 +1,9 @@
 #include "session/selection.h"
 
+#include "base/privileges.h"
 #include "process/scan.h"
+
+#include <unistd.h>
 
 GPtrArray *selection_open_processes(const GArray *pids, struct error *err)
 {
@@ -24,9 +27,33 @@ bool selection_can_grow(const struct selection *selection)
 	return !selection->processes || selection->children;
 }
 
+/* A search that can find little or nothing would otherwise look like one on a quiet host. */
+static bool check_reach(const struct selection *selection, struct error *err)
+{
+	const uint64_t for_others = CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH);
+	struct error limit;
+
+	if (privileges_lacking(CAPABILITY(CHECKPOINT_RESTORE)))
+		return privileges_fail(err, "open the mapped files of any process",
+				       CAPABILITY(CHECKPOINT_RESTORE));
+	if (selection->children)
+		return true;
+	if (privileges_lacking(for_others)) {
+		privileges_fail(&limit, "trace other users' processes", for_others);
+		say("%s", limit.text);
+	}
+	if (getpid() == 1)
+		say("this container has a PID namespace of its own, and no process outside it can "
+		    "be traced; give it the host's (--pid=host, hostPID: true)");
+	return true;
+}
+
 struct follower *selection_follow(const struct selection *selection, const struct tracer *tracer,
 				  struct follower_sink sink, struct error *err)
 {
+	if (!check_reach(selection, err))
+		return NULL;
+
 	enum follow_mode mode = selection->cgroup ? FOLLOW_CGROUP : FOLLOW_ALL;
 	struct follower *follower =
 		follower_new(tracer, selection->children ? FOLLOW_DESCENDANTS : mode, sink, err);

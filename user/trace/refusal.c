@@ -1,9 +1,14 @@
 #include "trace/refusal.h"
 
 #include "base/file.h"
+#include "base/privileges.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Whether a program loads that calls the helper to read no bytes into its stack. */
@@ -32,6 +37,18 @@ static bool is_locked_down(void)
 	return may_call(BPF_FUNC_probe_read_user) && !may_call(BPF_FUNC_probe_read_kernel);
 }
 
+/*
+ * Before Linux 5.11, maps count as locked memory, and too much of it is EPERM as well. libbpf lifts
+ * the limit if it may.
+ */
+static bool is_short_of_locked_memory(void)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+	       may_call(BPF_FUNC_probe_read_user);
+}
+
 bool refusal_explain(int error, bool why, struct error *err)
 {
 	if (is_locked_down())
@@ -39,15 +56,30 @@ bool refusal_explain(int error, bool why, struct error *err)
 			    "kernel lockdown forbids BPF programs to read the kernel's memory, "
 			    "even for root; boot with lockdown=integrity in place of "
 			    "confidentiality");
-	if (error == EPERM && geteuid() != 0)
-		return fail(err, "not permitted to load BPF programs; run as root, with sudo");
-	if (error == EPERM)
+	if (error == EPERM && is_short_of_locked_memory())
 		return fail(err,
-			    "not permitted to load BPF programs, although run as root; a "
-			    "container or a service needs CAP_BPF and CAP_PERFMON, and a seccomp "
-			    "profile that allows bpf()");
+			    "the BPF maps exceed the limit on locked memory; lift it (ulimit -l "
+			    "unlimited, LimitMEMLOCK=infinity), or grant CAP_SYS_RESOURCE");
+	if (error == EPERM)
+		return privileges_fail(err, "load BPF programs",
+				       CAPABILITY(BPF) | CAPABILITY(PERFMON));
 	return fail(err,
 		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
 		    "(%sGCTRACE_DEBUG=1 shows the details)",
 		    g_strerror(error), why ? "--no-why asks less of it; " : "");
+}
+
+bool refusal_try_perf_uprobe(const char *type_path, struct error *err)
+{
+	g_autofree char *type = file_read_all(AT_FDCWD, type_path, 32, NULL);
+	/* A directory cannot be probed, and the kernel looks at the caller's rights first. */
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = type ? (uint32_t)g_ascii_strtoull(type, NULL, 10) : PERF_TYPE_MAX,
+		.uprobe_path = (uintptr_t) "/",
+	};
+	scoped_fd event = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return event >= 0 || (errno != EACCES && errno != EPERM) ||
+	       privileges_fail(err, "attach probes on this kernel", CAPABILITY(SYS_ADMIN));
 }
