@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from harness import gc_log, jdks, logs
 from harness.cgroups import UNIFIED, Cgroup
+from harness.environment import program
 from harness.jvm import java_command
 from harness.namespaces import PidNamespace, innermost_pid
 from harness.serve import Server, assert_exact, parse, total
