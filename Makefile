@@ -10,6 +10,7 @@ BUILD   ?= build
 CLANG   ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
+STRIP   ?= strip
 CFLAGS  ?= -O2 -g
 
 .DEFAULT_GOAL := all
@@ -69,7 +70,7 @@ $(BUILD)/gctranslate.pc: user/translate/gctranslate.pc.in Makefile
 # ---- The command ----
 
 LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra ncursesw zlib
-USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c), \
+USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c) user/packaging/%, \
 	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
 # Libraries' headers, and the generated skeleton, are not ours to warn about.
@@ -79,13 +80,16 @@ USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \
 USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
 # Capstone's shared library relocates its tables for a dozen CPUs as it loads, which takes 3 MiB.
 # With the entry points of the others defined here, the archive gives only the one that is used.
-OTHER_CPUS     := AArch64 ARM EVM M680X M68K Mips PPC Sparc SystemZ TMS320C64x XCore
-CAPSTONE_x86_64 := $(foreach entry,$(OTHER_CPUS:=_global_init) $(OTHER_CPUS:=_option), \
-	-Xlinker --defsym=$(entry)=0) -l:libcapstone.a
+CAPSTONE_CPUS    := AArch64 ARM BPF EVM M680X M68K Mips MOS65XX PPC RISCV SH Sparc SystemZ \
+	TMS320C64x TRICORE WASM X86 XCore
+capstone-for      = $(foreach other,$(filter-out $(1),$(CAPSTONE_CPUS)), \
+	-Wl,--defsym=$(other)_global_init=0,--defsym=$(other)_option=0) -l:libcapstone.a
+CAPSTONE_x86_64  := $(call capstone-for,X86)
+CAPSTONE_aarch64 := $(call capstone-for,AArch64)
 # libbpf is static because its BPF-side header and the library must be of one version.
 # user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
 USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
-	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) $(PKG_CONFIG_LINK) --libs $(LIBRARIES)) -lm -pthread
 
 $(BUILD)/user/%.o: user/%.c
 	@mkdir -p $(@D)
@@ -132,7 +136,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 # ---- Debian packages ----
 
-BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach libbpf-dev libelf-dev zlib1g-dev \
+BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach ncurses-bin libbpf-dev libelf-dev zlib1g-dev \
 	libglib2.0-dev libjson-c-dev libevent-dev libncurses-dev libcapstone-dev libgc-dev \
 	systemtap-sdt-dev esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
 
@@ -150,7 +154,7 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell 
 deps:
 	$(call install-debs,$(BUILD_DEBS))
 
-include user/report/page/page.mk user/packaging/package.mk
+include user/report/page/page.mk user/packaging/package.mk user/packaging/static.mk
 include tests/workloads/workloads.mk tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk \
 	tests/kernel/kernel.mk
 

@@ -1,6 +1,7 @@
-"""jattach may send SIGQUIT. Where that could do harm, gctrace refuses and says why."""
+"""Attaching may take a SIGQUIT. Where that could do harm, gctrace refuses and says why."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -113,8 +114,7 @@ def test_a_socket_that_is_not_the_jvms_is_refused(lab, jvm):
     assert_untouched(jvm, jvm.pid)
 
 
-def test_a_stopped_jvm_and_a_missing_jattach_are_named(lab, jvm):
-    assert "jattach is not installed" in refusal(lab, jvm.pid, env={"PATH": str(lab.directory)})
+def test_a_stopped_jvm_is_refused(lab, jvm):
     os.kill(jvm.pid, signal.SIGSTOP)
     wait_until(lambda: status_field(jvm.pid, "State")[0] == "T", "the JVM to stop")
     assert "the process is stopped" in refusal(lab, jvm.pid)
@@ -134,22 +134,68 @@ def test_the_copy_goes_nowhere_that_the_jvms_user_cannot_write(lab):
     assert_untouched(jvm, jvm.pid)
 
 
-def test_a_jvm_whose_proc_shows_another_process_in_its_place_is_refused(lab):
-    outer = namespaces.PidNamespace(lab)
-    jvm = lab.jvm(prefix=[*outer.prefix, "unshare", "--pid", "--fork", "--kill-child"])
-    pid = status_field(jvm.pid, "NSpid")[-2]
-    assert "jattach would take another process for it" in refusal(lab, pid, prefix=outer.prefix)
+def test_a_jvm_whose_proc_shows_another_process_in_its_place_is_the_one_that_is_asked(lab):
+    home = jdks.newest().home
+    # The container's /proc shows unshare as pid 1, which is also the JVM's pid for itself.
+    nested = ["unshare", "--pid", "--fork", "--kill-child"]
+    jvm = lab.jvm(prefix=[*namespaces.container(lab, {home: home}, uid=0), *nested])
+    lab.run("roots", "-p", jvm.pid, "--yes")
+    assert loaded_agents(jvm.pid)
+    jvm.exit()
+    assert jvm.lines == ["ready"]
+
+
+@pytest.mark.parametrize("major", [8, 25])
+def test_another_users_jvm_is_attached_to_as_that_user_and_nothing_is_left(lab, major):
+    jdk = jdks.by_major(major)
+    jvm = lab.jvm(jdk, prefix=namespaces.container(lab, {jdk.home: jdk.home}))
+    lab.run("roots", "-p", jvm.pid, "--yes", env={"PATH": str(lab.directory)})
+    assert loaded_agents(jvm.pid)
+    assert [path.name for path in Path(f"/proc/{jvm.pid}/root/tmp").glob(".*")] == [".java_pid1"]
+    jvm.exit()
+    assert jvm.lines == ["ready"]
+
+
+def test_a_jvm_that_could_not_be_told_why_gets_no_signal(lab):
+    home = jdks.newest().home
+    jvm = lab.jvm(prefix=namespaces.container(lab, {home: home}))
+    tmp = Path(f"/proc/{jvm.pid}/root/tmp")
+    sign = tmp / ".attach_pid1"
+    inside = ["nsenter", "--target", str(jvm.pid), "--mount"]
+    subprocess.run([*inside, "mount", "-t", "tmpfs", "shm", "/dev/shm"], check=True)
+
+    def count_roots(status):
+        return lab.run("roots", "-p", jvm.pid, "--yes", status=status).stderr
+
+    tmp.chmod(0o755)
+    assert re.search("cannot make /tmp/.attach_pid1 .*: Permission denied", count_roots(1))
+    tmp.chmod(0o1777)
+    sign.touch()
+    assert "File exists; remove that file" in count_roots(1)
+    jvm.send("ping")
     assert_untouched(jvm, jvm.pid)
 
+    # One of its own user, as another tool leaves it, serves.
+    os.chown(sign, namespaces.UNPRIVILEGED_ID, -1)
+    count_roots(0)
+    assert sign.exists() and loaded_agents(jvm.pid)
 
-def test_a_signal_during_the_load_ends_jattach_and_removes_the_copy(lab, jvm):
-    stand_in = lab.directory / "jattach"
-    note = lab.directory / "note"
-    stand_in.write_text(f'#!/bin/sh\necho $$ "$3" >{note}\nexec /bin/sleep 600\n')
-    stand_in.chmod(0o755)
-    tracer = lab.gctrace("-p", jvm.pid, "--agent", env={"PATH": str(lab.directory)})
-    pid, copy = tracer.wait_for(lambda: note.exists() and note.read_text().split(), "jattach")
-    assert Path(copy).read_bytes() == AGENT.read_bytes()
+
+def test_a_signal_during_the_load_ends_the_wait_and_removes_the_copy(lab):
+    home = jdks.newest().home
+    jvm = lab.jvm(flags=["-XX:+StartAttachListener"], prefix=namespaces.container(lab, {home: home}))
+    tmp = Path(f"/proc/{jvm.pid}/root/tmp")
+    wait_until((tmp / ".java_pid1").exists, "the attach socket")
+    # The JVM serves one connection at a time, and waits for this one's request.
+    silent = lab.enter_context(socket.socket(socket.AF_UNIX))
+    silent.connect(str(tmp / ".java_pid1"))
+
+    tracer = lab.gctrace("-p", jvm.pid, "--agent")
+    (copy,) = tracer.wait_for(lambda: list(tmp.glob(f".*{AGENT.name}")), "the copy")
+    tracer.wait_for(lambda: copy.read_bytes() == AGENT.read_bytes(), "the whole copy")
     os.kill(tracer.pid, signal.SIGTERM)
     tracer.wait(-signal.SIGTERM)
-    assert not Path(copy).exists() and not Path(f"/proc/{pid}").exists()
+    assert not copy.exists()
+    silent.close()
+    jvm.send("ping")
+    assert_untouched(jvm, jvm.pid)

@@ -1,180 +1,123 @@
+/*
+ * A JVM listens on /tmp/.java_pidN, where N is its pid in its own namespace. It makes that socket
+ * when it gets SIGQUIT and finds a file .attach_pidN of its own user; with no such file it prints
+ * its threads. It answers only its own user and group, one request to a connection. A request is
+ * five strings that end in NUL: the protocol's version, a command and three arguments. The reply
+ * is a line with a status, and then text.
+ */
 #include "inject/jvm_attach.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/printable.h"
-#include "process/status.h"
+#include "inject/as_user.h"
+#include "inject/placed_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#define SOCKET_WITHIN_S 20
 #define ANSWER_WITHIN_S 60
 #define MAX_REPLY_BYTES 2048
-#define LOOK_EVERY_MS 50
+#define LOOK_EVERY_MS 10
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 
-static bool is_same_file(const struct process *process, const char *name, const char *path)
-{
-	struct stat held, named;
+typedef struct attachment {
+	const struct process *process;
+	struct process_status status;
+	char path[32];	/* of the socket, as the JVM sees it */
+	int path_fd;	/* O_PATH, or -1 while there is no socket */
+	int connection; /* or -1 */
+} attachment_t;
 
-	return fstatat(process_dirfd(process), name, &held, 0) == 0 && stat(path, &named) == 0 &&
-	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+static void attachment_clear(struct attachment *attachment)
+{
+	file_close(&attachment->path_fd);
+	file_close(&attachment->connection);
 }
 
-/* The auxiliary vector holds addresses that the kernel chose at random. */
-static bool has_auxv(const struct process *process, int fd)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(attachment_t, attachment_clear)
+
+static bool connect_by_path_fd(void *data)
 {
-	size_t size = 0;
-	g_autofree char *own = process_read_file(process, "auxv", &size);
-	g_autofree char *other = g_malloc(size);
-
-	return size && file_read(fd, 0, other, size) && !memcmp(own, other, size);
-}
-
-/*
- * jattach reads /proc/PID here, enters the JVM's mounts, and then works through /proc/N, with the
- * pid that the JVM has for itself. Neither may be another process.
- */
-static bool check_proc(const struct process *process, pid_t own_pid, struct error *err)
-{
-	g_autofree char *outer = g_strdup_printf("/proc/%d", process_pid(process));
-	g_autofree char *inner = g_strdup_printf("/proc/%d/auxv", own_pid);
-
-	if (!is_same_file(process, ".", outer))
-		return fail(err, "jattach needs the /proc of gctrace's own PID namespace; "
-				 "mount it with `mount -t proc proc /proc`");
-
-	scoped_fd auxv = is_same_file(process, "ns/mnt", "/proc/self/ns/mnt")
-				 ? file_open_at(AT_FDCWD, inner)
-				 : process_open_path(process, inner);
-
-	return (auxv < 0 ? errno == ENOENT : has_auxv(process, auxv)) ||
-	       fail(err,
-		    "its /proc is not that of its PID namespace, so jattach would take another "
-		    "process for it; restart it with -agentpath");
-}
-
-/* The pid that listens on a socket, 0 for one out of sight, or -1 with errno set. Sends nothing. */
-static pid_t listener_of(int path_fd)
-{
-	scoped_fd client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	const struct attachment *attachment = data;
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	g_snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d",
+		   attachment->path_fd);
+	return connect(attachment->connection, (struct sockaddr *)&address, sizeof(address)) == 0;
+}
+
+/* Connects if there is a socket, and sends nothing. It is no failure if there is none. */
+static bool try_socket(struct attachment *attachment, struct error *err)
+{
+	const char *path = attachment->path;
+	struct stat file;
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 
-	g_snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", path_fd);
-	if (client < 0 || connect(client, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
-		return -1;
-	return peer.pid;
-}
-
-/* Containers that share a /tmp and have the same pid inside also share the socket's name. */
-static bool check_socket(const struct process *process, int path_fd, const char *path,
-			 struct error *err)
-{
-	struct stat file;
-
-	if (fstat(path_fd, &file) < 0 || !S_ISSOCK(file.st_mode))
+	attachment->path_fd = process_locate(attachment->process, path, O_NOFOLLOW);
+	if (attachment->path_fd < 0)
+		return errno == ENOENT || fail(err, "cannot look for its attach socket %s: %s",
+					       path, g_strerror(errno));
+	if (fstat(attachment->path_fd, &file) < 0 || !S_ISSOCK(file.st_mode))
 		return fail(err, "its %s is not an attach socket; remove that file", path);
 
-	pid_t listener = listener_of(path_fd);
-
-	if (listener < 0 && errno == ECONNREFUSED)
-		return fail(err, "nothing listens on its attach socket %s; remove that file", path);
-	if (listener < 0)
-		return fail(err, "its attach socket %s takes no connection: %s", path,
-			    g_strerror(errno));
-	return listener == process_pid(process) ||
+	attachment->connection = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (attachment->connection < 0 ||
+	    !as_user(&attachment->status, connect_by_path_fd, attachment) ||
+	    getsockopt(attachment->connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0) {
+		if (errno == ECONNREFUSED)
+			return fail(err,
+				    "nothing listens on its attach socket %s; remove that file",
+				    path);
+		if (errno != EACCES)
+			return fail(err, "cannot connect to its attach socket %s as its user: %s",
+				    path, g_strerror(errno));
+		peer.pid = 0; /* another user's */
+	}
+	/* Containers that share a /tmp and have the same pid inside also share the socket's name.
+	 */
+	return peer.pid == process_pid(attachment->process) ||
 	       fail(err, "its attach socket %s belongs to another process; give each its own /tmp",
 		    path);
 }
 
+/* True if it has connected, or if the JVM can safely be asked for a socket. */
+static bool begin(struct attachment *attachment, const struct process *process, bool signal_is_jvms,
+		  struct error *err)
+{
+	const struct process_status *status = &attachment->status;
+
+	*attachment = (struct attachment){ .process = process, .path_fd = -1, .connection = -1 };
+	if (!process_status(process, &attachment->status, err))
+		return false;
+	if (status->stopped)
+		return fail(err, "the process is stopped and could not answer; continue it first");
+	g_snprintf(attachment->path, sizeof(attachment->path), "/tmp/.java_pid%d", status->own_pid);
+	if (!try_socket(attachment, err))
+		return false;
+	if (attachment->connection >= 0 ||
+	    (signal_is_jvms && status->caught_signals >> (SIGQUIT - 1) & 1))
+		return true;
+	return fail(err,
+		    "it has no attach socket %s and %s, so asking for one could kill it; "
+		    "restart it with -agentpath",
+		    attachment->path, signal_is_jvms ? "no handler for SIGQUIT" : "runs with -Xrs");
+}
+
 bool jvm_attach_check(const struct process *process, bool signal_is_jvms, struct error *err)
 {
-	g_autofree char *jattach = g_find_program_in_path("jattach");
-	struct process_status status;
+	g_auto(attachment_t) attachment;
 
-	if (!jattach)
-		return fail(err, "jattach is not installed; `apt install jattach` brings it");
-	if (!process_status(process, &status, err) || !check_proc(process, status.own_pid, err))
-		return false;
-	if (status.stopped)
-		return fail(err, "the process is stopped and could not answer; continue it first");
-
-	g_autofree char *path = g_strdup_printf("/tmp/.java_pid%d", status.own_pid);
-	scoped_fd socket_fd = process_locate(process, path, O_NOFOLLOW);
-
-	if (socket_fd >= 0)
-		return check_socket(process, socket_fd, path, err);
-	if (errno != ENOENT)
-		return fail(err, "cannot look for its attach socket %s: %s", path,
-			    g_strerror(errno));
-	if (!signal_is_jvms || !(status.caught_signals >> (SIGQUIT - 1) & 1))
-		return fail(err,
-			    "it has no attach socket %s and %s, so asking for one could kill it; "
-			    "restart it with -agentpath",
-			    path, signal_is_jvms ? "no handler for SIGQUIT" : "runs with -Xrs");
-	return true;
-}
-
-/* The alarm outlasts the exec, and ends a jattach that waits on a JVM that hangs. */
-static void limit_time(gpointer data G_GNUC_UNUSED)
-{
-	sigset_t none;
-
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	signal(SIGALRM, SIG_DFL);
-	alarm(ANSWER_WITHIN_S);
-}
-
-static bool is_interrupted(void)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-		if (sigismember(&pending, endings[i]))
-			return true;
-	return false;
-}
-
-static bool wait_readable(int fd)
-{
-	struct pollfd news = { .fd = fd, .events = POLLIN };
-
-	while (poll(&news, 1, LOOK_EVERY_MS) <= 0)
-		if (is_interrupted())
-			return false;
-	return true;
-}
-
-/* As one line, without jattach's own remarks on its progress. */
-static char *read_reply(int fd)
-{
-	char bytes[MAX_REPLY_BYTES];
-	size_t size = 0;
-	ssize_t got;
-
-	while (wait_readable(fd) && (got = read(fd, bytes + size, sizeof(bytes) - size)) > 0)
-		size += (size_t)got;
-
-	g_autofree char *text = valid_text(bytes, size);
-	g_autoptr(GRegex) remarks =
-		g_regex_new("^(Connected to remote JVM|JVM response code = -?\\d+)$",
-			    G_REGEX_MULTILINE, 0, NULL);
-	char *reply = g_regex_replace_literal(remarks, text, -1, 0, "", 0, NULL);
-
-	return g_strdelimit(g_strstrip(reply), "\n", ' ');
+	return begin(&attachment, process, signal_is_jvms, err);
 }
 
 void jvm_attach_defer_signals(sigset_t *before)
@@ -189,46 +132,114 @@ void jvm_attach_defer_signals(sigset_t *before)
 	sigprocmask(SIG_BLOCK, &deferred, before);
 }
 
-char *jvm_attach_load(const struct process *process, const char *path, const char *options,
-		      struct error *err)
+/* Waits a moment, or until `fd` is readable. False if there is no use in waiting for more. */
+static bool wait_a_moment(const struct attachment *attachment, int fd, struct error *err)
 {
-	g_autofree char *pid = g_strdup_printf("%d", process_pid(process));
-	const char *const argv[] = { "jattach", pid, "load", path, "true", options, NULL };
-	/* JATTACH_PATH would send it to a socket other than the one that was checked. */
-	const char *const environment[] = { NULL };
-	g_autoptr(GError) error = NULL;
-	int ends[2], status = 0;
-	GPid child;
+	sigset_t pending;
 
-	if (!g_unix_open_pipe(ends, FD_CLOEXEC, &error)) {
-		fail(err, "cannot run jattach: %s", error->message);
-		return NULL;
+	if (poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, LOOK_EVERY_MS) > 0)
+		return true;
+	sigpending(&pending);
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+		if (sigismember(&pending, endings[i]))
+			return fail(err, "interrupted; the JVM may still act on the request");
+	return !process_exited(attachment->process) || fail(err, "the process has exited");
+}
+
+/* As when another tool is attaching at this moment, or was killed while it did. */
+static bool is_its_users(const struct attachment *attachment, const char *name)
+{
+	g_autofree char *path = g_build_filename("/tmp", name, NULL);
+	scoped_fd fd = process_locate(attachment->process, path, O_NOFOLLOW);
+	struct stat file;
+
+	return fd >= 0 && fstat(fd, &file) == 0 && S_ISREG(file.st_mode) &&
+	       file.st_uid == attachment->status.uid;
+}
+
+static bool ask_for_socket(struct attachment *attachment, struct error *err)
+{
+	uint64_t deadline_ns = monotonic_ns() + SOCKET_WITHIN_S * NS_PER_S;
+	g_autofree char *name = g_strdup_printf(".attach_pid%d", attachment->status.own_pid);
+	g_autoptr(placed_file_t) sign = placed_file_empty(attachment->process, "/tmp", name);
+	int cause = errno;
+
+	if (!sign && !(cause == EEXIST && is_its_users(attachment, name)))
+		return fail(err,
+			    "cannot make /tmp/%s as its user, to ask for an attach socket: %s; %s",
+			    name, g_strerror(cause),
+			    cause == EEXIST ? "remove that file" : "restart it with -agentpath");
+	if (syscall(SYS_pidfd_send_signal, process_pidfd(attachment->process), SIGQUIT, NULL, 0) <
+	    0)
+		return fail(err, "cannot signal it, to ask for an attach socket: %s",
+			    g_strerror(errno));
+	while (attachment->connection < 0) {
+		if (monotonic_ns() > deadline_ns)
+			return fail(err,
+				    "it made no attach socket %s in %d seconds; try again, or "
+				    "restart it if that file has been removed",
+				    attachment->path, SOCKET_WITHIN_S);
+		if (!wait_a_moment(attachment, -1, err) || !try_socket(attachment, err))
+			return false;
 	}
+	return true;
+}
 
-	scoped_fd reading = ends[0];
-	scoped_fd writing = ends[1];
+/* It is far smaller than a socket's buffer. "true" says that the path is absolute. */
+static bool send_load(int connection, const char *path, const char *options, struct error *err)
+{
+	const char *const words[] = { "1", "load", path, "true", options };
+	g_autoptr(GString) request = g_string_new(NULL);
 
-	if (!g_spawn_async_with_pipes_and_fds(NULL, argv, environment,
-					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-					      limit_time, NULL, -1, writing, writing, NULL, NULL, 0,
-					      &child, NULL, NULL, NULL, &error)) {
-		fail(err, "cannot run jattach: %s", error->message);
-		return NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+		g_string_append_len(request, words[i], (gssize)strlen(words[i]) + 1);
+	return send(connection, request->str, request->len, MSG_NOSIGNAL) ==
+		       (ssize_t)request->len ||
+	       fail(err, "cannot write to its attach socket: %s", g_strerror(errno));
+}
+
+/* As one line, without the status unless that is all. */
+static char *reply_text(const char *bytes, size_t size)
+{
+	g_autofree char *text = g_strstrip(valid_text(bytes, size));
+	char *rest = strchr(text, '\n');
+
+	if (rest)
+		return g_strdup(g_strdelimit(g_strstrip(rest), "\n", ' '));
+	return *text ? g_strconcat("its status was ", text, NULL) : g_strdup("it gave no reason");
+}
+
+static char *read_reply(const struct attachment *attachment, struct error *err)
+{
+	uint64_t deadline_ns = monotonic_ns() + ANSWER_WITHIN_S * NS_PER_S;
+	char bytes[MAX_REPLY_BYTES];
+	size_t size = 0;
+
+	while (wait_a_moment(attachment, attachment->connection, err)) {
+		ssize_t got = read(attachment->connection, bytes + size, sizeof(bytes) - size);
+
+		if (got > 0)
+			size += (size_t)got;
+		else if (got == 0 || errno != EAGAIN)
+			return reply_text(bytes, size);
+		if (monotonic_ns() > deadline_ns) {
+			fail(err,
+			     "the JVM gave no answer in %d seconds, and may still act on the request",
+			     ANSWER_WITHIN_S);
+			break;
+		}
 	}
-	file_close(&writing);
-
-	g_autofree char *reply = read_reply(reading);
-
-	file_close(&reading);
-	if (is_interrupted())
-		kill(child, SIGTERM);
-	TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-	if (!WIFSIGNALED(status))
-		return g_strdup(*reply ? reply : "it gave no reason");
-	if (WTERMSIG(status) == SIGALRM)
-		fail(err, "the JVM gave no answer in %d seconds, and may still act on the request",
-		     ANSWER_WITHIN_S);
-	else
-		fail(err, "jattach was ended: %s", g_strsignal(WTERMSIG(status)));
 	return NULL;
+}
+
+char *jvm_attach_load(const struct process *process, bool signal_is_jvms, const char *path,
+		      const char *options, struct error *err)
+{
+	g_auto(attachment_t) attachment;
+
+	if (!begin(&attachment, process, signal_is_jvms, err) ||
+	    (attachment.connection < 0 && !ask_for_socket(&attachment, err)) ||
+	    !send_load(attachment.connection, path, options, err))
+		return NULL;
+	return read_reply(&attachment, err);
 }

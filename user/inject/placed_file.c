@@ -1,12 +1,10 @@
 #include "inject/placed_file.h"
 
 #include "base/file.h"
-#include "process/status.h"
+#include "inject/as_user.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -20,40 +18,12 @@ struct placed_file {
 	char *path;
 };
 
-/* Root's own groups, kept while files are reached with another user's rights. */
-typedef struct saved_groups {
-	int group_count;
-	gid_t *groups;
-} saved_groups_t;
-
-static bool drop_privileges(struct saved_groups *saved, const struct process_status *owner)
-{
-	saved->group_count = MAX(getgroups(0, NULL), 0);
-	saved->groups = g_new0(gid_t, saved->group_count + 1);
-	if (getgroups(saved->group_count, saved->groups) < 0 ||
-	    (saved->group_count && setgroups(0, NULL) < 0))
-		return false;
-	setfsgid(owner->gid);
-	setfsuid(owner->uid);
-	/* Neither call reports a failure, but each returns the id that was in force. */
-	errno = EPERM;
-	return (gid_t)setfsgid(owner->gid) == owner->gid &&
-	       (uid_t)setfsuid(owner->uid) == owner->uid;
-}
-
-static void restore_privileges(struct saved_groups *saved)
-{
-	int cause = errno;
-
-	setfsuid(geteuid());
-	setfsgid(getegid());
-	if (saved->group_count)
-		setgroups(saved->group_count, saved->groups);
-	g_free(saved->groups);
-	errno = cause;
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(saved_groups_t, restore_privileges)
+struct creation {
+	const struct placed_file *file;
+	int directory_fd;
+	const void *bytes;
+	size_t size;
+};
 
 static bool write_all(int fd, const char *bytes, size_t size)
 {
@@ -65,32 +35,23 @@ static bool write_all(int fd, const char *bytes, size_t size)
 	return true;
 }
 
-/* NULL, or why not. */
-static const char *create_in(int directory_fd, const struct placed_file *file, const void *bytes,
-			     size_t size)
+static bool create(void *data)
 {
-	g_auto(saved_groups_t) saved = { 0 };
-	struct statvfs mount;
-
-	if (directory_fd < 0 || fstatvfs(directory_fd, &mount) < 0)
-		return g_strerror(errno);
-	if (mount.f_flag & ST_NOEXEC)
-		return "mounted noexec";
-	if (!drop_privileges(&saved, &file->owner))
-		return g_strerror(errno);
-
+	const struct creation *creation = data;
+	const char *name = creation->file->name;
 	scoped_fd fd =
-		openat(directory_fd, file->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
+		openat(creation->directory_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
 
 	if (fd < 0)
-		return g_strerror(errno);
-	if (write_all(fd, bytes, size))
-		return NULL;
+		return false;
+	if (write_all(fd, creation->bytes, creation->size))
+		return true;
 
-	const char *reason = g_strerror(errno);
+	int cause = errno;
 
-	unlinkat(directory_fd, file->name, 0);
-	return reason;
+	unlinkat(creation->directory_fd, name, 0);
+	errno = cause;
+	return false;
 }
 
 /* Without symbolic links where possible: the name in its maps is then the one that it loaded. */
@@ -105,30 +66,69 @@ static char *path_in(const struct process *process, const struct placed_file *fi
 	return found >= 0 ? g_steal_pointer(&path) : g_build_filename(directory, file->name, NULL);
 }
 
+/* Takes `name`. */
+static struct placed_file *not_yet_placed(const struct process *process, char *name,
+					  struct error *err)
+{
+	g_autoptr(placed_file_t) file = g_new0(struct placed_file, 1);
+
+	file->directory_fd = -1;
+	file->name = name;
+	return process_status(process, &file->owner, err) ? g_steal_pointer(&file) : NULL;
+}
+
+/* False with errno set: ENOEXEC if there are bytes, and code cannot be run from there. */
+static bool place(struct placed_file *file, const struct process *process, const char *directory,
+		  const void *bytes, size_t size)
+{
+	scoped_fd directory_fd = process_locate(process, directory, O_DIRECTORY);
+	struct statvfs mount;
+
+	if (directory_fd < 0 || fstatvfs(directory_fd, &mount) < 0)
+		return false;
+	if (size && mount.f_flag & ST_NOEXEC) {
+		errno = ENOEXEC;
+		return false;
+	}
+	if (!as_user(&file->owner, create, &(struct creation){ file, directory_fd, bytes, size }))
+		return false;
+	file->directory_fd = g_steal_fd(&directory_fd);
+	file->path = path_in(process, file, directory);
+	return true;
+}
+
 struct placed_file *placed_file_new(const struct process *process, const char *suffix,
 				    const void *bytes, size_t size, struct error *err)
 {
-	g_autoptr(placed_file_t) file = g_new0(struct placed_file, 1);
+	char *name = g_strdup_printf(".%08x%08x-%s", g_random_int(), g_random_int(), suffix);
+	g_autoptr(placed_file_t) file = not_yet_placed(process, name, err);
 	g_autoptr(GString) reasons = g_string_new(NULL);
 
-	file->directory_fd = -1;
-	file->name = g_strdup_printf(".%08x%08x-%s", g_random_int(), g_random_int(), suffix);
-	if (!process_status(process, &file->owner, err))
+	if (!file)
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
-		int directory_fd = process_locate(process, directories[i], O_DIRECTORY);
-		const char *reason = create_in(directory_fd, file, bytes, size);
-
-		if (!reason) {
-			file->directory_fd = directory_fd;
-			file->path = path_in(process, file, directories[i]);
+		if (place(file, process, directories[i], bytes, size))
 			return g_steal_pointer(&file);
-		}
-		file_close(&directory_fd);
-		g_string_append_printf(reasons, "%s%s: %s", i ? "; " : "", directories[i], reason);
+		g_string_append_printf(reasons, "%s%s: %s", i ? "; " : "", directories[i],
+				       errno == ENOEXEC ? "mounted noexec" : g_strerror(errno));
 	}
 	fail(err, "it has no directory for %s (%s); restart it with -agentpath", suffix,
 	     reasons->str);
+	return NULL;
+}
+
+struct placed_file *placed_file_empty(const struct process *process, const char *directory,
+				      const char *name)
+{
+	struct placed_file *file = not_yet_placed(process, g_strdup(name), NULL);
+
+	if (file && place(file, process, directory, NULL, 0))
+		return file;
+
+	int cause = file ? errno : ESRCH;
+
+	g_clear_pointer(&file, placed_file_free);
+	errno = cause;
 	return NULL;
 }
 
@@ -137,14 +137,17 @@ const char *placed_file_path(const struct placed_file *file)
 	return file->path;
 }
 
+static bool remove_file(void *data)
+{
+	const struct placed_file *file = data;
+
+	return unlinkat(file->directory_fd, file->name, 0) == 0;
+}
+
 void placed_file_free(struct placed_file *file)
 {
-	if (file->directory_fd >= 0) {
-		g_auto(saved_groups_t) saved = { 0 };
-
-		if (drop_privileges(&saved, &file->owner))
-			unlinkat(file->directory_fd, file->name, 0);
-	}
+	if (file->directory_fd >= 0)
+		as_user(&file->owner, remove_file, file);
 	file_close(&file->directory_fd);
 	g_free(file->name);
 	g_free(file->path);

@@ -1,4 +1,4 @@
-/* A library, put for a moment where a process can load it: inside its root, and as its user. */
+/* A file, put for a moment where a process looks for it: inside its root, and as its user. */
 #ifndef GCTRACE_INJECT_PLACED_FILE_H
 #define GCTRACE_INJECT_PLACED_FILE_H
 
@@ -9,6 +9,9 @@ typedef struct placed_file placed_file_t;
 /* A new file whose name ends in `suffix`, in the first temporary directory that allows code. */
 struct placed_file *placed_file_new(const struct process *process, const char *suffix,
 				    const void *bytes, size_t size, struct error *err);
+/* A new, empty file of just that name, or NULL with errno set. */
+struct placed_file *placed_file_empty(const struct process *process, const char *directory,
+				      const char *name);
 /* As the process sees it. */
 const char *placed_file_path(const struct placed_file *file);
 /* Removes the file. A process that has it mapped keeps it. */

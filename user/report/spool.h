@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* `what` is for the message: "the trace". */
+/* It is in memory on a machine with no temporary folder. `what` is for the message: "the trace". */
 FILE *spool_open(const char *what, struct error *err);
 /* Checks that all was written, and goes back to the start. */
 bool spool_finish(FILE *spool, struct error *err);

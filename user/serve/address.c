@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <string.h>
+#include <unistd.h>
 
 /* One IPv6 socket serves both protocols. A kernel or a sandbox may have no IPv6. */
 static const char *wildcard(void)
@@ -12,6 +13,14 @@ static const char *wildcard(void)
 	scoped_fd fd = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
 	return fd >= 0 ? "::" : "0.0.0.0";
+}
+
+/* With no hosts file, "localhost" would be asked of a name server. */
+static const char *name_to_look_up(const char *host)
+{
+	if (!g_ascii_strcasecmp(host, "localhost") && access(_PATH_HOSTS, R_OK) < 0)
+		return "127.0.0.1";
+	return *host ? host : wildcard();
 }
 
 bool http_parse_address(const char *text, struct http_address *out, struct error *err)
@@ -32,7 +41,7 @@ bool http_parse_address(const char *text, struct http_address *out, struct error
 
 	out->every_interface = !*host;
 
-	int failure = getaddrinfo(*host ? host : wildcard(), port, &hints, &found);
+	int failure = getaddrinfo(name_to_look_up(host), port, &hints, &found);
 
 	if (failure)
 		return fail(err, "\"%s\" is not an address: %s", host, gai_strerror(failure));

@@ -31,9 +31,36 @@ struct caller {
 
 static gint caller_count;
 
+/*
+ * A root with no /run gets a socket in the abstract namespace, which needs no file. That namespace
+ * is the network's, so the name tells one root from another.
+ */
+static bool takes_abstract_name(struct sockaddr_un *address)
+{
+	struct stat root;
+
+	if (access("/run", F_OK) == 0 || stat("/", &root) < 0)
+		return false;
+	g_snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "gctrace/control/%jx:%jx",
+		   (uintmax_t)root.st_dev, (uintmax_t)root.st_ino);
+	return true;
+}
+
+static bool is_abstract(const struct sockaddr_un *address)
+{
+	return !*address->sun_path;
+}
+
+static const char *name_of(const struct sockaddr_un *address)
+{
+	return address->sun_path + is_abstract(address);
+}
+
 static bool address_of(const char *path, struct sockaddr_un *address, struct error *err)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	if (!path && takes_abstract_name(address))
+		return true;
 	path = path ? path : CONTROL_PATH;
 	/* An empty path would be an abstract socket, which has no permissions. */
 	return (*path && g_strlcpy(address->sun_path, path, sizeof(address->sun_path)) <
@@ -89,7 +116,7 @@ static gpointer serve_caller(gpointer data)
 	return NULL;
 }
 
-/* The socket's mode says the same, but an administrator can change that. */
+/* The socket's mode says the same, but an administrator can change that, and it may have none. */
 static bool is_allowed(int fd)
 {
 	struct ucred peer;
@@ -145,7 +172,7 @@ static bool clear_the_way(const struct sockaddr_un *address, struct error *err)
 {
 	struct stat status;
 
-	if (lstat(address->sun_path, &status) != 0)
+	if (is_abstract(address) || lstat(address->sun_path, &status) != 0)
 		return true;
 	if (!S_ISSOCK(status.st_mode))
 		return fail(err, "it is there already, and is not a socket");
@@ -185,7 +212,7 @@ struct control *control_listen(const char *path, answer_fn answer, struct error 
 	control->fd = listen_at(&control->address, &why);
 	if (control->fd < 0) {
 		fail(err, "cannot make the control socket %s: %s; --control chooses another path",
-		     control->address.sun_path, why.text);
+		     name_of(&control->address), why.text);
 		return NULL;
 	}
 	control->answer = answer;
@@ -196,7 +223,8 @@ struct control *control_listen(const char *path, answer_fn answer, struct error 
 void control_close(struct control *control)
 {
 	g_source_remove(control->watch);
-	unlink(control->address.sun_path);
+	if (!is_abstract(&control->address))
+		unlink(control->address.sun_path);
 	close(control->fd);
 	g_free(control);
 }
@@ -234,9 +262,14 @@ json_object *control_ask(const char *path, const struct control_request *request
 
 	scoped_fd fd = connect_to(&address);
 
+	/* Anyone can take an abstract name. */
+	if (fd >= 0 && is_abstract(&address) && !is_allowed(fd)) {
+		fail(err, "the control socket %s is another user's", name_of(&address));
+		return NULL;
+	}
 	if (fd >= 0)
 		return exchange(fd, request, err);
-	fail(err, "cannot reach gctrace serve at %s: %s; %s", address.sun_path, g_strerror(errno),
+	fail(err, "cannot reach gctrace serve at %s: %s; %s", name_of(&address), g_strerror(errno),
 	     errno == EACCES ? "run as root, with sudo" : "start it, or give its --control path");
 	return NULL;
 }

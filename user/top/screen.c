@@ -7,6 +7,7 @@
 #include "top/messages.h"
 #include "top/paint.h"
 #include "top/rescue.h"
+#include "top/terminal_type.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -46,11 +47,10 @@ static struct {
 bool screen_is_possible(void)
 {
 	const char *name = getenv("TERM");
-	int found;
 
 	if (!isatty(STDOUT_FILENO))
 		return false;
-	if (setupterm(NULL, STDOUT_FILENO, &found) == OK && cursor_address)
+	if (terminal_type_load() && cursor_address)
 		return true;
 	say("cannot draw on a terminal of type \"%s\", so one table follows; set TERM, as in "
 	    "TERM=xterm",
@@ -274,14 +274,21 @@ static gpointer run(gpointer data G_GNUC_UNUSED)
 	return NULL;
 }
 
+/* As under xargs, stdin may be something else. A bare root has no /dev. */
+static FILE *open_keyboard(void)
+{
+	if (isatty(STDIN_FILENO))
+		return stdin;
+	return fopen(access("/dev/tty", F_OK) == 0 ? "/dev/tty" : "/proc/self/fd/1", "re");
+}
+
 void screen_open(GSource *alarm)
 {
 	screen.alarm = g_source_ref(alarm);
 	screen.wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	screen.keys = g_async_queue_new();
 	screen.ended = g_async_queue_new();
-	/* As under xargs, stdin may be something else. */
-	screen.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+	screen.keyboard = open_keyboard();
 	/* ncurses installs its own handlers only where there are none. */
 	rescue_catch_signals();
 	del_curterm(cur_term); /* newterm() reads the terminal's description again */

@@ -4,6 +4,7 @@
  */
 #include "report/page/page.h"
 
+#include "base/embed.h"
 #include "report/page/data.h"
 #include "report/page/packed.h"
 
@@ -12,9 +13,6 @@
 #define MAX_PAGE_BYTES 4980000
 
 /* page.mk makes the bundles. */
-#define EMBED(symbol, file)                                                                        \
-	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" file "\"\n.byte 0\n.popsection")
-
 extern const char page_template[], page_style[], page_script[];
 EMBED(page_template, "user/report/page/web/page.html");
 EMBED(page_style, PAGE_BUILD "/bundle.css");

@@ -4,6 +4,7 @@
 #include "inject/jvm_attach.h"
 #include "inject/placed_file.h"
 #include "runtime/hotspot/agent.h"
+#include "runtime/hotspot/agent_file.h"
 #include "runtime/hotspot/recognise.h"
 #include "runtime/hotspot/startup.h"
 
@@ -23,24 +24,6 @@ struct request {
 	bool abandoned; /* the JVM may yet act on it, so it is not made again */
 };
 
-/* Beside gctrace in the build directory, or where it is installed. Free with g_free(). */
-static char *own_agent(struct error *err)
-{
-	static const char *const places[] = { ".", "../lib/gctrace" };
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *directory = g_path_get_dirname(self ? self : "/");
-
-	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-		g_autofree char *path = g_build_filename(directory, places[i], AGENT_FILE, NULL);
-
-		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-			return g_canonicalize_filename(path, NULL);
-	}
-	fail(err, "%s is in neither %s nor %s/%s; install gctrace again", AGENT_FILE, directory,
-	     directory, places[1]);
-	return NULL;
-}
-
 struct instance *agent_host(const GPtrArray *instances, struct error *err)
 {
 	struct instance *jvm = jvm_among(instances);
@@ -50,19 +33,21 @@ struct instance *agent_host(const GPtrArray *instances, struct error *err)
 	return jvm;
 }
 
+static bool takes_sigquit(const struct jvm *jvm)
+{
+	return vmstructs_flag_is(jvm->structs, "ReduceSignalUsage", false);
+}
+
 bool agent_can_load(const struct instance *host, struct error *err)
 {
 	const struct jvm *jvm = host->state;
 	uint64_t deadline_ns = monotonic_ns() + STARTING_FOR_AT_MOST_NS;
-	g_autofree char *agent = own_agent(err);
+	g_autofree char *advice = agent_file_advice(err);
 
-	if (!agent)
+	if (!advice)
 		return false;
 	if (vmstructs_flag_is(jvm->structs, "DisableAttachMechanism", true))
-		return fail(
-			err,
-			"it runs with -XX:+DisableAttachMechanism; restart it with -agentpath:%s",
-			agent);
+		return fail(err, "it runs with -XX:+DisableAttachMechanism; restart it %s", advice);
 	if (vmstructs_flag_is(jvm->structs, "EnableDynamicAgentLoading", false))
 		return fail(err,
 			    "it refuses agents; restart it with -XX:+EnableDynamicAgentLoading");
@@ -75,8 +60,7 @@ bool agent_can_load(const struct instance *host, struct error *err)
 			return fail(err,
 				    "the JVM has not finished starting; try again when it has");
 	}
-	return jvm_attach_check(jvm->process,
-				vmstructs_flag_is(jvm->structs, "ReduceSignalUsage", false), err);
+	return jvm_attach_check(jvm->process, takes_sigquit(jvm), err);
 }
 
 static bool take_answer(const struct agent_state *state, struct request *request)
@@ -96,13 +80,15 @@ static bool take_answer(const struct agent_state *state, struct request *request
 }
 
 /* False if no agent has answered. */
-static bool ask_at(struct process *process, const char *path, struct request *request,
+static bool ask_at(const struct instance *host, const char *path, struct request *request,
 		   struct error *err)
 {
+	struct process *process = host->process;
 	g_autofree char *options =
 		request->ticket ? g_strdup_printf(AGENT_ROOTS_OPTION "%" PRIu64, request->ticket)
 				: g_strdup("");
-	g_autofree char *reply = jvm_attach_load(process, path, options, err);
+	g_autofree char *reply =
+		jvm_attach_load(process, takes_sigquit(host->state), path, options, err);
 	g_autoptr(GArray) agents = agents_read(process);
 	bool answered = false;
 
@@ -116,21 +102,15 @@ static bool ask_at(struct process *process, const char *path, struct request *re
 	return answered || fail(err, "the JVM did not load the agent: %s", reply);
 }
 
-static bool ask_new_copy(struct process *process, struct request *request, struct error *err)
+static bool ask_new_copy(const struct instance *host, struct request *request, struct error *err)
 {
-	g_autofree char *source = own_agent(err);
-	g_autoptr(GError) error = NULL;
-	g_autofree char *bytes = NULL;
-	gsize size;
+	g_autoptr(GBytes) agent = agent_file_bytes(err);
+	g_autoptr(placed_file_t) copy =
+		agent ? placed_file_new(host->process, AGENT_FILE, g_bytes_get_data(agent, NULL),
+					g_bytes_get_size(agent), err)
+		      : NULL;
 
-	if (!source)
-		return false;
-	if (!g_file_get_contents(source, &bytes, &size, &error))
-		return fail(err, "%s", error->message);
-
-	g_autoptr(placed_file_t) copy = placed_file_new(process, AGENT_FILE, bytes, size, err);
-
-	return copy && ask_at(process, placed_file_path(copy), request, err);
+	return copy && ask_at(host, placed_file_path(copy), request, err);
 }
 
 /* glibc knows a library by its path even once the file is gone. musl needs a new copy then. */
@@ -141,12 +121,12 @@ static bool ask_any_copy(const struct instance *host, struct request *request, s
 	if (agents->len) {
 		const char *path = image_path(g_array_index(agents, struct agent, 0).image);
 
-		if (ask_at(host->process, path, request, err))
+		if (ask_at(host, path, request, err))
 			return true;
-		if (request->abandoned || !agent_can_load(host, err))
+		if (request->abandoned)
 			return false;
 	}
-	return ask_new_copy(host->process, request, err);
+	return ask_new_copy(host, request, err);
 }
 
 static bool ask(const struct instance *host, struct request *request, struct error *err)
@@ -222,7 +202,7 @@ struct record *agent_count_roots(const struct instance *host, struct error *err)
 
 bool agent_pass_to_children(struct error *err)
 {
-	g_autofree char *agent = own_agent(err);
+	g_autofree char *agent = agent_file_path(err);
 	const char *others = g_getenv(OPTIONS_VARIABLE);
 
 	if (!agent)
@@ -234,6 +214,7 @@ bool agent_pass_to_children(struct error *err)
 	g_autofree char *options = g_strdup_printf("%s%s\"-agentpath:%s\"", others ? others : "",
 						   others ? " " : "", agent);
 
-	say("the command's JVMs will load the JVMTI agent, through " OPTIONS_VARIABLE);
+	say("the command's JVMs will load the JVMTI agent, through " OPTIONS_VARIABLE ", from %s",
+	    agent);
 	return g_setenv(OPTIONS_VARIABLE, options, TRUE);
 }
