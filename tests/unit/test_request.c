@@ -41,7 +41,7 @@ static void containers_are_found_under_each_manager(void **state G_GNUC_UNUSED)
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		g_autoptr(record_t) record = record_new(RECORD_ATTACH);
 
-		container_describe(cases[i][0], record);
+		container_identify(cases[i][0], record);
 		assert_int_equal(g_strcmp0(record->description.container_id, cases[i][1]), 0);
 		assert_int_equal(g_strcmp0(record->description.pod_uid, cases[i][2]), 0);
 	}

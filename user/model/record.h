@@ -89,6 +89,16 @@ struct flag {
 	bool chosen; /* by the user, and not by the runtime */
 };
 
+/* What Kubernetes calls the container that a process is in. */
+struct kubernetes {
+	const char *pod_namespace;
+	const char *pod;
+	const char *container;
+	/* By which those are looked up. They are in no output. */
+	const char *pod_uid;
+	const char *container_id;
+};
+
 /* Serves the `attach`, `info` and `process` records. */
 struct description {
 	struct maybe schema;
@@ -98,6 +108,7 @@ struct description {
 	const char *command; /* the main class or the program's name, never its arguments */
 	const char *container_id;
 	const char *pod_uid;
+	struct kubernetes kubernetes;
 	bool experimental;
 	struct maybe heap_max_bytes;
 	struct maybe gc_threads;

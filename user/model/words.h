@@ -17,7 +17,14 @@ struct words words_of(translate_fn translate, struct maybe value);
 #define SHARE(value) (words_of(gctranslate_share, value).text)
 #define SIZE(value) (words_of(gctranslate_size, value).text)
 
-/* "pod-" and the start of the pod's UID, or the start of the container's id, or nothing. */
+/*
+ * For a narrow column: the pod's name, or "pod-" and the start of its UID, or the start of the
+ * container's id, or nothing.
+ */
 struct words words_of_container(const struct description *about);
+/* A name of at most `most` characters. It loses its middle, as replicas differ at the end. */
+struct words words_of_name(const char *name, int most);
+/* "NAMESPACE/POD/CONTAINER" as far as it is known, or NULL. Free with g_free(). */
+char *kubernetes_path(const struct kubernetes *names);
 
 #endif

@@ -135,6 +135,18 @@ static void add_member(struct grouping *grouping, const struct record *attach)
 		say_header(grouping, member);
 }
 
+/* With names that came late. */
+static void replace_header(struct grouping *grouping, struct member *member,
+			   const struct record *attach)
+{
+	bool was_said = !member->unsaid_header;
+
+	record_free(member->unsaid_header);
+	member->unsaid_header = record_share(attach);
+	if (was_said)
+		say_header(grouping, member);
+}
+
 static void begin_interval(struct grouping *grouping)
 {
 	for (guint i = 0; i < grouping->commands->len; i++) {
@@ -175,7 +187,9 @@ void grouping_add(struct grouping *grouping, const struct style *style, const st
 		g_hash_table_lookup(grouping->members, GSIZE_TO_POINTER(record->target.value));
 
 	grouping->style = *style;
-	if (record->type == RECORD_ATTACH) {
+	if (member && record->type == RECORD_ATTACH) {
+		replace_header(grouping, member, record);
+	} else if (record->type == RECORD_ATTACH) {
 		add_member(grouping, record);
 	} else if (member && record->type == RECORD_SUMMARY) {
 		add_summary(grouping, member, record);

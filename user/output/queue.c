@@ -149,7 +149,8 @@ static bool admit(struct queue *queue, const struct waiting *waiting)
 {
 	uint64_t target = waiting->entry->target;
 
-	if (waiting->entry->role == ENTRY_HEADER)
+	/* A second header, with names that came late, is like any other record of its target. */
+	if (waiting->entry->role == ENTRY_HEADER && !missed_by(queue, target))
 		return queue->waiting_bytes < QUEUE_BYTES + RESERVE_BYTES &&
 		       g_hash_table_insert(queue->missed, GSIZE_TO_POINTER(target),
 					   g_new0(uint64_t, 1));

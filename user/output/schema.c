@@ -81,11 +81,17 @@ static const struct field flag_fields[] = { TEXT(name), NUMBER(value), MARK(chos
 #undef OWNER
 
 #define OWNER struct description
-#define IDENTITY TEXT(runtime), TEXT(version), TEXT(collector), TEXT(command), MARK(experimental)
+#define KUBERNETES(key, member)                                                                    \
+	{                                                                                          \
+		AS(key, FIELD_TEXT, kubernetes.member)                                             \
+	}
+#define IDENTITY                                                                                   \
+	TEXT(runtime), TEXT(version), TEXT(collector), TEXT(command), MARK(experimental),          \
+		TEXT(container_id), TEXT(pod_uid), KUBERNETES("namespace", pod_namespace),         \
+		KUBERNETES("pod", pod), KUBERNETES("container", container)
 #define CAPABILITIES                                                                               \
-	TEXT(container_id), TEXT(pod_uid), NUMBER(heap_max_bytes), NUMBER(gc_threads),             \
-		OBJECT(limits, limit_fields), OBJECT(machine, machine_fields),                     \
-		{ OBJECTS(flags, flag_fields) },                                                   \
+	NUMBER(heap_max_bytes), NUMBER(gc_threads), OBJECT(limits, limit_fields),                  \
+		OBJECT(machine, machine_fields), { OBJECTS(flags, flag_fields) },                  \
 		{ OBJECTS(sources, source_fields), .even_if_empty = true },                        \
 	{                                                                                          \
 		OBJECTS(unavailable, unavailable_fields), .even_if_empty = true                    \

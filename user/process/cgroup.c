@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
+#define UP "/.."
+
 /* A cgroup, from which one can walk up to the top of its mount. */
 struct cgroup {
 	bool v2;
@@ -62,12 +64,71 @@ static char *text_of(const char *path)
 	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
+/* How many times a name begins with "/..", which leads out of gctrace's own cgroup namespace. */
+static size_t steps_up(const char *name)
+{
+	size_t steps = 0;
+
+	while (is_within(name + steps * strlen(UP), UP))
+		steps++;
+	return steps;
+}
+
+static bool has_process(const char *folder, pid_t pid)
+{
+	g_autofree char *path = g_build_filename(folder, "cgroup.procs", NULL);
+	g_autofree char *text = text_of(path);
+	g_autofree char *lines = g_strconcat("\n", text, NULL);
+	g_autofree char *wanted = g_strdup_printf("\n%d\n", pid);
+
+	return strstr(lines, wanted);
+}
+
+/* The path FOLDER/ANY/.../TAIL, with `depth` unknown names, of the cgroup that has the process. */
+static char *search_below(const char *folder, size_t depth, const char *tail, pid_t pid)
+{
+	if (!depth) {
+		g_autofree char *path = g_strconcat(folder, tail, NULL);
+
+		return has_process(path, pid) ? g_steal_pointer(&path) : NULL;
+	}
+
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	char *found = NULL;
+
+	for (const char *name; entries && !found && (name = g_dir_read_name(entries));) {
+		g_autofree char *below = g_build_filename(folder, name, NULL);
+
+		found = search_below(below, depth - 1, tail, pid);
+	}
+	return found;
+}
+
+/*
+ * In a container with a cgroup namespace, a mount of the host's cgroups has the root "/../../..",
+ * and another container's name is like "/../../POD/ID". Neither says what lies between the two.
+ */
+static bool find_from_namespace(const char *mount_point, size_t mount_steps, pid_t pid,
+				struct cgroup *cgroup)
+{
+	size_t steps = steps_up(cgroup->name);
+	g_autofree char *path = steps <= mount_steps
+					? search_below(mount_point, mount_steps - steps,
+						       cgroup->name + steps * strlen(UP), pid)
+					: NULL;
+
+	if (!path)
+		return false;
+	g_free(cgroup->name);
+	cgroup->name = g_strdup(path[strlen(mount_point)] ? path + strlen(mount_point) : "/");
+	return true;
+}
+
 static bool find_cgroup(const struct process *process, const char *controller,
 			struct cgroup *cgroup)
 {
 	find_name(process, controller, cgroup);
-	/* ".." leads out of gctrace's own cgroup namespace. */
-	if (!cgroup->name || is_within(cgroup->name, "/.."))
+	if (!cgroup->name)
 		return false;
 
 	g_autofree char *mounts = text_of("/proc/self/mountinfo");
@@ -82,10 +143,17 @@ static bool find_cgroup(const struct process *process, const char *controller,
 
 		g_autofree char *root =
 			g_strcompress(strcmp(mount[MOUNT_ROOT], "/") ? mount[MOUNT_ROOT] : "");
+		g_autofree char *mount_point = g_strcompress(mount[MOUNT_POINT]);
+		size_t steps = steps_up(root);
 
-		if (!is_within(cgroup->name, root))
+		if (steps && !root[steps * strlen(UP)]) {
+			if (!find_from_namespace(mount_point, steps, process_pid(process), cgroup))
+				continue;
+			*root = '\0';
+		} else if (!is_within(cgroup->name, root) || steps_up(cgroup->name) != steps) {
 			continue;
-		cgroup->mount_point = g_strcompress(mount[MOUNT_POINT]);
+		}
+		cgroup->mount_point = g_steal_pointer(&mount_point);
 		cgroup->mount_root = g_steal_pointer(&root);
 		return true;
 	}

@@ -4,7 +4,9 @@
 
 #include "model/record.h"
 
-/* Sets a description's `container_id` and `pod_uid` from the text of /proc/PID/cgroup, or NULL. */
+/* Sets a description's ids from the text of /proc/PID/cgroup, which may be NULL. */
+void container_identify(const char *cgroups, struct record *record);
+/* That, and the names that a Kubernetes node has for those ids: see process/pod_names.h. */
 void container_describe(const char *cgroups, struct record *record);
 
 #endif

@@ -85,6 +85,20 @@ static void take_open_pause(struct coverage *coverage, const struct record *reco
 	coverage->open_pause = record_share(record);
 }
 
+static int names_in(const struct record *attach)
+{
+	return !!attach->description.kubernetes.pod + !!attach->description.kubernetes.container;
+}
+
+/* A target's `attach` records are all the same, but for Kubernetes names that came late. */
+static void take_attach(struct target_report *target, const struct record *record)
+{
+	if (target->attach && names_in(target->attach) >= names_in(record))
+		return;
+	record_free(target->attach);
+	target->attach = record_share(record);
+}
+
 static void take_record(struct coverage *coverage, const struct record *record, bool is_chosen)
 {
 	struct target_report *target = &coverage->target;
@@ -92,7 +106,7 @@ static void take_record(struct coverage *coverage, const struct record *record, 
 	target->first_ns = MIN(target->first_ns, record->time_ns.value);
 	target->last_ns = MAX(target->last_ns, range_of(record).until_ns);
 	if (record->type == RECORD_ATTACH) {
-		target->attach = target->attach ?: record_share(record);
+		take_attach(target, record);
 		return;
 	}
 	if (record->type == RECORD_SUMMARY) {

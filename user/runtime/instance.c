@@ -125,6 +125,7 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 {
 	struct record *record = record_new(type);
 	struct description *about = &record->description;
+	g_autofree char *cgroups = process_read_file(instance->process, "cgroup", NULL);
 
 	record->pid = known((uint64_t)process_pid(instance->process));
 	about->schema = known(RECORD_SCHEMA);
@@ -134,10 +135,8 @@ struct record *instance_describe(struct instance *instance, enum record_type typ
 	about->collector = record_text(record, instance->collector);
 	about->command = record_text(record, instance->command);
 	about->experimental = instance->experimental;
+	container_describe(cgroups, record);
 	if (type != RECORD_PROCESS) {
-		g_autofree char *cgroups = process_read_file(instance->process, "cgroup", NULL);
-
-		container_describe(cgroups, record);
 		plan_describe(instance->plan, record);
 		cgroup_limits(instance->process, record, &about->limits);
 		machine_describe(instance->process, &about->machine);

@@ -147,6 +147,13 @@ static gboolean has_labels(gpointer id G_GNUC_UNUSED, gpointer target, gpointer 
 	return !strcmp(((struct known_target *)target)->labels, labels);
 }
 
+/* Never cut, so that it joins with other exporters' series. It has nothing to escape. */
+static void add_kubernetes_label(GString *labels, const char *label, const char *name)
+{
+	if (name)
+		g_string_append_printf(labels, ",%s=\"%s\"", label, name);
+}
+
 static char *labels_of(const struct metrics *metrics, const struct record *attach)
 {
 	const struct description *about = &attach->description;
@@ -158,6 +165,9 @@ static char *labels_of(const struct metrics *metrics, const struct record *attac
 	exposition_add_label(labels, "command", about->command);
 	exposition_add_label(labels, "container_id", about->container_id);
 	exposition_add_label(labels, "pod_uid", about->pod_uid);
+	add_kubernetes_label(labels, "namespace", about->kubernetes.pod_namespace);
+	add_kubernetes_label(labels, "pod", about->kubernetes.pod);
+	add_kubernetes_label(labels, "container", about->kubernetes.container);
 	/* A provider names itself, and may take the name of another runtime in its process. */
 	if (g_hash_table_find(metrics->targets, has_labels, labels->str))
 		g_string_append_printf(labels, ",target=\"%" PRIu64 "\"", attach->target.value);
@@ -174,6 +184,7 @@ void metrics_observe(struct metrics *metrics, const struct record *record)
 	if (record->type != RECORD_ATTACH)
 		return;
 
+	/* A second `attach` brings names that came late. With new labels, all series are new. */
 	struct known_target *target = g_new0(struct known_target, 1);
 
 	target->labels = labels_of(metrics, record);

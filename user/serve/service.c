@@ -1,5 +1,6 @@
 #include "serve/service.h"
 
+#include "model/words.h"
 #include "output/json.h"
 #include "serve/control.h"
 #include "session/main_call.h"
@@ -30,9 +31,12 @@ static void observe(const struct record *record, void *context G_GNUC_UNUSED)
 	const struct description *about = &record->description;
 
 	metrics_observe(service.metrics, record);
-	if (record->type == RECORD_ATTACH)
-		say("pid %" PRIu64 ": tracing %s (%s)", record->pid.value, about->command,
-		    about->runtime);
+	if (record->type == RECORD_ATTACH) {
+		g_autofree char *pod = kubernetes_path(&about->kubernetes);
+
+		say("pid %" PRIu64 ": tracing %s (%s)%s%s", record->pid.value, about->command,
+		    about->runtime, pod ? " in " : "", pod ?: "");
+	}
 	if (record->type == RECORD_FINDING)
 		say("pid %" PRIu64 ": CRITICAL %s (%s). %s %s", record->pid.value,
 		    record->finding.title, record->finding.id, record->finding.evidence,
@@ -120,6 +124,9 @@ static json_object *describe_target(const struct record *attach, json_object *fi
 		{ "command", json_text(about->command) },
 		{ "container_id", json_text(about->container_id) },
 		{ "pod_uid", json_text(about->pod_uid) },
+		{ "namespace", json_text(about->kubernetes.pod_namespace) },
+		{ "pod", json_text(about->kubernetes.pod) },
+		{ "container", json_text(about->kubernetes.container) },
 		{ "findings", json_object_get(json_object_object_get(findings, "findings")) },
 		{ "unchecked", json_object_get(json_object_object_get(findings, "unchecked")) });
 }

@@ -87,6 +87,7 @@ static void take_record(struct record *record, void *context)
 	if (record->type == RECORD_ATTACH) {
 		g_ptr_array_add(session->attached, record_share(record));
 		g_hash_table_insert(session->monitors, target, monitor_new(record));
+		late_names_expect(session->late_names, record);
 	}
 	if (record->type == RECORD_SUMMARY)
 		session_diagnose(session, record);
@@ -138,6 +139,19 @@ static void flush_records(void *context)
 		session->ended = true;
 }
 
+/* Outputs see the target's `attach` a second time. */
+static void take_names(struct record *attach, void *context)
+{
+	struct session *session = context;
+	guint index;
+
+	g_ptr_array_find(session->attached, attach_of(session, attach), &index);
+	record_free(session->attached->pdata[index]);
+	session->attached->pdata[index] = record_share(attach);
+	pass_on(session, attach);
+	flush_records(session);
+}
+
 bool session_open(struct session *session, struct tracer_config *config, struct error *err)
 {
 	stream_queue_messages();
@@ -150,6 +164,7 @@ bool session_open(struct session *session, struct tracer_config *config, struct 
 
 	session->attached = records_new();
 	session->monitors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)monitor_free);
+	session->late_names = late_names_new(session->attached, take_names, session);
 	session->join = join_new();
 	join_add_output(session->join, g_memdup2(&to_log, sizeof(to_log)));
 	return true;
@@ -271,6 +286,7 @@ void session_run(struct session *session, uint64_t duration_ns, uint64_t interva
 int session_close(struct session *session)
 {
 	tracer_stop(session->tracer);
+	late_names_free(session->late_names);
 	g_ptr_array_unref(session->attached);
 	g_hash_table_unref(session->monitors);
 

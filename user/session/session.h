@@ -7,6 +7,7 @@
 
 #include "output/join.h"
 #include "output/log/log.h"
+#include "session/late_names.h"
 #include "trace/tracer.h"
 
 struct session {
@@ -15,6 +16,7 @@ struct session {
 	struct log *log;      /* or NULL */
 	GPtrArray *attached;  /* the `attach` record of each target */
 	GHashTable *monitors; /* and its struct monitor, by its id */
+	struct late_names *late_names;
 	/* Optional. Sees each record before the outputs do. */
 	void (*observe)(const struct record *record, void *context);
 	/* Optional. While it says yes, `end_when_empty` waits. */

@@ -23,6 +23,7 @@ static void put_identity(const struct writer *writer, const struct entry *entry)
 	const struct description *about = &entry->about->description;
 	const char *const words[] = { about->command, about->runtime, about->version,
 				      about->collector };
+	g_autofree char *pod = kubernetes_path(&about->kubernetes);
 
 	set_colour(writer, COLOUR_BOLD);
 	put(writer, "pid %" PRIu64, entry->about->pid.value);
@@ -31,10 +32,12 @@ static void put_identity(const struct writer *writer, const struct entry *entry)
 			put(writer, "  %s", words[i]);
 	set_colour(writer, COLOUR_PLAIN);
 	end_line(writer);
-	if (about->pod_uid)
+	if (pod)
+		put_phrase(writer, "in %s", pod);
+	else if (about->pod_uid)
 		put_phrase(writer, "pod %s", about->pod_uid);
 	if (about->container_id) {
-		put(writer, "%s", about->pod_uid ? "  " : "");
+		put(writer, "%s", line_column(writer) ? "  " : "");
 		put_phrase(writer, "container %.12s", about->container_id);
 	}
 	if (line_column(writer))

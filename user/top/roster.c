@@ -68,7 +68,10 @@ void roster_take(struct roster *roster, const struct record *record)
 	gpointer target = GSIZE_TO_POINTER(record->target.value);
 	struct entry *entry = roster_target(roster, record->target.value);
 
-	if (record->type == RECORD_ATTACH) {
+	if (entry && record->type == RECORD_ATTACH) { /* with names that came late */
+		record_free(entry->about);
+		entry->about = record_share(record);
+	} else if (record->type == RECORD_ATTACH) {
 		entry = entry_new(record);
 		g_ptr_array_add(roster->entries, entry);
 		g_hash_table_insert(roster->by_target, target, entry);

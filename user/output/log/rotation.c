@@ -171,6 +171,8 @@ static void write_entry(struct rotation *rotation, const struct queue_entry *ent
 	struct log_state *state = &rotation->state;
 
 	if (entry->role == ENTRY_HEADER) {
+		/* A target's second header, with names that came late, replaces its first. */
+		g_free(remove_header(rotation, entry->target));
 		g_ptr_array_add(rotation->headers, queue_entry_copy(entry));
 		note_outcome(rotation, make_ready(rotation));
 		return;

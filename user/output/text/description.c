@@ -16,6 +16,7 @@ static void put_cpu_limit(const struct writer *writer, const struct limits *limi
 static void put_identity(const struct writer *writer, const struct record *record)
 {
 	const struct description *about = &record->description;
+	g_autofree char *pod = kubernetes_path(&about->kubernetes);
 
 	set_colour(writer, COLOUR_BOLD);
 	put(writer, "pid %" PRIu64, record->pid.value);
@@ -34,6 +35,10 @@ static void put_identity(const struct writer *writer, const struct record *recor
 		put(writer, "  ");
 		put_phrase(writer, "cpu limit ");
 		put_cpu_limit(writer, &about->limits);
+	}
+	if (pod) {
+		put(writer, "  ");
+		put_phrase(writer, "in %s", pod);
 	}
 	if (about->experimental)
 		put(writer, "  (experimental)");
@@ -116,11 +121,17 @@ static void put_info(const struct writer *writer, const struct description *abou
 static void put_list_columns(const struct writer *writer, const char *pid,
 			     const struct description *about)
 {
+	g_autofree char *pod = kubernetes_path(&about->kubernetes);
+
 	put_column(writer, pid, PID_WIDTH);
 	put_column(writer, about->runtime, 8);
 	put_column(writer, about->version, 28);
 	put_column(writer, about->collector, 10);
 	put(writer, "%s", about->command ?: "");
+	if (pod) {
+		put(writer, "  ");
+		put_phrase(writer, "in %s", pod);
+	}
 	end_wrapped(writer, PID_WIDTH + 2);
 }
 

@@ -12,6 +12,7 @@
 #define FINDING_WIDTH 21
 #define LEAST_COMMAND_WIDTH 10
 #define MAX_COMMAND_WIDTH 30
+#define LEAST_CONTAINER_WIDTH 12
 
 enum column {
 	COLUMN_PID,
@@ -111,6 +112,10 @@ static void choose_widths(const struct writer *writer, const struct section *sec
 		widths[COLUMN_TRACED] = 0;
 	if (room_for_finding(writer, widths) < FINDING_WIDTH)
 		widths[COLUMN_P99] = 0;
+	if (widths[COLUMN_CONTAINER] > LEAST_CONTAINER_WIDTH)
+		widths[COLUMN_CONTAINER] -=
+			CLAMP(FINDING_WIDTH - room_for_finding(writer, widths), 0,
+			      widths[COLUMN_CONTAINER] - LEAST_CONTAINER_WIDTH);
 	widths[COLUMN_COMMAND] += CLAMP(room_for_finding(writer, widths) - FINDING_WIDTH, 0,
 					wanted - widths[COLUMN_COMMAND]);
 }
@@ -119,10 +124,14 @@ static void put_cells(const struct writer *writer, const struct cells *cells,
 		      const int widths[COLUMNS])
 {
 	for (enum column column = 0; column < COLUMNS; column++) {
-		const char *text = cells->of[column].text;
-
 		if (!widths[column])
 			continue;
+
+		struct words words = column == COLUMN_CONTAINER
+					     ? words_of_name(cells->of[column].text, widths[column])
+					     : cells->of[column];
+		const char *text = words.text;
+
 		/* A Java class says more than its package. */
 		if (column == COLUMN_COMMAND && text_width(text) > widths[column] &&
 		    strrchr(text, '.') && g_ascii_isupper(strrchr(text, '.')[1]))

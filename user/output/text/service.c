@@ -67,6 +67,17 @@ static void put_findings_of(const struct writer *writer, const json_object *targ
 					       known((uint64_t)number_at(each, "cost_ns")) });
 }
 
+static void put_container(const struct writer *writer, const json_object *target)
+{
+	if (!*text_at(target, "pod")) {
+		put(writer, "%.12s", text_at(target, "container_id"));
+		return;
+	}
+	put(writer, "%s/%s", text_at(target, "namespace"), text_at(target, "pod"));
+	if (*text_at(target, "container"))
+		put(writer, "/%s", text_at(target, "container"));
+}
+
 static void put_status(const struct writer *writer, const json_object *state)
 {
 	const json_object *each;
@@ -85,7 +96,7 @@ static void put_status(const struct writer *writer, const json_object *state)
 		put_column(writer, text_at(each, "runtime"), 8);
 		put_column(writer, text_at(each, "collector"), 10);
 		put_column(writer, text_at(each, "command"), 20);
-		put(writer, "%.12s", text_at(each, "container_id"));
+		put_container(writer, each);
 		end_wrapped(writer, PID_WIDTH);
 		put_findings_of(writer, each);
 	}

@@ -12,9 +12,15 @@ const LISTED = 50;
 export const titleOf = ({ command, runtime, pid }) =>
   `${command ?? runtime ?? "process"}, pid ${pid}`;
 
-function placeOf({ pod, container }) {
+function placeOf({ namespace, pod_name: name, pod, container }) {
+  if (name) return namespace ? `${namespace}/${name}` : name;
   if (pod) return `pod ${pod.slice(0, 8)}`;
   return container ? `container ${container.slice(0, SHORT_ID)}` : "";
+}
+
+/** The whole id shows when the pointer rests on the name. */
+function named(name, id) {
+  return name && element("span", { title: id ?? name }, name);
 }
 
 export function heading(process) {
@@ -30,12 +36,12 @@ export function heading(process) {
         ["heap limit", size(process.headline.limit)],
         ["CPU limit", quota && period && String(Number((quota / period).toPrecision(3)))],
         ["memory limit", size(process.memory_limit)],
+        ["namespace", process.namespace],
+        ["pod", named(process.pod_name ?? process.pod, process.pod)],
         [
           "container",
-          process.container &&
-            element("span", { title: process.container }, process.container.slice(0, SHORT_ID)),
+          named(process.container_name ?? process.container?.slice(0, SHORT_ID), process.container),
         ],
-        ["pod", process.pod],
         ["log", stretch(process.first, process.last)],
       ]),
     ),
