@@ -2,6 +2,7 @@
 
 GCTRACE_BUILD    the build directory
 GCTRACE_COMMAND  another build of the command to test, such as one with sanitizers
+GCTRACE_GUEST    the name of the emulated machine that the tests run on, if they do
 GCTRACE_JDKS     directories of further JDKs, separated by colons
 GCTRACE_MATRIX   "full" for every collector on every JDK
 CI               "true" turns a skip for something missing into a failure
@@ -23,6 +24,7 @@ JDK_DIRECTORIES = [
     if directory
 ] + [Path("/usr/lib/jvm")]
 FULL_MATRIX = os.environ.get("GCTRACE_MATRIX") == "full"
+EMULATED = bool(os.environ.get("GCTRACE_GUEST"))
 
 # These would change how gctrace or a JVM behaves, for instance under `sudo make test`.
 _NOT_INHERITED = ("SUDO_", "NO_COLOR", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")

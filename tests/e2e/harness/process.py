@@ -14,14 +14,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from .environment import CHILD_ENV
+from .environment import CHILD_ENV, EMULATED
 
 T = TypeVar("T")
 Word = str | int | Path
 Words = Sequence[Word]
 
 # Only a failing test waits this long, so it can be generous to a loaded machine.
-TIMEOUT_S = 60.0
+TIMEOUT_S = 300.0 if EMULATED else 60.0
+# Emulated, each look costs so much that frequent ones would take the CPU from what they wait for.
+POLL_S = 0.1 if EMULATED else 0.002
 # What gctrace promises between a signal and its exit.
 EXIT_LIMIT_S = 2.0
 
@@ -32,7 +34,7 @@ def wait_until(condition: Callable[[], T | None], what: str, timeout_s: float = 
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout_s:g} s for {what}")
-        time.sleep(0.002)
+        time.sleep(POLL_S)
     return result
 
 
