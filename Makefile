@@ -1,11 +1,15 @@
 # gctrace. `make` builds the products into build/, and `make deps` installs what that takes.
 #
+#   ARCH=arm64  builds for that CPU, in build/arm64
 #   V=1         shows each command
 #   WERROR=1    makes a compiler's warning an error, as in CI
 #
 # The fragments that are included below have the other targets: install, test, lint and so on.
 
 VERSION := 0.1.0
+
+include user/packaging/cross.mk
+
 BUILD   ?= build
 CLANG   ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
@@ -136,9 +140,10 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 # ---- Debian packages ----
 
-BUILD_DEBS := gcc make clang llvm bpftool pkg-config jattach ncurses-bin libbpf-dev libelf-dev zlib1g-dev \
-	libglib2.0-dev libjson-c-dev libevent-dev libncurses-dev libcapstone-dev libgc-dev \
-	systemtap-sdt-dev esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless)
+LIBRARY_DEBS := libbpf-dev libelf-dev zlib1g-dev libglib2.0-dev libjson-c-dev libevent-dev \
+	libncurses-dev libcapstone-dev libgc-dev systemtap-sdt-dev
+BUILD_DEBS   := gcc make clang llvm bpftool pkg-config jattach ncurses-bin $(LIBRARY_DEBS) \
+	esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless) $(COMPILER_DEBS)
 
 # $(call install-debs,PACKAGES) installs those that are missing.
 define install-debs

@@ -1,9 +1,11 @@
 #!/bin/bash
-# Packs what `make deb` has installed in STAGE/debian/gctrace.
+# Packs what `make deb` has installed in STAGE/debian/gctrace. A cross-build sets STRIP, and
+# SYSROOT to where debian-root.sh has unpacked the libraries.
 set -euo pipefail
 umask 022
 
 stage=$1 version=$3 maintainer=$4
+export DEB_HOST_ARCH=$5
 mkdir -p "$2"
 out=$(realpath "$2")
 here=$(dirname "$(realpath "$0")")
@@ -26,15 +28,22 @@ gzip -9n $root/usr/share/man/man8/gctrace.8
 
 mapfile -t binaries < <(find $root/usr/bin $root/usr/lib -type f ! -name '*.pc')
 # The USDT notes are sections of their own, which this leaves in place.
-strip --strip-unneeded --remove-section=.comment "${binaries[@]}"
+"${STRIP:-strip}" --strip-unneeded --remove-section=.comment "${binaries[@]}"
 
 mkdir $root/DEBIAN
 echo "libgctranslate 1 gctrace (>= $version)" > $root/DEBIAN/shlibs
 echo "activate-noawait ldconfig" > $root/DEBIAN/triggers
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum) > $root/DEBIAN/md5sums
-dpkg-shlibdeps --warnings=0 -xgctrace "${binaries[@]}"
-static=(libbpf-dev libjs-chart.js node-pako)
-[ "$(dpkg --print-architecture)" != amd64 ] || static+=(libcapstone-dev)
-sources=$(dpkg-query -W -f="\${source:Package} (= \${source:Version}), " "${static[@]}")
-dpkg-gencontrol -P$root -Vstatic:Sources="${sources%, }"
+# dpkg does not know a cross-build's libraries, so they are shown to it as a package being built.
+libraries=()
+if [ -n "${SYSROOT:-}" ]; then
+	mkdir -p "$SYSROOT/DEBIAN"
+	for kind in shlibs symbols; do
+		cat "$SYSROOT"/var/lib/debian-root/*/$kind > "$SYSROOT/DEBIAN/$kind"
+	done
+	libraries=(-S"$SYSROOT")
+fi
+dpkg-shlibdeps --warnings=0 -xgctrace "${libraries[@]}" "${binaries[@]}"
+sources=$("$here/sources.sh" libbpf-dev libcapstone-dev libjs-chart.js node-pako)
+dpkg-gencontrol -P$root -Vstatic:Sources="${sources//$'\n'/, }"
 dpkg-deb --root-owner-group --build $root "$out"

@@ -52,4 +52,5 @@ deb: all
 	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
 		$(MAKE) -s --no-print-directory install DESTDIR="$$stage/debian/gctrace" PREFIX=/usr \
 			>/dev/null && \
-		user/packaging/build-deb.sh "$$stage" "$(DEB_DIR)" $(VERSION) "$(DEB_MAINTAINER)"
+		STRIP=$(STRIP) SYSROOT=$(SYSROOT) user/packaging/build-deb.sh "$$stage" "$(DEB_DIR)" \
+			$(VERSION) "$(DEB_MAINTAINER)" $(DEB_ARCH)
