@@ -22,7 +22,8 @@ def run(name, *arguments):
 
 def test_the_unit_is_sound(lab):
     unit = lab.directory / "gctrace.service"
-    unit.write_text((DEPLOY / unit.name).read_text().replace("/usr/bin/gctrace", str(GCTRACE)))
+    text = (DEPLOY / unit.name).read_text()
+    unit.write_text(text.replace("ExecStart=gctrace", f"ExecStart={GCTRACE}"))
     assert "gctrace" not in run("systemd-analyze", "verify", unit)
 
 

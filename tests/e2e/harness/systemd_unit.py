@@ -12,9 +12,10 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from .capabilities import with_only
 from .environment import ROOT, program
 from .lab import Lab
-from .namespaces import PidNamespace, after_mounts, as_user
+from .namespaces import PidNamespace, after_mounts
 from .process import Word
 from .serve import Server
 
@@ -46,16 +47,13 @@ def _allowed_calls() -> set[str]:
 
 
 def _confinement(writable: Path) -> list[Word]:
-    names = _SETTINGS["AmbientCapabilities"].lower().replace("cap_", "+").replace(" ", ",")
     return [
         *after_mounts(
             ["mount", "--rbind", writable, writable], ["mount", "-o", "remount,bind,ro", "/"]
         ),
         *(sys.executable, "-I", Path(__file__).with_name("allow_calls.py")),
         ",".join(_allowed_calls()),
-        *as_user(UID),
-        "--no-new-privs",
-        *(f"--{kind}=-all,{names}" for kind in ("inh-caps", "ambient-caps", "bounding-set")),
+        *with_only(_SETTINGS["AmbientCapabilities"].replace("CAP_", "").split(), UID),
     ]
 
 
