@@ -136,7 +136,8 @@ static void apply(const struct rule *rule, struct subject *subject, GPtrArray *c
 		return;
 	}
 	findings_add(into, &(struct finding){ rule->id, severity_name(draft.severity), draft.title,
-					      evidence->str, remedy->str, known(draft.cost_ns) });
+					      evidence->str, remedy->str,
+					      .cost_ns = known(draft.cost_ns) });
 	subject->unclaimed_ns = excess(subject->unclaimed_ns, draft.claimed_ns);
 	if (!draft.has_symptoms || draft.severity < SEVERITY_WARNING)
 		return;

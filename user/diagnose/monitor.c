@@ -91,20 +91,22 @@ static void remember(struct monitor *monitor, const struct finding *finding,
 
 /* `found` may be from an earlier summary. */
 static void add_finding(struct monitor *monitor, struct record *summary,
-			const struct finding *found, uint64_t found_at_ns)
+			const struct summary *recent, const struct finding *found,
+			uint64_t found_at_ns)
 {
-	const struct memory *memory = memory_of(monitor, found->id);
+	bool is_over =
+		!summary->summary.final && has_cleared(memory_of(monitor, found->id), summary);
 	g_autoptr(GString) evidence = g_string_new(found->evidence);
 	struct finding finding = *found;
 
 	if (found_at_ns < summary->time_ns.value)
 		g_string_append_printf(evidence, " That was %s ago.",
 				       DURATION(known(summary->time_ns.value - found_at_ns)));
-	if (!summary->summary.final && has_cleared(memory, summary) &&
-	    severity_of(found) >= SEVERITY_WARNING) {
+	if (is_over && severity_of(found) >= SEVERITY_WARNING) {
 		finding.severity = severity_name(SEVERITY_INFO);
 		g_string_append(evidence, " It has not recurred lately.");
 	}
+	finding.has_passed = is_over && !findings_get(recent, found->id);
 	finding.evidence = evidence->str;
 	findings_add(summary, &finding);
 }
@@ -139,9 +141,11 @@ void monitor_diagnose(struct monitor *monitor, struct record *summary)
 		const struct record *worst = memory ? memory->worst : NULL;
 
 		if (worst && (!overall || severity_of(&worst->finding) > severity_of(overall)))
-			add_finding(monitor, summary, &worst->finding, worst->time_ns.value);
+			add_finding(monitor, summary, &recent->summary, &worst->finding,
+				    worst->time_ns.value);
 		else if (overall)
-			add_finding(monitor, summary, overall, summary->time_ns.value);
+			add_finding(monitor, summary, &recent->summary, overall,
+				    summary->time_ns.value);
 	}
 	for (size_t i = 0; i < whole->summary.unchecked.count; i++) {
 		const struct unchecked *unchecked = &whole->summary.unchecked.items[i];

@@ -24,9 +24,13 @@ enum severity severity_of(const struct finding *finding)
 struct finding finding_copy(struct record *record, const struct finding *finding)
 {
 	return (struct finding){
-		record_text(record, finding->id),     record_text(record, finding->severity),
-		record_text(record, finding->title),  record_text(record, finding->evidence),
-		record_text(record, finding->remedy), finding->cost_ns,
+		record_text(record, finding->id),
+		record_text(record, finding->severity),
+		record_text(record, finding->title),
+		record_text(record, finding->evidence),
+		record_text(record, finding->remedy),
+		finding->cost_ns,
+		finding->has_passed,
 	};
 }
 

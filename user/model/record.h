@@ -381,6 +381,7 @@ struct finding {
 	const char *evidence;
 	const char *remedy;
 	struct maybe cost_ns;
+	bool has_passed; /* a live trace has seen no sign of it lately; it is in no output */
 };
 
 /* A finding that might hold for all that the trace can tell. */

@@ -24,6 +24,14 @@ void unseen_add(struct record *record, const char *feature, const char *reason)
 					      record_text(record, reason) };
 }
 
+bool unseen_may_be_paused(const struct summary *summary)
+{
+	for (size_t i = 0; !summary->current_pause_ns.value && i < summary->unavailable.count; i++)
+		if (!g_strcmp0(summary->unavailable.items[i].feature, PAUSE_AT_ATTACH_FEATURE))
+			return true;
+	return false;
+}
+
 bool unseen_has_stalls(const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->unavailable.count; i++)

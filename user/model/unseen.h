@@ -14,6 +14,8 @@ extern const struct unavailable unseen_after_drop;
 
 /* Adds a feature that its target lacks to a summary, if that leaves its totals in doubt. */
 void unseen_add(struct record *record, const char *feature, const char *reason);
+/* Whether its target may be in a pause that began before the attach, and cannot be seen. */
+bool unseen_may_be_paused(const struct summary *summary);
 /* Whether a kind of stall cannot be seen in its target, or no longer can. */
 bool unseen_has_stalls(const struct summary *summary);
 

@@ -1,9 +1,11 @@
 #include "serve/metrics.h"
 
 #include "model/histogram.h"
+#include "model/unseen.h"
 #include "model/words.h"
 #include "output/schema.h"
 #include "serve/exposition.h"
+#include "serve/longest.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,12 +18,15 @@ enum family_id {
 	PAUSES,
 	STOPPED,
 	CURRENT_PAUSE,
+	LONGEST_PAUSE,
+	LONGEST_TTSP,
 	STALLED,
 	CAUSE,
 	EVACUATED_BYTES,
 	EVACUATED_REGIONS,
 	EVACUATED_OBJECTS,
 	ALLOCATED,
+	ALLOCATION_TIME,
 	PROMOTED,
 	COLLECTIONS,
 	FAILURES,
@@ -58,6 +63,10 @@ static const struct family families[FAMILY_COUNT] = {
 	[STOPPED] = { "stopped_seconds_total", .help = "Time in all pauses that have ended." },
 	[CURRENT_PAUSE] = { "current_pause_seconds",
 			    .help = "The length so far of a pause that has been open for a second, or 0." },
+	[LONGEST_PAUSE] = { "longest_pause_seconds",
+			    .help = "The longest pause of the last minute or two, or 0." },
+	[LONGEST_TTSP] = { "longest_time_to_safepoint_seconds",
+			   .help = "The longest of the last minute or two, or 0." },
 	[STALLED] = { "stalled_seconds_total", .help = "Time in stalls, summed over the threads." },
 	[CAUSE] = { "pause_cause_seconds_total", .help = "Time in pauses, by where it went.",
 		    "cause" },
@@ -67,6 +76,8 @@ static const struct family families[FAMILY_COUNT] = {
 	[EVACUATED_OBJECTS] = { "evacuation_objects_total", .help = "Evacuation, in objects.",
 				"field" },
 	[ALLOCATED] = { "allocated_bytes_total", .help = "Allocation between collections." },
+	[ALLOCATION_TIME] = { "allocation_seconds_total",
+			      .help = "The time that gctrace_allocated_bytes_total covers." },
 	[PROMOTED] = { "promoted_bytes_total", .help = "Promotion to the old generation." },
 	[COLLECTIONS] = { "collections_total", .help = "Collections, by kind and cause.", "kind" },
 	[FAILURES] = { "collection_failures_total", .help = "Collections that ran out of room.",
@@ -96,6 +107,8 @@ struct known_target {
 	GHashTable *unavailable;
 	bool explained;
 	struct maybe heap_max_bytes;
+	struct longest longest_pause;
+	struct longest longest_ttsp;
 	GHashTable *names[HISTOGRAM_KIND_END]; /* first come, so that no count changes its series */
 };
 
@@ -123,6 +136,8 @@ static void known_target_free(gpointer data)
 	for (int kind = 0; kind < HISTOGRAM_KIND_END; kind++)
 		g_hash_table_unref(target->names[kind]);
 	g_hash_table_unref(target->unavailable);
+	longest_clear(&target->longest_pause);
+	longest_clear(&target->longest_ttsp);
 	g_free(target->labels);
 	g_free(target->version);
 	g_free(target);
@@ -174,20 +189,11 @@ static char *labels_of(const struct metrics *metrics, const struct record *attac
 	return g_string_free(labels, FALSE);
 }
 
-void metrics_observe(struct metrics *metrics, const struct record *record)
+static struct known_target *known_target_new(const struct description *about, char *labels)
 {
-	const struct description *about = &record->description;
-	gpointer id = GSIZE_TO_POINTER(record->target.value);
-
-	if (record->type == RECORD_DETACH)
-		g_hash_table_remove(metrics->targets, id);
-	if (record->type != RECORD_ATTACH)
-		return;
-
-	/* A second `attach` brings names that came late. With new labels, all series are new. */
 	struct known_target *target = g_new0(struct known_target, 1);
 
-	target->labels = labels_of(metrics, record);
+	target->labels = labels;
 	target->version = g_strdup(about->version);
 	target->heap_max_bytes = about->heap_max_bytes;
 	target->unavailable = text_set_new();
@@ -198,7 +204,28 @@ void metrics_observe(struct metrics *metrics, const struct record *record)
 		target->explained |= !strcmp(about->sources.items[i].feature, "why");
 	for (int kind = 0; kind < HISTOGRAM_KIND_END; kind++)
 		target->names[kind] = text_set_new();
-	g_hash_table_insert(metrics->targets, id, target);
+	return target;
+}
+
+void metrics_observe(struct metrics *metrics, const struct record *record)
+{
+	gpointer id = GSIZE_TO_POINTER(record->target.value);
+	struct known_target *target = g_hash_table_lookup(metrics->targets, id);
+
+	if (record->type == RECORD_DETACH) {
+		g_hash_table_remove(metrics->targets, id);
+	} else if (record->type == RECORD_ATTACH && !target) {
+		g_hash_table_insert(
+			metrics->targets, id,
+			known_target_new(&record->description, labels_of(metrics, record)));
+	} else if (record->type == RECORD_ATTACH) { /* with names that came late */
+		g_autofree char *earlier = target->labels;
+
+		target->labels = labels_of(metrics, record);
+	} else if (record->type == RECORD_SUMMARY && target) {
+		longest_observe(&target->longest_pause, &record->summary, HISTOGRAM_PAUSE);
+		longest_observe(&target->longest_ttsp, &record->summary, HISTOGRAM_TTSP);
+	}
 }
 
 static void add_row(struct scrape *scrape, enum family_id family, const char *labels,
@@ -256,6 +283,14 @@ struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_s
 	return scrape;
 }
 
+static void add_level(GString *labels, const struct histogram *histogram)
+{
+	if (histogram->level.known)
+		g_string_append_printf(labels, ",level=\"%" PRIu64 "\",concurrent=\"%s\"",
+				       histogram->level.value,
+				       histogram->concurrent ? "true" : "false");
+}
+
 static const char *own_labels_of(struct scrape *scrape, struct known_target *target,
 				 enum histogram_kind kind, const struct histogram *histogram)
 {
@@ -263,15 +298,15 @@ static const char *own_labels_of(struct scrape *scrape, struct known_target *tar
 	GHashTable *names = target->names[kind];
 
 	exposition_add_label(own, families[kind].label, histogram->label);
-	if (histogram->level.known)
-		g_string_append_printf(own, ",level=\"%" PRIu64 "\",concurrent=\"%s\"",
-				       histogram->level.value,
-				       histogram->concurrent ? "true" : "false");
+	add_level(own, histogram);
 	if (g_hash_table_size(names) < families[kind].most_names) {
 		g_hash_table_add(names, g_strdup(own->str));
 	} else if (!g_hash_table_contains(names, own->str)) {
 		g_string_truncate(own, 0);
 		exposition_add_label(own, families[kind].label, "other");
+		/* Top-level phases stay apart from their parts, so that they still add up. */
+		if (!histogram->level.value)
+			add_level(own, histogram);
 	}
 	return g_string_chunk_insert_const(scrape->text, own->str);
 }
@@ -312,7 +347,12 @@ static void add_histograms(struct scrape *scrape, struct known_target *target, c
 	add_value(scrape, PAUSES, labels, NULL, pauses);
 	add_value(scrape, STOPPED, labels, NULL,
 		  summary->stopped_ns.value - summary->current_pause_ns.value);
-	add_value(scrape, CURRENT_PAUSE, labels, NULL, summary->current_pause_ns.value);
+	if (!unseen_may_be_paused(summary))
+		add_value(scrape, CURRENT_PAUSE, labels, NULL, summary->current_pause_ns.value);
+	add_value(scrape, LONGEST_PAUSE, labels, NULL, longest_scrape_ns(&target->longest_pause));
+	if (target->longest_ttsp.bucket_count)
+		add_value(scrape, LONGEST_TTSP, labels, NULL,
+			  longest_scrape_ns(&target->longest_ttsp));
 	add_if_known(scrape, STALLED, labels, NULL, summary->stalled_ns);
 }
 
@@ -327,6 +367,7 @@ static void add_figures(struct scrape *scrape, const char *labels, const struct 
 		add_if_known(scrape, family, labels, name.text, figures[FIGURE_EVACUATION + field]);
 	}
 	add_if_known(scrape, ALLOCATED, labels, NULL, figures[FIGURE_ALLOCATED_BYTES]);
+	add_if_known(scrape, ALLOCATION_TIME, labels, NULL, figures[FIGURE_ALLOCATION_NS]);
 	add_if_known(scrape, PROMOTED, labels, NULL, figures[FIGURE_PROMOTED_BYTES]);
 }
 
@@ -361,10 +402,15 @@ static void add_counts(struct scrape *scrape, enum family_id family, const char 
 static void add_findings(struct scrape *scrape, const char *labels, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->findings.count; i++) {
+		const struct finding *finding = &summary->findings.items[i];
+
+		if (finding->has_passed)
+			continue;
+
 		g_autoptr(GString) own = g_string_new(NULL);
 
-		exposition_add_label(own, families[FINDING].label, summary->findings.items[i].id);
-		exposition_add_label(own, "severity", summary->findings.items[i].severity);
+		exposition_add_label(own, families[FINDING].label, finding->id);
+		exposition_add_label(own, "severity", finding->severity);
 		add_row(scrape, FINDING, labels, own->str, 1);
 	}
 }

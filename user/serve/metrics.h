@@ -21,11 +21,11 @@ struct exporter_state {
 
 struct metrics *metrics_new(void);
 void metrics_free(struct metrics *metrics);
-/* Takes note of `attach` and `detach` records, and ignores the rest. */
+/* Takes note of `attach`, `summary` and `detach` records, and ignores the rest. */
 void metrics_observe(struct metrics *metrics, const struct record *record);
 
 struct scrape *scrape_new(const struct metrics *metrics, const struct exporter_state *state);
-/* From a summary. */
+/* From a summary that has been observed. */
 void scrape_add(struct scrape *scrape, struct metrics *metrics, const struct record *record);
 /* Appends the next few lines. False if there were none left. */
 bool scrape_next(struct scrape *scrape, GString *out);

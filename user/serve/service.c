@@ -26,11 +26,17 @@ static struct {
 	bool follows_processes;
 } service;
 
+static void observe_summary(const struct record *summary, void *context G_GNUC_UNUSED)
+{
+	metrics_observe(service.metrics, summary);
+}
+
 static void observe(const struct record *record, void *context G_GNUC_UNUSED)
 {
 	const struct description *about = &record->description;
 
-	metrics_observe(service.metrics, record);
+	if (record->type != RECORD_SUMMARY)
+		metrics_observe(service.metrics, record);
 	if (record->type == RECORD_ATTACH) {
 		g_autofree char *pod = kubernetes_path(&about->kubernetes);
 
@@ -308,6 +314,7 @@ int service_run(struct service_config *config)
 	service.follows_processes = config->tracer.follow_processes;
 	service.log_defaults = config->log;
 	service.session.observe = observe;
+	service.session.observe_summary = observe_summary;
 	if (!session_open(&service.session, &config->tracer, &err)) {
 		say("%s", err.text);
 		return EXIT_FAILURE;

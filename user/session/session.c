@@ -74,6 +74,8 @@ void session_diagnose(struct session *session, struct record *summary)
 		g_hash_table_lookup(session->monitors, GSIZE_TO_POINTER(summary->target.value));
 
 	monitor_diagnose(monitor, summary);
+	if (session->observe_summary)
+		session->observe_summary(summary, session->context);
 	for (struct record *news;
 	     !summary->summary.final && (news = monitor_take_news(monitor, summary));)
 		pass_on(session, news);

@@ -19,6 +19,8 @@ struct session {
 	struct late_names *late_names;
 	/* Optional. Sees each record before the outputs do. */
 	void (*observe)(const struct record *record, void *context);
+	/* Optional. Sees each summary that is diagnosed, also those that no output gets. */
+	void (*observe_summary)(const struct record *summary, void *context);
 	/* Optional. While it says yes, `end_when_empty` waits. */
 	bool (*expects_more)(void *context);
 	void *context;

@@ -61,10 +61,11 @@ static void put_findings_of(const struct writer *writer, const json_object *targ
 
 	for (size_t i = 0; (each = item_at(target, "findings", i)); i++)
 		put_finding(writer, "",
-			    &(struct finding){ text_at(each, "id"), text_at(each, "severity"),
-					       text_at(each, "title"), text_at(each, "evidence"),
-					       text_at(each, "remedy"),
-					       known((uint64_t)number_at(each, "cost_ns")) });
+			    &(struct finding){
+				    text_at(each, "id"), text_at(each, "severity"),
+				    text_at(each, "title"), text_at(each, "evidence"),
+				    text_at(each, "remedy"),
+				    .cost_ns = known((uint64_t)number_at(each, "cost_ns")) });
 }
 
 static void put_container(const struct writer *writer, const json_object *target)
