@@ -44,8 +44,8 @@ groups:
         annotations:
           summary: "The heap of {{ $labels.command }} is {{ $value | humanizePercentage }} full after GC"
 
-      # The live set reaches the limit within four hours, at the last hour's rate and at the last half
-      # hour's. A warm-up slows down, and one step up leaves the half hour before `for` has passed.
+      # The live set reaches the limit within four hours, at the rate of the last hour and of its
+      # second half. A warm-up slows down, and one step up leaves that half before `for` has passed.
       - alert: GcHeapWillRunOut
         expr: |
           round(
@@ -78,8 +78,8 @@ groups:
           summary: "{{ $labels.command }} is stopped {{ $value | humanizePercentage }} of the time"
 
       # The gauge has recent pauses, and the counts have those that came while scrapes failed. They
-      # are not read with increase(), which cannot see the first pause of an operation. A target that
-      # is new to Prometheus may bring counts from long ago, so there the gauge alone decides.
+      # are not read with increase(), which cannot see the first pause of an operation. A target
+      # that is new to Prometheus may bring counts from long ago, so there the gauge alone decides.
       - alert: GcLongPause
         expr: |
           max_over_time(gctrace_longest_pause_seconds[5m]) > 1

@@ -219,9 +219,10 @@ void metrics_observe(struct metrics *metrics, const struct record *record)
 			metrics->targets, id,
 			known_target_new(&record->description, labels_of(metrics, record)));
 	} else if (record->type == RECORD_ATTACH) { /* with names that came late */
-		g_autofree char *earlier = target->labels;
+		char *labels = labels_of(metrics, record);
 
-		target->labels = labels_of(metrics, record);
+		g_free(target->labels);
+		target->labels = labels;
 	} else if (record->type == RECORD_SUMMARY && target) {
 		longest_observe(&target->longest_pause, &record->summary, HISTOGRAM_PAUSE);
 		longest_observe(&target->longest_ttsp, &record->summary, HISTOGRAM_TTSP);
