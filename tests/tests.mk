@@ -9,7 +9,7 @@ JAVA   ?= java
 # Tests spend much of their time waiting for the kernel to remove probes.
 TEST_WORKERS ?= 3
 
-PYTEST_DEBS  := $(JDK_DEBS) binutils python3-pyte python3-pytest python3-pytest-xdist util-linux
+PYTEST_DEBS  := $(JDK_DEBS) binutils jattach python3-pyte python3-pytest python3-pytest-xdist util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
 RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 musl \

@@ -43,7 +43,10 @@ for folder in bin sbin lib; do
 	mkdir -p "$root/usr/$folder"
 	[ -e "$root/$folder" ] || ln -s "usr/$folder" "$root/$folder"
 done
+mkdir -p "$root/var/lib/debian-root"
 for deb in ./*.deb; do
+	# The dependencies of a cross-built package are worked out from these control files.
+	dpkg-deb --control "$deb" "$root/var/lib/debian-root/$(dpkg-deb --field "$deb" Package)"
 	dpkg-deb --fsys-tarfile "$deb" | tar -x -C "$root" --keep-directory-symlink --no-same-owner \
 		--exclude=./usr/share/man --exclude=./usr/share/locale --exclude=jmods
 done
