@@ -59,6 +59,10 @@ struct cpu {
 
 	const struct java_frame_layout *java_frames; /* --stacks */
 
+	/* A saved return address without its signature. Only some CPUs sign them. */
+	uint64_t (*unsigned_pc)(uint64_t saved_pc);
+	/* Whether some kernels run it wrongly under a probe. It has a breakpoint's size. */
+	bool (*harms_if_probed)(const uint8_t *instruction);
 	/* Whether the kernel has put a call in a breakpoint's place. Only some CPUs have that. */
 	bool (*is_optimised_probe)(const struct code *in_file, const uint8_t *in_memory);
 	/* What a function returns that only returns a small constant, or -1. Names of operations.

@@ -45,9 +45,18 @@ void plan_free(struct plan *plan)
 	g_free(plan);
 }
 
+static bool is_harmless(const struct image *image, uint64_t address)
+{
+	uint8_t instruction[sizeof(uint64_t)];
+
+	return !cpu.harms_if_probed ||
+	       (image_read(image, address, instruction, cpu.breakpoint.size) &&
+		!cpu.harms_if_probed(instruction));
+}
+
 static bool add_site(GArray *probes, struct probe probe, struct image *image, uint64_t address)
 {
-	if (!image_code_offset(image, address, &probe.file_offset))
+	if (!image_code_offset(image, address, &probe.file_offset) || !is_harmless(image, address))
 		return false;
 	g_array_append_val(probes, probe);
 	return true;

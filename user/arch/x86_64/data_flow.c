@@ -1,6 +1,6 @@
 #include "arch/x86_64/data_flow.h"
 
-#include "arch/x86_64/disassembler.h"
+#include "arch/disassembler.h"
 
 #include <glib.h>
 
@@ -197,7 +197,7 @@ bool x86_first_copy(const struct code *function, uint64_t *from, uint64_t *to)
 {
 	struct copy_search search = { 0 };
 
-	x86_disassemble(function, seek_copy, &search);
+	disassemble(function, seek_copy, &search);
 	*from = search.from;
 	*to = search.to;
 	return search.from && search.to;
@@ -222,7 +222,7 @@ bool x86_takes_address(const struct code *function, uint64_t address)
 {
 	struct address_search search = { address, false };
 
-	x86_disassemble(function, seek_address, &search);
+	disassemble(function, seek_address, &search);
 	return address && search.found;
 }
 
@@ -250,7 +250,7 @@ size_t x86_stored_results(const struct code *method, struct stored_result *out, 
 {
 	struct result_search search = { at_method_entry, out, 0, room };
 
-	x86_disassemble(method, seek_results, &search);
+	disassemble(method, seek_results, &search);
 	return search.count;
 }
 
@@ -275,7 +275,7 @@ bool x86_added_member(const struct code *method, struct load_chain *out)
 {
 	struct return_search search = { at_method_entry, unknown };
 
-	x86_disassemble(method, seek_return, &search);
+	disassemble(method, seek_return, &search);
 	*out = search.returned.chain;
 	return search.returned.kind == SUM && out->count;
 }

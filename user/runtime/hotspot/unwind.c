@@ -311,6 +311,8 @@ static void step(struct walk *walk)
 
 	if (!frame->pc)
 		frame->pc = stack_word(walk, frame->sp, cpu.java_frames->saved_pc);
+	if (cpu.unsigned_pc)
+		frame->pc = cpu.unsigned_pc(frame->pc);
 	/* A virtual thread gets its frames back from the heap a few at a time, as it returns. */
 	if (frame->pc && frame->pc == unwinder->resume_pc)
 		stop(walk, NOT_RESUMED);

@@ -21,10 +21,15 @@ static const struct version {
 	struct region_fields fields;
 	/* Offsets: of the previous bitmap in the marker, and of two members of that. */
 	uint64_t bitmap, covered, bits;
+	/*
+	 * If set, `fields` hold where a region's type is at this offset, and move with that. All lie
+	 * after a pthread_mutex_t, whose size depends on the CPU and the C library.
+	 */
+	uint64_t moves_with_kind;
 } versions[] = {
-	{ 8, 8, { .kind = 0x140, .version = 0x190, .marked_limit = 0x1c0 }, 0x138, 0, 0x38 },
-	{ 11, 11, { .version = 0x128, .marked_limit = 0x158 }, 0x88, 0, 0x18 },
-	{ 17, 17, { .version = 0xf0, .marked_limit = 0xe0 }, 0x90, 8, 0x20 },
+	{ 8, 8, { .kind = 0x140, .version = 0x190, .marked_limit = 0x1c0 }, 0x138, 0, 0x38, 0 },
+	{ 11, 11, { .version = 0x128, .marked_limit = 0x158 }, 0x88, 0, 0x18, 0 },
+	{ 17, 17, { .version = 0xf0, .marked_limit = 0xe0 }, 0x90, 8, 0x20, 0xbc },
 	{ 21, 21, .fields = { .version = 0x70, .parsable_bottom = 0x68 } },
 	{ 25, 27, .fields = { .version = 0x60, .parsable_bottom = 0x58 } },
 };
@@ -109,14 +114,18 @@ static bool points_into_region(const struct jvm *jvm, const struct heap_layout *
 static bool find_marks(const struct jvm *jvm, const struct version *version,
 		       struct heap_layout *layout)
 {
-	const struct region_fields *known = &version->fields;
+	struct region_fields known = version->fields;
 
-	if (!points_into_region(jvm, layout, known->marked_limit ?: known->parsable_bottom) ||
-	    (known->marked_limit && !find_bitmap(jvm, version, layout)))
+	if (version->moves_with_kind) {
+		known.version += layout->fields.kind - version->moves_with_kind;
+		known.marked_limit += layout->fields.kind - version->moves_with_kind;
+	}
+	if (!points_into_region(jvm, layout, known.marked_limit ?: known.parsable_bottom) ||
+	    (known.marked_limit && !find_bitmap(jvm, version, layout)))
 		return false;
-	layout->fields.version = known->version;
-	layout->fields.marked_limit = known->marked_limit;
-	layout->fields.parsable_bottom = known->parsable_bottom;
+	layout->fields.version = known.version;
+	layout->fields.marked_limit = known.marked_limit;
+	layout->fields.parsable_bottom = known.parsable_bottom;
 	return true;
 }
 

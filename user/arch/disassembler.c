@@ -1,8 +1,8 @@
-#include "arch/x86_64/disassembler.h"
+#include "arch/disassembler.h"
 
 #include "base/thread.h"
 
-bool x86_disassemble(const struct code *function, instruction_fn visit, void *context)
+bool disassemble(const struct code *function, instruction_fn visit, void *context)
 {
 	/* Capstone sets up its tables on first use, without a lock. */
 	static GMutex lock;
@@ -10,7 +10,7 @@ bool x86_disassemble(const struct code *function, instruction_fn visit, void *co
 	struct code rest = *function;
 	csh decoder;
 
-	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+	if (!decoder_open(&decoder))
 		return false;
 	cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
 
