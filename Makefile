@@ -77,8 +77,10 @@ LIBRARIES    := glib-2.0 json-c libelf libevent_core libevent_extra ncursesw zli
 USER_SOURCES := $(filter-out $(TRANSLATE_SOURCES) $(wildcard user/arch/*/*.c) user/packaging/%, \
 	$(sort $(shell find user -name '*.c'))) $(wildcard user/arch/$(CPU)/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(BUILD)/%.o)
-# Libraries' headers, and the generated skeleton, are not ours to warn about.
+# Libraries' headers, and the generated skeleton, are not ours to warn about. Nor is a function that
+# GLib has deprecated in favour of one that Debian 12 lacks.
 USER_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DGCTRACE_VERSION='"$(VERSION)"' \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 \
 	-Iinclude -iquote user -iquote bpf -iquote probes -isystem $(BPF_BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 USER_CFLAGS = $(USER_CPPFLAGS) $(WARNINGS) $(ERRORS) $(CPPFLAGS) $(CFLAGS)
@@ -142,7 +144,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 LIBRARY_DEBS := libbpf-dev libelf-dev zlib1g-dev libglib2.0-dev libjson-c-dev libevent-dev \
 	libncurses-dev libcapstone-dev libgc-dev systemtap-sdt-dev
-BUILD_DEBS   := gcc make clang llvm bpftool pkg-config jattach ncurses-bin $(LIBRARY_DEBS) \
+BUILD_DEBS   := gcc make clang bpftool pkg-config jattach ncurses-bin $(LIBRARY_DEBS) \
 	esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless) $(COMPILER_DEBS)
 
 # $(call install-debs,PACKAGES) installs those that are missing.

@@ -35,7 +35,8 @@ $(CARRIED)/terminals: user/packaging/static.mk
 $(CARRIED)/carried.o: $(CARRIED)/agent.so $(CARRIED)/terminals
 
 # glibc warns of each function that could load a name service, which static/name_services.c prevents.
-NSS_WARNINGS := -e 'in statically linked applications requires' -e ': in function `'
+NSS_WARNINGS := -e 'in statically linked applications requires' -e ': in function `' \
+	-e 'linker garbage collection'
 
 $(STATIC): private PKG_CONFIG_LINK := --static
 $(STATIC): $(USER_OBJECTS) $(TRANSLATE_OBJECTS) $(STATIC_OBJECTS) Makefile user/packaging/static.mk

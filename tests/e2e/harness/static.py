@@ -1,5 +1,6 @@
-"""The static file, alone in a root with /proc and /sys."""
+"""The static file, alone in a root with /proc and /sys. GCTRACE_STATIC names another build."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -13,7 +14,7 @@ from .namespaces import after_mounts
 from .process import Word, Words
 from .tracer import Tracer
 
-STATIC = BUILD / "gctrace-static"
+STATIC = Path(os.environ.get("GCTRACE_STATIC", BUILD / "gctrace-static")).resolve()
 
 
 def assert_is_one_file(path: Path) -> None:

@@ -1,0 +1,21 @@
+# `make test-debian13` runs `make deps` and builds with WERROR=1 in a Debian 13 root, and then tests
+# both builds of the command from there, on this machine's kernel and JVMs.
+
+DEBIAN13    := $(BUILD)/debian13
+IN_DEBIAN13 := tests/kernel/in-debian13.sh $(DEBIAN13)
+
+.PHONY: test-debian13 debian13 run-debian13
+
+debian13:
+	$(IN_DEBIAN13) make deps > $(DEBIAN13).log 2>&1 || { cat $(DEBIAN13).log; exit 1; }
+	$(IN_DEBIAN13) make -j$$(nproc) WERROR=1 BUILD=/build CFLAGS=-O2 all static notices
+
+run-debian13:
+	GCTRACE_STATIC=$(DEBIAN13)/build/gctrace-static $(PYTEST) -c tests/e2e/pytest.ini \
+		tests/kernel/debian13.py tests/e2e/test_static.py -n $(TEST_WORKERS) $(PYTEST_ARGS)
+
+test-debian13: need-root
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) jattach mmdebstrap mount strace)
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
+	@$(MAKE) $(SUBMAKE_FLAGS) debian13
+	@$(MAKE) $(SUBMAKE_FLAGS) run-debian13
