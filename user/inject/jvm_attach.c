@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/printable.h"
+#include "base/privileges.h"
 #include "inject/as_user.h"
 #include "inject/placed_file.h"
 
@@ -90,6 +91,16 @@ static bool try_socket(struct attachment *attachment, struct error *err)
 		    path);
 }
 
+/* Asked first, so that the JVM is left alone unless every step can be taken. */
+static bool may_act_as(const struct process_status *owner, struct error *err)
+{
+	uint64_t needed = owner->uid == geteuid() ? 0 : CAPABILITY(SETUID) | CAPABILITY(KILL);
+
+	if (owner->gid != getegid() || getgroups(0, NULL) != 0)
+		needed |= CAPABILITY(SETGID);
+	return !privileges_lacking(needed) || privileges_fail(err, "act as its user", needed);
+}
+
 /* True if it has connected, or if the JVM can safely be asked for a socket. */
 static bool begin(struct attachment *attachment, const struct process *process, bool signal_is_jvms,
 		  struct error *err)
@@ -97,7 +108,7 @@ static bool begin(struct attachment *attachment, const struct process *process, 
 	const struct process_status *status = &attachment->status;
 
 	*attachment = (struct attachment){ .process = process, .path_fd = -1, .connection = -1 };
-	if (!process_status(process, &attachment->status, err))
+	if (!process_status(process, &attachment->status, err) || !may_act_as(status, err))
 		return false;
 	if (status->stopped)
 		return fail(err, "the process is stopped and could not answer; continue it first");

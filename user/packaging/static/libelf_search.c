@@ -1,6 +1,7 @@
 /*
  * libelf.a of elfutils 0.192, which Debian 13 has, calls these wrappers of tsearch() and lacks
- * them. Its tree begins with the pointer to the root. They lock nothing, as Debian's libelf does not.
+ * them. Its tree begins with the pointer to the root. They lock nothing, as Debian's libelf does
+ * not.
  */
 #include <elfutils/version.h>
 #include <search.h>
