@@ -6,6 +6,7 @@ import re
 
 import pytest
 from harness import Lab, jdks, logs, target_kinds
+from harness.agent import assert_untouched
 from harness.capabilities import all_but, blamed, documented, with_only
 from harness.environment import missing
 from harness.namespaces import PidNamespace, as_user, container
@@ -138,6 +139,17 @@ def test_a_command_of_ones_own_needs_no_right_over_other_users(lab):
     assert sum(c["generation"] == 1 for c in traced.records("collection")) == 7
     for dropped in names:
         assert dropped in blamed(lab.run(*command, prefix=all_but(names, dropped), status=1).stderr)
+
+
+def test_the_agent_takes_the_right_to_act_as_the_jvms_user(lab):
+    names = documented("`roots`")
+    jvm = lab.jvm(prefix=as_user())
+    roots = ["roots", "--yes", "--json", "-p", jvm.pid]
+
+    for dropped in names:
+        assert dropped in blamed(lab.run(*roots, prefix=all_but(names, dropped), status=1).stderr)
+    assert_untouched(jvm, jvm.pid)
+    assert lab.run(*roots, prefix=with_only(names)).records()[0]["roots"]["total"] > 300
 
 
 def test_a_container_without_the_hosts_pids_says_so(lab):

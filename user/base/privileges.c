@@ -7,18 +7,19 @@
 /* These were split off from CAP_SYS_ADMIN, which still grants them. */
 #define PARTS_OF_SYS_ADMIN (CAPABILITY(BPF) | CAPABILITY(PERFMON) | CAPABILITY(CHECKPOINT_RESTORE))
 
-#define NAMED(name)                                                                                \
-	{                                                                                          \
-		CAPABILITY(name), "CAP_" #name                                                     \
-	}
-
 static const struct {
 	uint64_t member;
 	const char *name;
 } capabilities[] = {
-	NAMED(BPF),	  NAMED(PERFMON),    NAMED(CHECKPOINT_RESTORE),
-	NAMED(SYS_ADMIN), NAMED(SYS_PTRACE), NAMED(DAC_READ_SEARCH),
-	NAMED(SETUID),	  NAMED(SETGID),
+	{ CAPABILITY(BPF), "CAP_BPF" },
+	{ CAPABILITY(PERFMON), "CAP_PERFMON" },
+	{ CAPABILITY(CHECKPOINT_RESTORE), "CAP_CHECKPOINT_RESTORE" },
+	{ CAPABILITY(SYS_ADMIN), "CAP_SYS_ADMIN" },
+	{ CAPABILITY(SYS_PTRACE), "CAP_SYS_PTRACE" },
+	{ CAPABILITY(DAC_READ_SEARCH), "CAP_DAC_READ_SEARCH" },
+	{ CAPABILITY(SETUID), "CAP_SETUID" },
+	{ CAPABILITY(SETGID), "CAP_SETGID" },
+	{ CAPABILITY(KILL), "CAP_KILL" },
 };
 
 uint64_t privileges_lacking(uint64_t needed)

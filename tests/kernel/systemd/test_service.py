@@ -1,7 +1,8 @@
 """docs/deploy/gctrace.service under a real systemd, installed as docs/deploy.md says.
 
-It changes the machine, so it runs only in a guest. The tests share one service, in this order. Linux
-6.12 gets the package and the manual's drop-in, and the others the one file and the unit as it is.
+It changes the machine, so it runs only in a guest. The tests share one service, in this order.
+Linux 6.12 gets the package and the manual's drop-in. The others get the one file and the unit as
+it is.
 """
 
 import json
@@ -12,7 +13,6 @@ import shutil
 import signal
 import stat
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -34,7 +34,6 @@ DROP_IN = Path("/etc/systemd/system/gctrace.service.d/override.conf")
 MEMORY_LIMIT = 700 << 20
 # Emulation is slow, so the JVM is kept small and compiles nothing.
 FLAGS = ["-Xms64m", "-Xmn8m", "-Xint", "-XX:ParallelGCThreads=2"]
-PATIENCE_S = 600
 
 
 def shell(script, cwd=None):
@@ -109,16 +108,11 @@ class Machine:
             found = {r["pid"]: r for r in logs.read(newest, "attach")} if newest else {}
             return wanted <= set(found) and is_open_in(self.pid, newest) and found
 
-        self.attached = slowly(attached, "the attach records")
+        self.attached = wait_until(attached, "the attach records")
 
 
 def is_open_in(pid, file):
     return any(link.resolve() == file for link in Path(f"/proc/{pid}/fd").iterdir())
-
-
-def slowly(condition, what):
-    """Each look takes the emulated CPU from what is being waited for."""
-    return wait_until(lambda: condition() or time.sleep(0.5), what, PATIENCE_S)
 
 
 def journal():
@@ -133,7 +127,7 @@ def assert_counted(target):
     before = target.counted(samples())
     own = target.provoke()
     assert own >= target_kinds.TIMES
-    slowly(lambda: target.counted(samples()) == before + own, f"{own} more of {target}")
+    wait_until(lambda: target.counted(samples()) == before + own, f"{own} more of {target}")
 
 
 def dumps_of(jvm):
@@ -160,10 +154,10 @@ def test_it_runs_as_its_user_with_the_documented_capabilities(machine):
 
 def test_the_hardening_takes_no_feature_and_hides_no_limit(machine):
     attach = machine.attached[machine.jvm.pid]
-    as_root = json.loads(shell(f"gctrace info --json -p {machine.jvm.pid}"))
-
-    assert sources(attach)["pauses"] == "symbols" and "evacuation" in sources(attach)
-    assert (sources(attach), unavailable(attach)) == (sources(as_root), unavailable(as_root))
+    assert sources(attach)["pauses"] == "symbols"
+    assert {"ttsp", "collections", "phases", "evacuation", "live_set"} <= set(sources(attach))
+    assert "why" in sources(attach) or GUEST == "5.10"
+    assert all("this kernel" in reason for reason in unavailable(attach).values())
     limits = attach["limits"]
     assert (limits["cpu_quota_us"], limits["memory_bytes"]) == (150_000, MEMORY_LIMIT)
     assert "not traced" not in journal()
@@ -199,7 +193,7 @@ def test_it_comes_back_after_a_kill_and_takes_a_jvm_without_symbols_by_usdt(mach
     machine.debug_file.unlink()
     killed = machine.pid
     os.kill(killed, signal.SIGKILL)
-    slowly(lambda: int(setting("MainPID")) not in (0, killed), "the restart")
+    wait_until(lambda: int(setting("MainPID")) not in (0, killed), "the restart")
     machine.wait_until_tracing()
 
     assert sources(machine.attached[machine.jvm.pid])["pauses"] == "usdt"
