@@ -72,7 +72,7 @@ static struct record *named_summary(const char *name)
 	const struct maybe most = known(UINT64_MAX);
 
 	*RECORD_APPEND(record, summary->findings) =
-		(struct finding){ name, "warning", name, name, name, most };
+		(struct finding){ name, "warning", name, name, name, .cost_ns = most };
 	*RECORD_APPEND(record, summary->unchecked) = (struct unchecked){ name, name };
 	*RECORD_APPEND(record, summary->histograms) =
 		(struct histogram){ "pause", name, .count = most, .sum_ns = most };
