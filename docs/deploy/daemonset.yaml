@@ -50,7 +50,7 @@ spec:
           readinessProbe:
             tcpSocket:
               port: metrics
-          # No CPU limit: a throttled gctrace reads its events late, and loses some.
+          # No CPU limit: a new target is not traced until its symbols have been read.
           resources:
             requests:
               cpu: 20m

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, Lab, elf, jdks, logs, manual, target_kinds, wait_until
-from harness.capabilities import documented
+from harness.capabilities import blamed, documented, with_only
 from harness.environment import ROOT
 from harness.jvm import Jvm, java_command
 from harness.namespaces import as_user
@@ -189,6 +189,24 @@ def test_other_runtimes_are_counted_by_symbols_and_by_usdt(machine):
         assert_counted(target)
 
 
+def refusal(lab, machine, prefix):
+    return lab.run("-p", machine.others[0].pid, prefix=prefix, status=1).stderr
+
+
+@pytest.mark.skipif(IS_NEW, reason="it has uprobe_multi links")
+def test_an_older_kernel_does_need_sys_admin(lab, machine):
+    newer = with_only([*documented("Tracing, on Linux 6.10"), "SYS_RESOURCE"])
+    assert blamed(refusal(lab, machine, newer)) == {"SYS_ADMIN"}
+
+
+@pytest.mark.skipif(GUEST != "5.10", reason="maps are not locked memory")
+def test_the_oldest_kernel_does_need_locked_memory(lab, machine):
+    names, limited = documented("Tracing, on any"), ["prlimit", f"--memlock={64 << 10}"]
+    assert "locked memory" in refusal(lab, machine, [*limited, *with_only(names)])
+    lab.trace(machine.others[0].pid, prefix=[*limited, *with_only([*names, "SYS_RESOURCE"])]).stop()
+
+
+@pytest.mark.skipif(IS_NEW, reason="once is enough, as emulation makes each start slow")
 def test_it_comes_back_after_a_kill_and_takes_a_jvm_without_symbols_by_usdt(machine):
     machine.debug_file.unlink()
     killed = machine.pid
