@@ -144,7 +144,7 @@ $(BUILD)/gctrace-example: $(wildcard probes/example/*.[ch]) $(PUBLIC_HEADERS)
 
 LIBRARY_DEBS := libbpf-dev libelf-dev zlib1g-dev libglib2.0-dev libjson-c-dev libevent-dev \
 	libncurses-dev libcapstone-dev libgc-dev systemtap-sdt-dev
-BUILD_DEBS   := gcc make clang bpftool pkg-config jattach ncurses-bin $(LIBRARY_DEBS) \
+BUILD_DEBS   := gcc make clang bpftool pkg-config ncurses-bin $(LIBRARY_DEBS) \
 	esbuild libjs-chart.js node-pako $(if $(JDK_INCLUDE),,default-jdk-headless) $(COMPILER_DEBS)
 
 # $(call install-debs,PACKAGES) installs those that are missing.

@@ -183,7 +183,8 @@ def test_a_jvm_that_could_not_be_told_why_gets_no_signal(lab):
 
 def test_a_signal_during_the_load_ends_the_wait_and_removes_the_copy(lab):
     home = jdks.newest().home
-    jvm = lab.jvm(flags=["-XX:+StartAttachListener"], prefix=namespaces.container(lab, {home: home}))
+    container = namespaces.container(lab, {home: home})
+    jvm = lab.jvm(flags=["-XX:+StartAttachListener"], prefix=container)
     tmp = Path(f"/proc/{jvm.pid}/root/tmp")
     wait_until((tmp / ".java_pid1").exists, "the attach socket")
     # The JVM serves one connection at a time, and waits for this one's request.

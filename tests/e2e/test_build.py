@@ -51,6 +51,11 @@ def test_make_is_quiet_and_forgiving_unless_asked(lab):
     assert "-Werror" in make("V=1", "WERROR=1")
 
 
+def test_a_cpu_that_cannot_be_built_for_is_named():
+    result = subprocess.run(["make", "-C", ROOT, "ARCH=vax"], capture_output=True, text=True)
+    assert result.returncode == 2 and 'ARCH must be amd64 or arm64, and "vax"' in result.stderr
+
+
 def test_libbpf_reads_the_kernels_types_through_our_stand_in(lab, jvm):
     """user/trace/kernel_btf.c maps the file. libbpf's own reader would copy it, with no mmap."""
     calls = lab.directory / "calls"

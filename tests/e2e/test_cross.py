@@ -20,10 +20,13 @@ def cpu_of(path):
     return re.search(r"Machine: +(.*)", run("readelf", "--file-header", path))[1]
 
 
+def assert_reports_alike(*gctrace):
+    assert run(*gctrace, "report", "--json", SCHEMA_1) == report("--json", SCHEMA_1)[0]
+
+
 def test_the_static_file_runs_on_arm64():
     assert_is_one_file(ARM64 / STATIC.name)
-    emulated = run(program("qemu-aarch64"), ARM64 / STATIC.name, "report", "--json", SCHEMA_1)
-    assert emulated == report("--json", SCHEMA_1)[0]
+    assert_reports_alike(program("qemu-aarch64"), ARM64 / STATIC.name)
     agent = ARM64 / "user/packaging/static/agent.so"
     assert cpu_of(agent) == "AArch64" and agent.read_bytes() in (ARM64 / STATIC.name).read_bytes()
 
@@ -52,4 +55,4 @@ def test_the_deb_is_for_arm64_and_depends_on_what_the_native_one_does(lab):
     programs = [usr / "bin/gctrace", *usr.glob("lib/**/*.so*")]
     assert [cpu_of(path) for path in programs] == ["AArch64"] * 5
     emulator = [program("qemu-aarch64"), "-L", ARM64 / "sysroot"]
-    assert run(*emulator, programs[0], "report", "--json", SCHEMA_1) == report("--json", SCHEMA_1)[0]
+    assert_reports_alike(*emulator, programs[0])

@@ -63,7 +63,8 @@ def test_it_traces_by_symbols_and_reports_on_that_as_the_usual_build_does(lab, r
         usual = lab.run("report", log, *options, env={"TZ": "UTC"})
         assert ours.lines == usual.lines and ours.lines
     page = root.run("report", "/log.gz", "--html", "-").stdout
-    assert "Chart.js v" in page and len(page) == pytest.approx(len(report(log, "--html", "-")[0]), 0.01)
+    assert "Chart.js v" in page
+    assert len(page) == pytest.approx(len(report(log, "--html", "-")[0]), rel=0.01)
 
 
 def test_list_info_and_heap(lab):
@@ -105,6 +106,7 @@ def test_it_starts_a_command_as_the_sudo_user_with_an_agent_that_outlasts_it(lab
     binds = [*LIBRARIES, jdk.home, WORKLOADS]
     java = java_command(jdk, "Serial", arguments=["gc 3", "exit 3"])
     sudo = [f"SUDO_{kind}={namespaces.UNPRIVILEGED_ID}" for kind in ("UID", "GID")]
+    sudo.append("SUDO_USER=remote")
 
     def run(root, *options, status=3):
         private = ["sh", "-c", 'umask 077; exec "$@"', "sh"]
@@ -117,6 +119,7 @@ def test_it_starts_a_command_as_the_sudo_user_with_an_agent_that_outlasts_it(lab
     for tracer in plain, with_agent:
         logged = [safepoint.duration_ns for safepoint in safepoints.parse(tracer.stderr)]
         assert [pause["duration_ns"] for pause in tracer.pauses()] == logged and len(logged) >= 3
+    assert "found no account for remote" in plain.stderr
     assert len(events(with_agent, "VM_INIT")) == 1
     kept = re.search(r'-agentpath:/(.*)"', with_agent.stderr)[1]
     assert (writable.path / kept).stat().st_uid == 0
@@ -125,11 +128,12 @@ def test_it_starts_a_command_as_the_sudo_user_with_an_agent_that_outlasts_it(lab
 
 def test_serve_has_metrics_a_control_socket_and_a_log(lab, jvm):
     root, other = EmptyRoot(lab, writable=True), EmptyRoot(lab)
-    servers = [each.start("serve", "-p", jvm.pid, "--listen", "localhost:0") for each in (root, other)]
+    arguments = ["serve", "-p", jvm.pid, "--listen", "localhost:0"]
+    servers = [root.start(*arguments), other.start(*arguments)]
     for each in servers:
         each.wait_for(lambda: re.search("serving http(?s:.*)tracing", each.stderr), "the attach")
     url = re.search(r"http://127\.0\.0\.1:\d+/metrics", servers[0].stderr)[0]
-    root.run("ctl", "log", "on", "/gc-%Y.log")
+    root.run("ctl", "log", "on", "/gc-%Y%b.log")
     jvm.send("dump 20")
     logged = [each.duration_ns for each in jvm.safepoints() if each.operation == "ThreadDump"]
 
@@ -138,14 +142,14 @@ def test_serve_has_metrics_a_control_socket_and_a_log(lab, jvm):
 
     servers[0].wait_for(lambda: total("pause_seconds_count") == len(logged) == 20, "the pauses")
     assert round(total("pause_seconds_sum") * 1e9) == sum(logged)
-    (log,) = root.path.glob("gc-2*.log")
+    (log,) = root.path.glob("gc-2???[A-Z]??.log")
     servers[0].wait_for(lambda: log.read_text().count("ThreadDump") >= 20, "the log")
 
     # Each root has a socket of its own, which answers no other user.
     assert "log off" in other.run("ctl", "status").lines
     assert "log off" not in root.run("ctl", "status").lines
     *command, chroot, folder, gctrace = root.command()
-    stranger = lab.start(*command, chroot, "--userspec=54321:54321", folder, gctrace, "ctl", "status")
+    stranger = lab.start(*command, chroot, "--userspec=1:1", folder, gctrace, "ctl", "status")
     stranger.wait(1)
     assert "it answers only root" in stranger.stderr
     for each in servers:

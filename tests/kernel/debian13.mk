@@ -15,7 +15,7 @@ run-debian13:
 		tests/kernel/debian13.py tests/e2e/test_static.py -n $(TEST_WORKERS) $(PYTEST_ARGS)
 
 test-debian13: need-root
-	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) jattach mmdebstrap mount strace)
+	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) mmdebstrap mount strace)
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(WORKLOADS)/compiled
 	@$(MAKE) $(SUBMAKE_FLAGS) debian13
 	@$(MAKE) $(SUBMAKE_FLAGS) run-debian13

@@ -1,7 +1,7 @@
 # `make test-packages` tests the static file, the image, and what ARCH=arm64 builds: the end-to-end
 # tests that are marked `packaged`.
 
-PACKAGE_TEST_DEBS := $(IMAGE_DEBS) $(call cross-debs,arm64) dpkg-dev jattach mount qemu-user runc strace
+PACKAGE_TEST_DEBS := $(IMAGE_DEBS) $(call cross-debs,arm64) dpkg-dev mount qemu-user runc strace
 
 .PHONY: test-packages packages run-packages
 

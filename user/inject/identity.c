@@ -34,6 +34,10 @@ static void read_account(struct identity *identity)
 	const struct passwd *account = getpwuid(identity->uid);
 	g_autofree char *name = account ? g_strdup(account->pw_name) : NULL;
 
+	/* The static file cannot ask a directory service such as LDAP. */
+	if (!account && g_getenv("SUDO_USER"))
+		say("found no account for %s, so the command gets HOME=/ and only its main group",
+		    g_getenv("SUDO_USER"));
 	set_variable(identity, "HOME", account ? account->pw_dir : "/");
 	set_variable(identity, "USER", name);
 	set_variable(identity, "LOGNAME", name);

@@ -41,7 +41,7 @@ NSS_WARNINGS := -e 'in statically linked applications requires' -e ': in functio
 $(STATIC): private PKG_CONFIG_LINK := --static
 $(STATIC): $(USER_OBJECTS) $(TRANSLATE_OBJECTS) $(STATIC_OBJECTS) Makefile user/packaging/static.mk
 	$(CC) $(LDFLAGS) -static-pie -Wl,--gc-sections,--strip-debug,-z,now $(filter %.o,$^) \
-		$(STATIC_WRAPS) $(USER_LIBS) -o $@ 2> $(CARRIED)/link.log || \
+		$(STATIC_WRAPS) $(USER_LIBS) -o $@ > $(CARRIED)/link.log 2>&1 || \
 		{ cat $(CARRIED)/link.log >&2; exit 1; }
 	grep -v $(NSS_WARNINGS) $(CARRIED)/link.log >&2 || true
 	$(ANNOUNCE)

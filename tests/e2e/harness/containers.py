@@ -47,7 +47,7 @@ def unpack_layout(archive: Path, directory: Path) -> str:
 
 
 class Host:
-    """A machine that runs containers. Its PID namespace is the test's own, and so holds no other."""
+    """A machine that runs containers. Its PID namespace holds only the test's processes."""
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
