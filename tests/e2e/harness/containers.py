@@ -88,7 +88,7 @@ class Host:
             spec["process"]["args"] = [str(word) for word in java_command(chosen, collector)]
             spec["process"]["user"] = {"uid": UNPRIVILEGED_ID, "gid": UNPRIVILEGED_ID}
             spec["process"]["capabilities"] = {}
-            tmp = {"type": "tmpfs", "source": "tmp", "destination": "/tmp"}
+            tmp: Spec = {"type": "tmpfs", "source": "tmp", "destination": "/tmp"}
             spec["mounts"].append({**tmp, "options": ["mode=1777"]})
             folders = [*map(Path, _SYSTEM_DIRECTORIES), chosen.home, WORKLOADS]
             spec["mounts"] += [bind(folder, folder) for folder in folders if folder.exists()]
