@@ -67,19 +67,19 @@ def jvm_by_usdt(lab: Lab, prefix: Words) -> Target:
 
 def go(lab: Lab, prefix: Words) -> Target:
     program = runtimes.start(lab, [*prefix, *runtimes.go()])
-    return _driven(program, "symbols", lambda: program.account["count"])
+    return _driven(program, "symbols", lambda: int(program.account["count"]))
 
 
 def cpython(lab: Lab, prefix: Words) -> Target:
     program = runtimes.start(lab, [*prefix, *runtimes.python()])
     return _driven(
-        program, "usdt", lambda: program.account["generations"][2]["collections"], kind="full"
+        program, "usdt", lambda: int(program.account["generations"][2]["collections"]), kind="full"
     )
 
 
 def ruby(lab: Lab, prefix: Words) -> Target:
     program = runtimes.start(lab, [*prefix, *runtimes.ruby()])
-    return _driven(program, "usdt", lambda: program.account["major"], kind="major")
+    return _driven(program, "usdt", lambda: int(program.account["major"]), kind="major")
 
 
 def node(lab: Lab, prefix: Words) -> Target:
