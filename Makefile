@@ -93,8 +93,9 @@ capstone-for      = $(foreach other,$(filter-out $(1),$(CAPSTONE_CPUS)), \
 CAPSTONE_x86_64  := $(call capstone-for,X86)
 CAPSTONE_aarch64 := $(call capstone-for,AArch64)
 # libbpf is static because its BPF-side header and the library must be of one version.
-# user/trace/kernel_btf.c and usdt_sites.h explain the wraps.
-USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts -l:libbpf.a \
+# user/trace/kernel_btf.c, usdt_sites.h and cookies.c explain the wraps.
+USER_LIBS = -Wl,--wrap=btf__load_vmlinux_btf,--wrap=bpf_program__attach_uprobe_opts \
+	-Wl,--wrap=bpf_prog_load -l:libbpf.a \
 	$(CAPSTONE_$(CPU)) $(shell $(PKG_CONFIG) $(PKG_CONFIG_LINK) --libs $(LIBRARIES)) -lm -pthread
 
 $(BUILD)/user/%.o: user/%.c
@@ -102,7 +103,7 @@ $(BUILD)/user/%.o: user/%.c
 	$(CC) $(USER_CFLAGS) -MMD -MP -c $< -o $@
 
 # What these embed is not in the compiler's own lists of dependencies.
-$(BUILD)/user/trace/kernel.o: $(SKELETON)
+$(BUILD)/user/trace/object.o: $(SKELETON)
 
 # It finds libgctranslate beside it in build/, and in ../lib once it is installed.
 $(BUILD)/gctrace: $(USER_OBJECTS) $(BUILD)/libgctranslate.so Makefile

@@ -90,7 +90,17 @@ struct maple_arange_64 {
 	void *slot[10];
 };
 
+struct rb_node {
+	struct rb_node *rb_right;
+	struct rb_node *rb_left;
+};
+
+struct rb_root {
+	struct rb_node *rb_node;
+};
+
 struct mm_struct {
+	struct rb_root mm_rb;
 	struct maple_tree mm_mt;
 	struct file *exe_file;
 };
@@ -98,6 +108,7 @@ struct mm_struct {
 struct vm_area_struct {
 	unsigned long vm_start;
 	unsigned long vm_end;
+	struct rb_node vm_rb;
 	struct mm_struct *vm_mm;
 	struct file *vm_file;
 };
@@ -237,6 +248,8 @@ struct signal_struct {
 
 struct task_struct {
 	unsigned int __state;
+	void *stack;
+	unsigned int flags;
 	struct sched_entity se;
 	struct task_group *sched_task_group;
 	int exit_state;

@@ -14,6 +14,7 @@
 	ROW(NAME_TOO_LONG, "name_too_long") \
 	ROW(TOO_MANY_NAMES, "too_many_names") \
 	ROW(STRUCT_SIZE, "struct_size") \
+	ROW(CONTENDED, "contended") /* a lock that stands in for an atomic was held too long */ \
 	ROW(TARGET_HUNG, "target_hung") /* a name or a stack could not be read from it */
 
 #define LOSS_NAME(name, key) LOSS_##name,

@@ -2,13 +2,9 @@
 #ifndef GCTRACE_BPF_CORE_BASE_H
 #define GCTRACE_BPF_CORE_BASE_H
 
-#include "vmlinux.h"
-#include CPU_HEADER
+#include "core/compat.h"
 
-#include <bpf/bpf_helpers.h>
-#include <bpf/bpf_tracing.h>
-
-/* The loader sizes the first from the target limit. The second serves kernels without cookies. */
+/* The loader sizes the first from the target limit. The second is never used. */
 #define BPF_USDT_MAX_SPEC_CNT 1
 #define BPF_USDT_MAX_IP_CNT 1
 #include <bpf/usdt.bpf.h>

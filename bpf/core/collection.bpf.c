@@ -2,7 +2,7 @@
 
 static const struct open_collection empty_collection;
 
-int collection_begin(struct target_slot *target, __u64 domain, __u64 gc_id, __u64 start_ns)
+GLOBAL(collection_begin, struct target_slot *target, __u64 domain, __u64 gc_id, __u64 start_ns)
 {
 	struct collection_key key = { .domain = domain, .gc_id = gc_id };
 	struct open_collection *collection;
@@ -77,7 +77,7 @@ static long keep_figure(__u64 index, struct closing *closing)
 	if (GAUGE_BITS >> index & 1)
 		*kept = value;
 	else
-		__sync_fetch_and_add(kept, value);
+		atomic_add(kept, value);
 	return 0;
 }
 
@@ -139,9 +139,9 @@ __noinline int collection_keep_history(struct target_slot *target, struct collec
 }
 
 /* Global, so that the verifier goes through it once. */
-int collection_close(struct target_slot *target, struct open_collection *collection);
+DECLARE_GLOBAL(collection_close, struct target_slot *target, struct open_collection *collection);
 
-__noinline int collection_close(struct target_slot *target, struct open_collection *collection)
+__noinline GLOBAL(collection_close, struct target_slot *target, struct open_collection *collection)
 {
 	struct closing closing = { .target = target };
 	struct collection_event *event;
@@ -154,7 +154,7 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	if (event->header.duration_ns != UNKNOWN_NS)
 		histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, event->kind),
 				event->header.duration_ns);
-	bpf_loop(event->phase_count, count_phase, &closing, 0);
+	short_loop(event->phase_count, MAX_PHASES, count_phase, &closing);
 	collection_count(target, event);
 	closing.figures = event->figures.known & ~DETAIL_BITS;
 	/* As for the pools. A cycle of G1 has none, but its young collections do. */
@@ -163,10 +163,10 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	/* Of several heaps, such as those of Node.js's workers, the gauges follow the main one. */
 	if (event->domain)
 		closing.figures &= ~GAUGE_BITS;
-	bpf_loop(FIGURE_COUNT, keep_figure, &closing, 0);
+	short_loop(FIGURE_COUNT, FIGURE_COUNT, keep_figure, &closing);
 	collection_keep_history(target, event, closing.figures);
 	if (closing.figures & ~target->figures.known)
-		__sync_fetch_and_or(&target->figures.known, closing.figures);
+		set_bits(target, &target->figures.known, closing.figures);
 
 	phase_count = event->phase_count;
 	barrier_var(phase_count);
@@ -177,7 +177,7 @@ __noinline int collection_close(struct target_slot *target, struct open_collecti
 	return collection_discard(target, collection);
 }
 
-int collection_end(struct target_slot *target, struct open_collection *collection, __u64 now_ns)
+GLOBAL(collection_end, struct target_slot *target, struct open_collection *collection, __u64 now_ns)
 {
 	struct event_header *header;
 
@@ -202,7 +202,7 @@ int collection_end_untimed(struct target_slot *target, struct open_collection *c
 	return collection->in_pause ? 0 : collection_close(target, collection);
 }
 
-int collection_pause_ended(struct target_slot *target, __u64 domain, __u64 gc_id, bool slow)
+GLOBAL(collection_pause_ended, struct target_slot *target, __u64 domain, __u64 gc_id, bool slow)
 {
 	struct open_collection *collection = target ? collection_find(target, domain, gc_id) : NULL;
 

@@ -25,6 +25,7 @@ struct open_collection {
 };
 
 HASH_MAP(open_collections, struct collection_key, struct open_collection, 64);
+LIVES_IN_HASH(struct open_collection, open_collections)
 
 static __always_inline struct open_collection *collection_find(struct target_slot *target,
 							       __u64 domain, __u64 gc_id)
@@ -38,8 +39,10 @@ static __always_inline struct open_collection *collection_find(struct target_slo
  * Opens a collection, for collection_find() to return. It is `partial` if `start_ns` is before
  * the attach, or 0 for not known. If it is open already, nothing changes.
  */
-int collection_begin(struct target_slot *target, __u64 domain, __u64 gc_id, __u64 start_ns);
-int collection_end(struct target_slot *target, struct open_collection *collection, __u64 now_ns);
+DECLARE_GLOBAL(collection_begin, struct target_slot *target, __u64 domain, __u64 gc_id,
+	       __u64 start_ns);
+DECLARE_GLOBAL(collection_end, struct target_slot *target, struct open_collection *collection,
+	       __u64 now_ns);
 /* Ends one whose length is not known. */
 int collection_end_untimed(struct target_slot *target, struct open_collection *collection);
 /* Forgets one that turned out to be no collection. */
@@ -74,6 +77,7 @@ int phase_end(struct target_slot *target, struct open_collection *collection, __
 int phase_add(struct target_slot *target, struct open_collection *collection, struct phase *phase);
 
 /* For pause.bpf.c: a pause that worked for this collection has ended. */
-int collection_pause_ended(struct target_slot *target, __u64 domain, __u64 gc_id, bool slow);
+DECLARE_GLOBAL(collection_pause_ended, struct target_slot *target, __u64 domain, __u64 gc_id,
+	       bool slow);
 
 #endif

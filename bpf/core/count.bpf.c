@@ -5,14 +5,14 @@ HASH_MAP(counts, struct count_key, struct count, MAX_COUNTS);
 
 static const struct count no_count;
 
-int count_add(struct target_slot *target, struct count_key *like, __u64 amount)
+GLOBAL(count_add, struct target_slot *target, struct count_key *like, __u64 amount)
 {
 	struct count *row = NULL;
 	struct count_key key;
 
 	if (!target || !like)
 		return 0;
-	key = *like;
+	copy_argument(&key, like);
 	key.target = target->id;
 	/* A program may make up names for its threads without end, so they have their own quota. */
 	if (key.table == COUNT_STALLED) {
@@ -32,7 +32,7 @@ int count_add(struct target_slot *target, struct count_key *like, __u64 amount)
 	}
 	if (!row)
 		return lose(target, LOSS_MAP_FULL);
-	__sync_fetch_and_add(&row->sum, amount);
-	__sync_fetch_and_add(&row->count, 1);
+	atomic_add(&row->sum, amount);
+	atomic_add(&row->count, 1);
 	return 0;
 }

@@ -12,19 +12,15 @@
 #define SIGKILL 9
 
 /* On the first thread of each process that has targets. User space fills it in. */
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct traced_process);
-} traced_processes SEC(".maps");
+TASK_STORAGE(traced_processes, struct traced_process, MOST_PROCESSES);
+FREE_WITH_TASK(exit_forget, traced_processes)
 
 /* NULL unless the task's process is traced. */
 static __always_inline struct traced_process *process_of(struct task_struct *task)
 {
-	struct task_struct *first = task->group_leader;
+	struct task_struct *first = READ_KERNEL(task, group_leader);
 
-	return first->bpf_storage ? bpf_task_storage_get(&traced_processes, first, NULL, 0) : NULL;
+	return task_value(&traced_processes, first);
 }
 
 /*
@@ -34,33 +30,33 @@ static __always_inline struct traced_process *process_of(struct task_struct *tas
  */
 static __always_inline void count_cpu_time(struct target_slot *target, struct task_struct *task)
 {
-	struct task_struct *first = task->group_leader;
-	__u64 earlier_ns = task->signal->sum_sched_runtime;
+	struct task_struct *first = READ_KERNEL(task, group_leader);
+	__u64 earlier_ns = READ_KERNEL(task, signal, sum_sched_runtime);
 
-	if (first->exit_state)
-		earlier_ns += first->se.sum_exec_runtime;
+	if (READ_KERNEL(first, exit_state))
+		earlier_ns += READ_KERNEL(first, se.sum_exec_runtime);
 	/* The sum must be read before the test. */
 	barrier();
 	if (!target->exited_cpu_ns)
 		target->exited_earlier_cpu_ns = earlier_ns;
-	__sync_fetch_and_add(&target->exited_cpu_ns, task->se.sum_exec_runtime);
+	atomic_add(&target->exited_cpu_ns, READ_KERNEL(task, se.sum_exec_runtime));
 }
 
 /* Inline, since why_dying() takes all the other frames that the verifier of Linux 6.1 allows. */
 static __always_inline int note_ending(__u32 id, bool has_memory)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct target_slot *target = target_by_id(id);
 
-	if (!target || task->self_exec_id != target->exec_id)
+	if (!target || READ_KERNEL(task, self_exec_id) != target->exec_id)
 		return 0;
 	if (!has_memory)
 		count_cpu_time(target, task);
-	if (!(task->signal->flags & SIGNAL_GROUP_EXIT))
+	if (!(READ_KERNEL(task, signal, flags) & SIGNAL_GROUP_EXIT))
 		return 0;
-	target->exit_status = task->signal->group_exit_code;
+	target->exit_status = READ_KERNEL(task, signal, group_exit_code);
 	/* The kernel marks a victim a moment after it has signalled it, so every thread looks. */
-	if (task->signal->oom_mm)
+	if (READ_KERNEL(task, signal, oom_mm))
 		target->oom_killed = true;
 	if (!target->died_ns)
 		target->died_ns = bpf_ktime_get_ns();
@@ -72,7 +68,7 @@ static __always_inline int note_ending(__u32 id, bool has_memory)
 
 static __always_inline int note_for_each_target(bool has_memory)
 {
-	const struct traced_process *process = process_of(bpf_get_current_task_btf());
+	const struct traced_process *process = process_of(current_task());
 
 	for (__u32 i = 0; process && i < MAX_TARGETS_IN_A_PROCESS; i++)
 		note_ending(process->targets[i], has_memory);
@@ -80,13 +76,13 @@ static __always_inline int note_for_each_target(bool has_memory)
 }
 
 /* However a process ends, the kernel stops its other threads with this signal. */
-SEC("tp_btf/signal_deliver")
+HOOK("signal_deliver")
 int BPF_PROG(exit_signalled, int signal)
 {
 	return signal == SIGKILL ? note_for_each_target(true) : 0;
 }
 
-SEC("tp_btf/sched_process_exit")
+HOOK("sched_process_exit")
 int BPF_PROG(exit_done)
 {
 	return note_for_each_target(false);

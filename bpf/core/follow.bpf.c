@@ -5,8 +5,6 @@
 #include "abi/follow.h"
 #include "core/base.h"
 
-#include <bpf/bpf_core_read.h>
-
 /* BPF_PROG() gives each program a `ctx`. */
 #pragma clang diagnostic ignored "-Wunused-parameter"
 
@@ -18,12 +16,8 @@
 ONE_VALUE(follow_scope, struct follow_scope);
 
 /* Marks each thread of a descendant, since any may call exec. A mark outlasts the parent. */
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, __u32);
-} followed SEC(".maps");
+TASK_STORAGE(followed, __u32, MOST_THREADS);
+FREE_WITH_TASK(follow_forget, followed)
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -37,7 +31,7 @@ static __always_inline void count_lost(void)
 	__u64 *lost = value_of(&follow_lost);
 
 	if (lost)
-		__sync_fetch_and_add(lost, 1);
+		atomic_add(lost, 1);
 }
 
 /* The process's number in gctrace's PID namespace, or 0. */
@@ -93,12 +87,12 @@ static __always_inline bool is_in_cgroup(struct task_struct *task, const struct 
 
 static __always_inline bool is_marked(struct task_struct *task)
 {
-	return task->bpf_storage && bpf_task_storage_get(&followed, task, NULL, 0);
+	return task_value(&followed, task);
 }
 
 static __always_inline void mark(struct task_struct *task)
 {
-	if (!bpf_task_storage_get(&followed, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE))
+	if (!task_value_or_new(&followed, task))
 		count_lost();
 }
 
@@ -134,7 +128,7 @@ static __always_inline int send(struct task_struct *task, const struct follow_sc
 	return 0;
 }
 
-SEC("tp_btf/sched_process_fork")
+HOOK("sched_process_fork")
 int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
 {
 	const struct follow_scope *scope = value_of(&follow_scope);
@@ -144,7 +138,8 @@ int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
 	if (scope->mode == FOLLOW_DESCENDANTS && is_marked(parent))
 		mark(child);
 	/* A new thread, or one of the kernel's. */
-	if (child->tgid == parent->tgid || !child->mm || !is_chosen(child, scope))
+	if (READ_KERNEL(child, tgid) == READ_KERNEL(parent, tgid) || !READ_KERNEL(child, mm) ||
+	    !is_chosen(child, scope))
 		return 0;
 
 	bool shares_memory = BPF_CORE_READ(child, mm) == BPF_CORE_READ(parent, mm);
@@ -153,7 +148,7 @@ int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
 		    pid_of(parent, scope));
 }
 
-SEC("tp_btf/sched_process_exec")
+HOOK("sched_process_exec")
 int BPF_PROG(follow_exec, struct task_struct *task)
 {
 	const struct follow_scope *scope = value_of(&follow_scope);
@@ -162,42 +157,42 @@ int BPF_PROG(follow_exec, struct task_struct *task)
 }
 
 /* Two threads that end together may both find that none is left. */
-SEC("tp_btf/sched_process_exit")
+HOOK("sched_process_exit")
 int BPF_PROG(follow_exit, struct task_struct *task)
 {
 	const struct follow_scope *scope = value_of(&follow_scope);
 
-	if (!scope || task->signal->live.counter || !is_chosen(task, scope))
+	if (!scope || READ_KERNEL(task, signal, live.counter) || !is_chosen(task, scope))
 		return 0;
 	return send(task, scope, PROCESS_EXIT, 0);
 }
 
 static __always_inline bool has_marked_ancestor(struct task_struct *task)
 {
-	for (int i = 0; i < MAX_PROCESS_ANCESTORS && task && task->pid; i++) {
-		struct task_struct *leader = task->group_leader;
+	for (int i = 0; i < MAX_PROCESS_ANCESTORS && task && READ_KERNEL(task, pid); i++) {
+		struct task_struct *leader = READ_KERNEL(task, group_leader);
 
 		if (leader && is_marked(leader))
 			return true;
-		task = task->real_parent;
+		task = READ_KERNEL(task, real_parent);
 	}
 	return false;
 }
 
 /* Marks the descendants that the hooks have not seen being forked, and writes the pids of all. */
-SEC("iter/task")
-int follow_list(struct bpf_iter__task *ctx)
+TASK_PROGRAM(follow_list)
 {
 	const struct follow_scope *scope = value_of(&follow_scope);
-	struct task_struct *task = ctx->task;
+	struct task_struct *task = visited_task(ctx);
 	__s32 pid;
 
 	if (!task || !scope || !has_marked_ancestor(task))
 		return 0;
 	mark(task);
-	if (task->pid != task->tgid || !task->signal->live.counter)
+	if (READ_KERNEL(task, pid) != READ_KERNEL(task, tgid) ||
+	    !READ_KERNEL(task, signal, live.counter))
 		return 0;
 	pid = pid_of(task, scope);
-	bpf_seq_write(ctx->meta->seq, &pid, sizeof(pid));
+	visit_write(ctx, &pid, sizeof(pid));
 	return 0;
 }

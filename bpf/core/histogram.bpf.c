@@ -11,7 +11,7 @@ HASH_MAP(histograms, struct histogram_key, struct histogram_chunk, 1024);
 
 static const struct histogram_chunk empty_chunk;
 
-int histogram_add(struct target_slot *target, struct histogram_key *like, __u64 ns)
+GLOBAL(histogram_add, struct target_slot *target, struct histogram_key *like, __u64 ns)
 {
 	struct histogram_key key; /* Linux 6.1 takes a key from the stack, not from an argument */
 	__u32 bucket = bucket_of(ns);
@@ -20,7 +20,7 @@ int histogram_add(struct target_slot *target, struct histogram_key *like, __u64 
 
 	if (!target || !like)
 		return 0;
-	key = *like;
+	copy_argument(&key, like);
 	key.target = target->id;
 	key.chunk = bucket / CHUNK_BUCKETS;
 	/* A flood of other labels leaves room for the pauses. */
@@ -35,12 +35,11 @@ int histogram_add(struct target_slot *target, struct histogram_key *like, __u64 
 	for (int try = 0; try < MAX_TRIES; try++) {
 		__u64 max_ns = *(volatile __u64 *)&chunk->max_ns;
 
-		if (ns <= max_ns ||
-		    __sync_val_compare_and_swap(&chunk->max_ns, max_ns, ns) == max_ns)
+		if (ns <= max_ns || swap_if_equal(target, &chunk->max_ns, max_ns, ns))
 			break;
 	}
-	__sync_fetch_and_add(&chunk->sum_ns, ns);
+	atomic_add(&chunk->sum_ns, ns);
 	barrier_var(bucket);
-	__sync_fetch_and_add(&chunk->buckets[bucket % CHUNK_BUCKETS], 1);
+	atomic_add(&chunk->buckets[bucket % CHUNK_BUCKETS], 1);
 	return 0;
 }

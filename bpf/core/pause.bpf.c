@@ -33,11 +33,12 @@ static __always_inline void pause_forget(struct target_slot *target, __u64 domai
 		return;
 	}
 	*main_pause_of(target) = (struct open_pause){ 0 };
-	/* Atomic, so that the thread which begins the next one finds it cleared. */
-	__sync_lock_test_and_set(&target->main_pause_is_open, false);
+	/* The thread that begins the next one must find it cleared. */
+	store_last(&target->main_pause_is_open, false);
 }
 
-int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc)
+GLOBAL(pause_begin, struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation,
+       bool gc)
 {
 	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
 
@@ -100,7 +101,7 @@ int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
 	return explaining && pause->watch ? why_reached(target, pause->watch, now_ns) : 0;
 }
 
-int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id)
+GLOBAL(pause_works_for, struct target_slot *target, __u64 domain, __u64 gc_id)
 {
 	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
 	struct open_collection *collection;
@@ -173,7 +174,7 @@ static __always_inline int pause_close(struct target_slot *target, struct open_p
 	return 0;
 }
 
-int pause_end(struct target_slot *target, __u64 domain, __u64 now_ns)
+GLOBAL(pause_end, struct target_slot *target, __u64 domain, __u64 now_ns)
 {
 	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
 

@@ -36,12 +36,13 @@ static __always_inline struct open_pause *pause_find(struct target_slot *target,
  * The program is asked to stop. `operation` is a name, or 0 if it is not known yet. The calling
  * thread is taken to coordinate the pause, and the explanation of its length starts from there.
  */
-int pause_begin(struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation, bool gc);
+DECLARE_GLOBAL(pause_begin, struct target_slot *target, __u64 domain, __u64 now_ns, __u64 operation,
+	       bool gc);
 /* The domain is in a pause that began before the attach. Its name is set if user space saw it. */
 int pause_resume(struct target_slot *target, __u64 domain, __u64 begin_ns);
 /* Its last thread has stopped. Optional. */
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);
-int pause_end(struct target_slot *target, __u64 domain, __u64 now_ns);
+DECLARE_GLOBAL(pause_end, struct target_slot *target, __u64 domain, __u64 now_ns);
 
 struct pause_account {
 	__u64 begin_ns;
@@ -64,6 +65,6 @@ int pause_keep_clocks(struct target_slot *target);
  * The domain is paused now, on behalf of this collection, whether or not pause_begin() said so.
  * If the collection ends before the pause does, its bookkeeping waits for the pause's end.
  */
-int pause_works_for(struct target_slot *target, __u64 domain, __u64 gc_id);
+DECLARE_GLOBAL(pause_works_for, struct target_slot *target, __u64 domain, __u64 gc_id);
 
 #endif

@@ -45,10 +45,10 @@ static __always_inline __u64 sampler_weigh(struct sampler *sampler, __u64 bytes,
 
 	/* One that might cover two points is sent as it is. */
 	if (bytes < gap / 2) {
-		if (__sync_fetch_and_add(&sampler->bytes_to_next, -bytes) > (__s64)bytes)
+		if (add_and_look(&sampler->bytes_to_next, -bytes) > (__s64)bytes)
 			return 0;
 		bytes = gap / 2 + (gap >> 12) * (bpf_get_prandom_u32() >> 20);
-		__sync_fetch_and_add(&sampler->bytes_to_next, bytes);
+		atomic_add(&sampler->bytes_to_next, bytes);
 	}
 	sampler->due_ns = now_ns + ahead_ns + every_ns;
 	sampler->samples++;
@@ -80,7 +80,7 @@ static __always_inline void sample_submit(struct target_slot *target,
 
 	sample->header = (struct event_header){ target->id, EVENT_ALLOCATION, 0, UNKNOWN_NS };
 	bpf_ringbuf_submit(sample, ring_wakeup(target, ring_waiting_bytes(target), bytes));
-	__sync_fetch_and_add(&target->queued_bytes, bytes);
+	atomic_add(&target->queued_bytes, bytes);
 }
 
 #endif

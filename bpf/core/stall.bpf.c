@@ -25,9 +25,9 @@ static __always_inline int add_to_sum(struct target_slot *target, const struct s
 	}
 	if (!sum)
 		return lose(target, LOSS_MAP_FULL);
-	__sync_fetch_and_add(&sum->sum_ns, event->header.duration_ns);
-	__sync_fetch_and_add(&sum->count, 1);
-	__sync_fetch_and_add(&target->summed_stalls, 1);
+	atomic_add(&sum->sum_ns, event->header.duration_ns);
+	atomic_add(&sum->count, 1);
+	atomic_add(&target->summed_stalls, 1);
 	return 0;
 }
 
@@ -48,10 +48,10 @@ __noinline int stall_count(struct target_slot *target, struct stall_event *event
 	if (key.thread[0])
 		count_add(target, &key, stall->duration_ns);
 	/* Stalls that end at the same moment overlap, so little is lost if one is left out. */
-	if (__sync_lock_test_and_set(&target->counting_stall, 1))
+	if (!try_lock(&target->counting_stall))
 		return 0;
 	elapsed_add(&target->stalled, stall->start_ns, stall->start_ns + stall->duration_ns);
-	target->counting_stall = 0;
+	unlock(&target->counting_stall);
 	return 0;
 }
 
@@ -120,7 +120,7 @@ int stall_begin(struct target_slot *target, __u64 kind, __u64 bytes, __u64 flags
 	return lose(target, LOSS_UNBALANCED);
 }
 
-int stall_end(struct target_slot *target)
+GLOBAL(stall_end, struct target_slot *target)
 {
 	struct stall_key key = { .tid = (__u32)bpf_get_current_pid_tgid() };
 	struct open_stall *open, stall;

@@ -15,7 +15,7 @@ int stall_report_lower_bound(struct target_slot *target, __u64 kind, __u64 start
 /* The current thread begins to wait. `flags` are enum stall_flags. */
 int stall_begin(struct target_slot *target, __u64 kind, __u64 bytes, __u64 flags);
 /* It goes on. One that began before the attach is not reported. */
-int stall_end(struct target_slot *target);
+DECLARE_GLOBAL(stall_end, struct target_slot *target);
 
 static __always_inline int stall_confirm(struct target_slot *target)
 {

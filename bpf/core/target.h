@@ -21,6 +21,7 @@ struct {
 	__type(key, __u32);
 	__type(value, struct target_slot);
 } targets SEC(".maps") __weak;
+LIVES_IN_ARRAY(struct target_slot, targets)
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -41,15 +42,15 @@ static __always_inline struct target_slot *target_hit(__u64 cookie)
 {
 	struct target_slot *target = target_by_id((__u32)cookie);
 
-	if (!target || bpf_get_current_task_btf()->self_exec_id != target->exec_id)
+	if (!target || READ_KERNEL(current_task(), self_exec_id) != target->exec_id)
 		return NULL;
 	target->hits++; /* only a rate is taken from it, so a lost update does no harm */
 	return target;
 }
 
 /* For SEC("uprobe") and SEC("usdt") programs: the target, and the probe_spec's `argument`. */
-#define uprobe_target(ctx) target_hit(bpf_get_attach_cookie(ctx))
-#define uprobe_argument(ctx) ((__u32)(bpf_get_attach_cookie(ctx) >> 32))
+#define uprobe_target(ctx) target_hit(probe_cookie(ctx))
+#define uprobe_argument(ctx) ((__u32)(probe_cookie(ctx) >> 32))
 #define usdt_target(ctx) target_hit(bpf_usdt_cookie(ctx))
 #define usdt_argument(ctx) ((__u32)((__u64)bpf_usdt_cookie(ctx) >> 32))
 
@@ -63,7 +64,7 @@ static __always_inline struct target_slot *target_hit(__u64 cookie)
 
 static __always_inline int lose(struct target_slot *target, enum loss reason)
 {
-	__sync_fetch_and_add(&target->lost[reason], 1);
+	atomic_add(&target->lost[reason], 1);
 	return 0;
 }
 
@@ -79,16 +80,16 @@ static __always_inline void *entry_within_quota(void *map, const void *key, cons
 	if (value || *used >= quota)
 		return value;
 	/* Counted first, so that threads which race cannot take more than the quota together. */
-	if (__sync_fetch_and_add(used, 1) >= quota ||
+	if (add_and_look(used, 1) >= quota ||
 	    bpf_map_update_elem(map, key, initial, BPF_NOEXIST) != 0)
-		__sync_fetch_and_add(used, -1);
+		atomic_add(used, -1);
 	return bpf_map_lookup_elem(map, key);
 }
 
 static __always_inline void entry_remove(void *map, const void *key, __u32 *used)
 {
 	if (bpf_map_delete_elem(map, key) == 0)
-		__sync_fetch_and_add(used, -1);
+		atomic_add(used, -1);
 }
 
 /*
@@ -133,12 +134,15 @@ static __always_inline int event_send(struct target_slot *target, enum event_typ
 	if (!ring_has_room(target, waiting_bytes + bytes, bytes) ||
 	    bpf_ringbuf_output(&events, event, size, ring_wakeup(target, waiting_bytes, bytes)))
 		return lose(target, LOSS_RING_FULL);
-	__sync_fetch_and_add(&target->queued_bytes, bytes);
+	atomic_add(&target->queued_bytes, bytes);
 	return 0;
 }
 
+PASSED_TO_COPY(struct histogram_key)
+PASSED_TO_COPY(struct count_key)
+
 /* `like` needs its kind and label; the rest is filled in. */
-int histogram_add(struct target_slot *target, struct histogram_key *like, __u64 ns);
+DECLARE_GLOBAL(histogram_add, struct target_slot *target, struct histogram_key *like, __u64 ns);
 
 static __always_inline int histogram_count(struct target_slot *target, enum histogram_kind kind,
 					   __u64 label, __u64 ns)
@@ -149,6 +153,6 @@ static __always_inline int histogram_count(struct target_slot *target, enum hist
 }
 
 /* Counts one in the row that is `like` this, and adds `amount` to its sum. */
-int count_add(struct target_slot *target, struct count_key *like, __u64 amount);
+DECLARE_GLOBAL(count_add, struct target_slot *target, struct count_key *like, __u64 amount);
 
 #endif

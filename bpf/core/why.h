@@ -11,14 +11,14 @@
 extern const volatile __u32 explaining;
 
 /* Returns the number of a watch, or 0 if there is none. `number` is one to use again, or 0. */
-int why_begin(struct target_slot *target, __u64 number, __u64 now_ns);
-int why_reached(struct target_slot *target, __u64 number, __u64 now_ns);
+DECLARE_GLOBAL(why_begin, struct target_slot *target, __u64 number, __u64 now_ns);
+DECLARE_GLOBAL(why_reached, struct target_slot *target, __u64 number, __u64 now_ns);
 /* For a pause that ends with no call before: the watch that the scheduler hooks opened, or a new
  * one. */
-int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns);
+DECLARE_GLOBAL(why_catch_up, struct target_slot *target, __u64 begin_ns, __u64 reached_ns);
 /* Frees the watch. Unless `event` is NULL it counts the pause, and sends it if asked to. */
 int why_end(struct target_slot *target, __u64 number, struct pause_event *event, bool send);
 /* The current thread is being killed, with its whole process. */
-int why_dying(struct target_slot *target);
+DECLARE_GLOBAL(why_dying, struct target_slot *target);
 
 #endif

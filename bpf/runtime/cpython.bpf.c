@@ -38,8 +38,7 @@ static __always_inline int count_collection(struct target_slot *target, __u64 na
 
 	count_add(target, &key, duration_ns);
 	if (unreachable != UNKNOWN_COUNT) {
-		__sync_fetch_and_add(&target->figures.values[FIGURE_OBJECTS_COLLECTED],
-				     unreachable);
+		atomic_add(&target->figures.values[FIGURE_OBJECTS_COLLECTED], unreachable);
 		target->figures.known |= 1ULL << FIGURE_OBJECTS_COLLECTED;
 	}
 	return histogram_count(target, HISTOGRAM_COLLECTION, NAME(NAME_KIND, kind), duration_ns);
@@ -67,7 +66,7 @@ static __always_inline int add_collection(struct target_slot *target, __u64 doma
 	if (!pause)
 		return 0;
 	name = pause->event.operation;
-	gc_id = __sync_fetch_and_add(&state->last_gc_id, 1) + 1;
+	gc_id = fetch_and_add(target, &state->last_gc_id, 1) + 1;
 	if (!event_wanted(target, now_ns - pause->begin_ns))
 		return count_collection(target, name, now_ns - pause->begin_ns, unreachable);
 	collection_begin(target, domain, gc_id, pause->begin_ns);
@@ -110,7 +109,7 @@ static __always_inline int on_start(struct target_slot *target, __u64 generation
 	struct cpython_state *state = ADAPTER_STATE(target, struct cpython_state);
 	__u32 thread = bpf_get_current_pid_tgid();
 
-	__sync_val_compare_and_swap(&state->first_thread, 0, thread);
+	(void)swap_if_equal(target, &state->first_thread, 0, thread);
 	if (state->stops_world)
 		return begin_concurrent(target, domain_of(state, thread), name_of(generation));
 	return pause_begin(target, domain_of(state, thread), bpf_ktime_get_ns(),
@@ -159,7 +158,7 @@ int cpython_world(struct pt_regs *ctx)
 		return 0;
 	state = ADAPTER_STATE(target, struct cpython_state);
 	if (uprobe_argument(ctx) == CPYTHON_START) {
-		if (__sync_fetch_and_add(&state->stoppers, 1))
+		if (fetch_and_add(target, &state->stoppers, 1))
 			return 0;
 		pause_begin(target, 0, now_ns, CPYTHON_OTHER_STOP, false);
 		name_stop(target, pause_find(target, 0));
@@ -172,7 +171,7 @@ int cpython_world(struct pt_regs *ctx)
 	if (pause->event.gc && state->collections)
 		pause_works_for(target, 0, state->last_gc_id);
 	pause_end(target, 0, now_ns);
-	if (__sync_fetch_and_add(&state->stoppers, -1) > 1)
+	if (fetch_and_add(target, &state->stoppers, -1) > 1)
 		pause_begin(target, 0, now_ns, CPYTHON_OTHER_STOP, false);
 	return 0;
 }
@@ -190,10 +189,10 @@ int cpython_usdt(struct pt_regs *ctx)
 	return on_done(target, usdt_value(ctx, 0));
 }
 
-int cpython_word_at(struct target_slot *target, __u64 address);
+DECLARE_GLOBAL(cpython_word_at, struct target_slot *target, __u64 address);
 
 /* An enum cpython_probe. The word itself may be on a page that the target has never touched. */
-__noinline int cpython_word_at(struct target_slot *target, __u64 address)
+__noinline GLOBAL(cpython_word_at, struct target_slot *target, __u64 address)
 {
 	const struct cpython_state *state;
 

@@ -15,24 +15,19 @@ struct isolate {
 };
 
 /* An entry goes with its thread, so workers may come and go for ever. */
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct isolate);
-} node_isolates SEC(".maps");
+TASK_STORAGE(node_isolates, struct isolate, MOST_PROCESSES);
+FREE_WITH_TASK(node_forget, node_isolates)
 
 static __always_inline struct isolate *current_isolate(struct target_slot *target)
 {
 	struct node_state *state = ADAPTER_STATE(target, struct node_state);
-	struct isolate *isolate = bpf_task_storage_get(&node_isolates, bpf_get_current_task_btf(),
-						       NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	struct isolate *isolate = task_value_or_new(&node_isolates, current_task());
 	__u64 ids = bpf_get_current_pid_tgid();
 
 	if (isolate && isolate->target != target->id) {
 		*isolate = (struct isolate){ .target = target->id };
 		if ((__u32)ids != ids >> 32)
-			isolate->domain = __sync_fetch_and_add(&state->last_domain, 1) + 1;
+			isolate->domain = fetch_and_add(target, &state->last_domain, 1) + 1;
 	}
 	return isolate;
 }
@@ -52,7 +47,7 @@ static __always_inline int on_collect(struct target_slot *target, struct isolate
 		(isolate->domain ? NODE_WORKER_PAUSES : NODE_MAIN_PAUSES) + collector;
 	if (!state->collections)
 		return 0;
-	isolate->gc_id = __sync_fetch_and_add(&state->last_gc_id, 1) + 1;
+	isolate->gc_id = fetch_and_add(target, &state->last_gc_id, 1) + 1;
 	collection_begin(target, isolate->domain, isolate->gc_id, pause->begin_ns);
 	collection = collection_find(target, isolate->domain, isolate->gc_id);
 	if (!collection)

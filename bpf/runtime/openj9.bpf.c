@@ -48,7 +48,7 @@ static __always_inline int sample_status(const struct hit *hit)
 		return lose(hit->target, LOSS_BAD_VALUE);
 	}
 	/* Several threads may see one change. */
-	if (to == from || __sync_val_compare_and_swap(&state->status, from, to) != from)
+	if (to == from || !swap_if_equal(hit->target, &state->status, from, to))
 		return 0;
 	return status_change(hit->target, from, to, hit->now_ns);
 }

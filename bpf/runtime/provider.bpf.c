@@ -203,7 +203,7 @@ static __always_inline int on_evacuation(struct target_slot *target, const struc
 	/* clang would leave junk above the 32 bits of the count, and the kernel looks at all 64. */
 	barrier_var(fields);
 	if (copying.collection)
-		bpf_loop(fields, copy_field, &copying, 0);
+		short_loop(fields, GCTRACE_EVACUATION_FIELD_COUNT, copy_field, &copying);
 	return 0;
 }
 

@@ -3,12 +3,12 @@
 #include "core/why.h"
 #include "sched/task.h"
 
-int clocks_follow(struct target_slot *owner, struct thread *thread, __u64 begin_ns,
-		  __u64 reached_ns);
+DECLARE_GLOBAL(clocks_follow, struct target_slot *owner, struct thread *thread, __u64 begin_ns,
+	       __u64 reached_ns);
 
 /* Returns the number of the watch on the pause that began then, or 0. */
-__noinline int clocks_follow(struct target_slot *owner, struct thread *thread, __u64 begin_ns,
-			     __u64 reached_ns)
+__noinline GLOBAL(clocks_follow, struct target_slot *owner, struct thread *thread, __u64 begin_ns,
+		  __u64 reached_ns)
 {
 	__u64 number;
 
@@ -36,7 +36,7 @@ static __always_inline bool has_the_name(const struct pause_clocks *clocks)
 	       name[0] == clocks->thread_name[0] && name[1] == clocks->thread_name[1];
 }
 
-int clocks_read(struct thread *thread)
+GLOBAL(clocks_read, struct thread *thread)
 {
 	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
 	__u64 begin_ns;
@@ -51,10 +51,10 @@ int clocks_read(struct thread *thread)
 			     clock_reading(&owner->clocks, owner->clocks.reached_ns_at));
 }
 
-int why_catch_up(struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
+GLOBAL(why_catch_up, struct target_slot *target, __u64 begin_ns, __u64 reached_ns)
 {
 	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
-	struct thread *thread = owner ? thread_of(bpf_get_current_task_btf()) : NULL;
+	struct thread *thread = owner ? thread_of(current_task()) : NULL;
 	struct watch *watch;
 	int number;
 

@@ -9,7 +9,7 @@
 #include "sched/watch.h"
 
 /* The part of watch_of_current() that reads the target's memory. */
-int clocks_read(struct thread *thread);
+DECLARE_GLOBAL(clocks_read, struct thread *thread);
 
 /*
  * Whether the readings have nothing more to tell until the end of this pause. An adopted watch may

@@ -13,7 +13,7 @@ static __always_inline __u64 take(__u64 *left_ns, __u64 wanted_ns)
 }
 
 /* The threads ran side by side, so each kind of work gets its share of the wall time. */
-int explain_kernel(struct watch *watch)
+GLOBAL(explain_kernel, struct watch *watch)
 {
 	__u64 *parts, total_ns, left_ns, timed_ns, fraction;
 
@@ -49,7 +49,7 @@ int count_kernel(struct target_slot *target, const struct explanation *why)
 		return 0;
 	FOR_EACH_WORK(work)
 	{
-		__sync_fetch_and_add(&target->why.kernel_ns[work], why->kernel_ns[work]);
+		atomic_add(&target->why.kernel_ns[work], why->kernel_ns[work]);
 		target->longest.kernel_ns[work] =
 			greatest(target->longest.kernel_ns[work], why->kernel_ns[work]);
 	}

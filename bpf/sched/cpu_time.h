@@ -13,8 +13,8 @@
 static __always_inline void cpu_time_add(struct task_struct *task, const struct thread *thread,
 					 struct cpu_time *cpu, __u64 minor, __u64 major)
 {
-	__u64 user_ns = task->utime - thread->user_mark_ns;
-	__u64 system_ns = task->stime - thread->system_mark_ns;
+	__u64 user_ns = READ_KERNEL(task, utime) - thread->user_mark_ns;
+	__u64 system_ns = READ_KERNEL(task, stime) - thread->system_mark_ns;
 	__u64 faults_ns = least(system_ns, (minor + major) * MAX_FAULT_NS);
 
 	/* A fault that has to reclaim or compact can take any time, and outlast its span. */
@@ -22,14 +22,14 @@ static __always_inline void cpu_time_add(struct task_struct *task, const struct 
 	    cpu->kernel_ns[GCTRACE_KERNEL_CGROUP_RECLAIM])
 		faults_ns = system_ns;
 	if (user_ns)
-		__sync_fetch_and_add(&cpu->user_ns, user_ns);
+		atomic_add(&cpu->user_ns, user_ns);
 	if (!system_ns)
 		return;
-	__sync_fetch_and_add(&cpu->system_ns, system_ns);
+	atomic_add(&cpu->system_ns, system_ns);
 	/* A major fault that does not sleep, as from compressed swap, takes some ten minor ones. */
-	__sync_fetch_and_add(major * 10 > minor ? &cpu->kernel_ns[GCTRACE_KERNEL_MAJOR_FAULTS]
-						: &cpu->kernel_ns[GCTRACE_KERNEL_FIRST_TOUCH],
-			     faults_ns);
+	atomic_add(major * 10 > minor ? &cpu->kernel_ns[GCTRACE_KERNEL_MAJOR_FAULTS]
+				      : &cpu->kernel_ns[GCTRACE_KERNEL_FIRST_TOUCH],
+		   faults_ns);
 }
 
 /* Credits the pause with the reclaim or compaction that the running thread is in, up to now. */
@@ -42,11 +42,11 @@ static __always_inline void memory_work_add(const struct thread *thread, struct 
 	if (!from_ns || !thread->role || work >= GCTRACE_KERNEL_WORK_COUNT)
 		return;
 	from_ns = greatest(from_ns, greatest(thread->since_ns, watch->begin_ns));
-	__sync_fetch_and_add(&watch->cpu.kernel_ns[work], excess(now_ns, from_ns));
+	atomic_add(&watch->cpu.kernel_ns[work], excess(now_ns, from_ns));
 }
 
 /* Sets the explanation's `kernel_ns`, once its time spent running is known. */
-int explain_kernel(struct watch *watch);
+DECLARE_GLOBAL(explain_kernel, struct watch *watch);
 /* Adds those to the target's. */
 int count_kernel(struct target_slot *target, const struct explanation *why);
 

@@ -2,7 +2,7 @@
 
 #define ONGOING_SLEEP_NS 100000000ULL
 
-int delay_count(struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 now_ns)
+GLOBAL(delay_count, struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 now_ns)
 {
 	struct process_delay *delay;
 
@@ -12,7 +12,7 @@ int delay_count(struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 no
 	delay = &owner->delays[kind];
 	length_ns = least(length_ns, excess(now_ns, owner->live_since_ns));
 	/* Delays that end at the same moment overlap, so little is lost if one is left out. */
-	if (__sync_lock_test_and_set(&delay->updating, 1))
+	if (!try_lock(&delay->updating))
 		return false;
 	elapsed_add(&delay->elapsed, now_ns - length_ns, now_ns);
 	if (length_ns <= delay->longest.duration_ns) {
@@ -23,7 +23,7 @@ int delay_count(struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 no
 	return true;
 }
 
-int thread_class_of(struct target_slot *owner, __u32 prefix)
+GLOBAL(thread_class_of, struct target_slot *owner, __u32 prefix)
 {
 	if (!owner || !prefix)
 		return THREAD_OF_PROGRAM;
@@ -47,10 +47,9 @@ int is_runtime_file(struct target_slot *owner, __u64 file)
 }
 
 /* Counts the long sleeps that have not ended, so that a process that hangs does not look well. */
-SEC("iter/task")
-int why_still_asleep(struct bpf_iter__task *ctx)
+TASK_PROGRAM(why_still_asleep)
 {
-	struct task_struct *task = ctx->task;
+	struct task_struct *task = visited_task(ctx);
 	const volatile struct thread *thread = task ? thread_of(task) : NULL;
 	__u64 now_ns = bpf_ktime_get_ns(), since_ns;
 	__u32 state;
@@ -60,7 +59,7 @@ int why_still_asleep(struct bpf_iter__task *ctx)
 	/* It may be waking on another CPU. */
 	since_ns = thread->since_ns;
 	state = thread->state;
-	if (since_ns == thread->since_ns && task->__state &&
+	if (since_ns == thread->since_ns && task_state(task) &&
 	    excess(now_ns, since_ns) >= ONGOING_SLEEP_NS)
 		sleep_count(task, (const struct thread *)thread, state, now_ns - since_ns, now_ns);
 	return 0;

@@ -11,7 +11,7 @@
  * Counts a delay of this kind that ends now. Returns true if it is the longest so far: the caller
  * then describes it in `longest`, and calls delay_described().
  */
-int delay_count(struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 now_ns);
+DECLARE_GLOBAL(delay_count, struct target_slot *owner, __u64 kind, __u64 length_ns, __u64 now_ns);
 
 enum thread_class {
 	THREAD_OF_PROGRAM,
@@ -20,13 +20,13 @@ enum thread_class {
 };
 
 /* `prefix` is the start of a thread's name. */
-int thread_class_of(struct target_slot *owner, __u32 prefix);
+DECLARE_GLOBAL(thread_class_of, struct target_slot *owner, __u32 prefix);
 /* Whether a struct file is in the runtime's own directory. */
 int is_runtime_file(struct target_slot *owner, __u64 file);
 
 static __always_inline void delay_described(struct process_delay *delay)
 {
-	__sync_lock_test_and_set(&delay->updating, 0);
+	unlock(&delay->updating);
 }
 
 /* The task gets a CPU, and its cgroup has been throttled since it began to wait for one. */
@@ -51,8 +51,10 @@ static __always_inline void throttling_count(struct task_struct *task, const str
 static __always_inline __u64 kind_of_sleep(struct target_slot *owner, struct task_struct *task,
 					   __u32 state, __u64 file)
 {
-	__u32 class = thread_class_of(owner, *(const __u32 *)task->comm);
+	__u32 prefix = 0, class;
 
+	bpf_probe_read_kernel(&prefix, sizeof(prefix), task->comm);
+	class = thread_class_of(owner, prefix);
 	if (class == THREAD_IN_BACKGROUND)
 		return NO_DELAY;
 	if (state != GCTRACE_DELAY_FAULT)
@@ -75,7 +77,7 @@ static __always_inline void sleep_count(struct task_struct *task, const struct t
 
 	/* A tracer stops single threads. gctrace does so too, while it probes a child. */
 	if (state < GCTRACE_DELAY_FAULT || state > GCTRACE_DELAY_STOPPED ||
-	    length_ns < LONG_WAIT_NS || task->__state & TASK_TRACED)
+	    length_ns < LONG_WAIT_NS || task_state(task) & TASK_TRACED)
 		return;
 	owner = target_by_id(thread->owner);
 	if (!owner)

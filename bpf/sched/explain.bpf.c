@@ -28,13 +28,13 @@ static __always_inline __u32 claim(struct target_slot *owner, __u64 now_ns)
 		__u64 begin_ns = watch ? watch->begin_ns : 0;
 
 		if (watch && begin_ns < owner->live_since_ns &&
-		    __sync_val_compare_and_swap(&watch->begin_ns, begin_ns, now_ns) == begin_ns)
+		    swap_if_equal(owner, &watch->begin_ns, begin_ns, now_ns))
 			return index + 1;
 	}
 	return 0;
 }
 
-int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, __u64 now_ns)
+GLOBAL(watch_start, struct target_slot *owner, struct thread *thread, __u64 number, __u64 now_ns)
 {
 	struct watch *watch;
 
@@ -62,10 +62,10 @@ int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, 
 	return (int)number;
 }
 
-int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
+GLOBAL(why_begin, struct target_slot *target, __u64 number, __u64 now_ns)
 {
 	struct target_slot *owner = target ? target_by_id(target->why_owner) : NULL;
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct thread *thread = owner ? thread_of(task) : NULL;
 	struct watch *watch;
 
@@ -86,12 +86,12 @@ int why_begin(struct target_slot *target, __u64 number, __u64 now_ns)
 	return (int)number;
 }
 
-int watch_catch_up(struct watch *watch, __u64 now_ns);
+DECLARE_GLOBAL(watch_catch_up, struct watch *watch, __u64 now_ns);
 
 /* Credits the calling thread and the coordinator, who may be another, with their time so far. */
-__noinline int watch_catch_up(struct watch *watch, __u64 now_ns)
+__noinline GLOBAL(watch_catch_up, struct watch *watch, __u64 now_ns)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct thread *thread = thread_of(task);
 
 	if (!watch)
@@ -102,7 +102,7 @@ __noinline int watch_catch_up(struct watch *watch, __u64 now_ns)
 	return 0;
 }
 
-__noinline int watch_reached(struct watch *watch, __u64 now_ns)
+__noinline GLOBAL(watch_reached, struct watch *watch, __u64 now_ns)
 {
 	if (!watch || watch->reached_ns)
 		return 0;
@@ -117,7 +117,7 @@ __noinline int watch_reached(struct watch *watch, __u64 now_ns)
 	return 0;
 }
 
-int why_reached(struct target_slot *target, __u64 number, __u64 now_ns)
+GLOBAL(why_reached, struct target_slot *target, __u64 number, __u64 now_ns)
 {
 	return watch_reached(watch_numbered(target, number), now_ns);
 }
@@ -139,10 +139,10 @@ static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
 	watch->has_waits = true;
 }
 
-int explain_stopping(struct watch *watch);
+DECLARE_GLOBAL(explain_stopping, struct watch *watch);
 
 /* From the begin until the pause was reached. It comes first, into an empty explanation. */
-__noinline int explain_stopping(struct watch *watch)
+__noinline GLOBAL(explain_stopping, struct watch *watch)
 {
 	__u64 late_ns, idle_ns;
 	struct spent *why;
@@ -195,10 +195,10 @@ __noinline int clip_wait(struct watch *watch, struct wait *wait, __u64 end_ns)
 	return 0;
 }
 
-int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns);
+DECLARE_GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns);
 
 /* From then, or from the begin if it is not known when, until the runtime's own end. */
-__noinline int explain_work(struct watch *watch, __u64 end_ns, __u64 now_ns)
+__noinline GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns)
 {
 	if (!watch)
 		return 0;
@@ -273,7 +273,8 @@ __noinline int settle_waits(struct explanation *why)
 	return shown_ns || why->waits[WAIT_AFTER_END].duration_ns;
 }
 
-__noinline int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns)
+__noinline GLOBAL(watch_explain, struct watch *watch, __u64 start_ns, __u64 duration_ns,
+		  __u64 now_ns)
 {
 	struct explanation *why;
 	bool is_simple;
@@ -326,12 +327,12 @@ __noinline int count_spent(struct target_slot *target, const struct spent *spent
 	FOR_EACH_CAUSE (cause) {
 		if (!spent->ns[cause])
 			continue;
-		__sync_fetch_and_add(&all->ns[cause], spent->ns[cause]);
+		atomic_add(&all->ns[cause], spent->ns[cause]);
 		target->longest.ns[cause] = greatest(target->longest.ns[cause], spent->ns[cause]);
 	}
 	if (spent->minor_faults | spent->major_faults) {
-		__sync_fetch_and_add(&all->minor_faults, spent->minor_faults);
-		__sync_fetch_and_add(&all->major_faults, spent->major_faults);
+		atomic_add(&all->minor_faults, spent->minor_faults);
+		atomic_add(&all->major_faults, spent->major_faults);
 	}
 	return 0;
 }

@@ -8,12 +8,13 @@
  * Makes `thread` the coordinator of a watch from `now_ns` on. `number` is one to use again, or 0.
  * Returns its number, or 0 if none is free.
  */
-int watch_start(struct target_slot *owner, struct thread *thread, __u64 number, __u64 now_ns);
-int watch_reached(struct watch *watch, __u64 now_ns);
+DECLARE_GLOBAL(watch_start, struct target_slot *owner, struct thread *thread, __u64 number,
+	       __u64 now_ns);
+DECLARE_GLOBAL(watch_reached, struct watch *watch, __u64 now_ns);
 /*
  * Fills in `watch->event.why`, once the coordinator has been credited up to `now_ns`. True if it
  * has waits to show.
  */
-int watch_explain(struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns);
+DECLARE_GLOBAL(watch_explain, struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns);
 
 #endif

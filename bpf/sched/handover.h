@@ -28,10 +28,11 @@ static __always_inline struct watch *handover_watch(const struct thread *thread)
 static __always_inline bool handover_ran(struct task_struct *task, struct thread *thread,
 					 struct watch *watch, __u64 now_ns)
 {
-	if (task->min_flt != thread->minor_faults_mark ||
-	    task->maj_flt != thread->major_faults_mark ||
-	    stolen_ns(task) != thread->stolen_mark_ns || task->utime != thread->user_mark_ns ||
-	    task->stime != thread->system_mark_ns || thread->memory_work_since_ns)
+	if (READ_KERNEL(task, min_flt) != thread->minor_faults_mark ||
+	    READ_KERNEL(task, maj_flt) != thread->major_faults_mark ||
+	    stolen_ns(task) != thread->stolen_mark_ns ||
+	    READ_KERNEL(task, utime) != thread->user_mark_ns ||
+	    READ_KERNEL(task, stime) != thread->system_mark_ns || thread->memory_work_since_ns)
 		return false;
 	if (thread->role == ROLE_COORDINATOR)
 		coordinator_spent(watch, GCTRACE_DELAY_RUNNING, now_ns);

@@ -1,5 +1,5 @@
 /*
- * Finds the file behind an address by walking the kernel's maple tree of mappings. bpf_find_vma()
+ * Finds the file behind an address by walking the kernel's tree of mappings. bpf_find_vma()
  * needs the process's mmap lock, and gives up when a thread has been stuck in a fault. This takes
  * no lock, so it checks the mapping that it ends at.
  */

@@ -10,7 +10,7 @@
 
 static __always_inline int work_begins(enum gctrace_kernel_work work)
 {
-	struct thread *thread = thread_of(bpf_get_current_task_btf());
+	struct thread *thread = thread_of(current_task());
 
 	if (thread) {
 		thread->memory_work = work;
@@ -87,7 +87,7 @@ int why_compaction(void *ctx __attribute__((unused)))
 SEC("raw_tp")
 int why_memory_found(void *ctx __attribute__((unused)))
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct thread *thread = thread_of(task);
 	struct target_slot *owner = thread ? target_by_id(thread->owner) : NULL;
 	struct process_delay *delay;

@@ -9,10 +9,8 @@
 #include "sched/spent.h"
 #include "sched/waiting.h"
 
-/* Only the main thread of gctrace runs the iterators, so one of each is enough. */
+/* Only the main thread of gctrace runs the iterators, so one is enough. */
 ONE_VALUE(pause_query, struct open_pause_query);
-ONE_VALUE(copied_watch, struct watch);
-ONE_VALUE(copied_thread, struct thread);
 
 static __always_inline bool has_name(struct task_struct *task, const __u64 *name)
 {
@@ -30,12 +28,11 @@ static __always_inline struct target_slot *owner_in(const struct open_pause_quer
 }
 
 /* Opens the watch of a pause that no probe or hook saw begin, unless it has one. */
-SEC("iter/task")
-int why_adopt(struct bpf_iter__task *ctx)
+TASK_PROGRAM(why_adopt)
 {
 	struct open_pause_query *query = value_of(&pause_query);
 	struct target_slot *owner = owner_in(query);
-	struct task_struct *task = ctx->task;
+	struct task_struct *task = visited_task(ctx);
 	struct thread *thread = task && owner ? thread_of(task) : NULL;
 	struct watch *watch;
 	__u64 begin_ns, number;
@@ -58,11 +55,12 @@ int why_adopt(struct bpf_iter__task *ctx)
 }
 
 /* Takes a thread with no role for the last, if it has been busy since the pause was asked for. */
-static __always_inline void suspect(struct task_struct *task, struct thread *thread,
+static __always_inline void suspect(struct target_slot *target __attribute__((unused)),
+				    struct task_struct *task, struct thread *thread,
 				    struct watch *watch, __u64 now_ns)
 {
 	if (watch->reached_ns || thread->role || IS_IDLE(thread->state) ||
-	    !was_mostly_busy(thread, watch, now_ns) || __sync_fetch_and_add(&watch->suspects, 1))
+	    !was_mostly_busy(thread, watch, now_ns) || fetch_and_add(target, &watch->suspects, 1))
 		return;
 	watch->late = thread->spent;
 	name_thread(watch->late_name, task);
@@ -70,9 +68,9 @@ static __always_inline void suspect(struct task_struct *task, struct thread *thr
 }
 
 /* Its process will have no threads left to iterate over, so each closes its own span. */
-int why_dying(struct target_slot *target)
+GLOBAL(why_dying, struct target_slot *target)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct thread *thread = thread_of(task);
 	struct watch *watch;
 
@@ -81,7 +79,7 @@ int why_dying(struct target_slot *target)
 	watch = watch_of_current(thread);
 	if (watch) {
 		running_checkpoint(task, thread, watch, bpf_ktime_get_ns());
-		suspect(task, thread, watch, target->died_ns);
+		suspect(target, task, thread, watch, target->died_ns);
 	}
 	/* What it takes to free the process's memory is no part of the pause. */
 	thread->owner = 0;
@@ -105,8 +103,8 @@ static __always_inline void copy_watch(struct watch *copy, const struct target_s
 		watch_reached(copy, query->reached_ns);
 }
 
-static __always_inline void close_span(struct task_struct *task, struct watch *watch,
-				       const struct open_pause_query *query)
+static __always_inline void close_span(struct target_slot *owner, struct task_struct *task,
+				       struct watch *watch, const struct open_pause_query *query)
 {
 	struct thread *real = thread_of(task), *thread = value_of(&copied_thread);
 
@@ -121,7 +119,7 @@ static __always_inline void close_span(struct task_struct *task, struct watch *w
 	else
 		sleep_close(task, thread, watch, query->end_ns);
 	if (!query->last_thread[0] || has_name(task, query->last_thread))
-		suspect(task, thread, watch, query->end_ns);
+		suspect(owner, task, thread, watch, query->end_ns);
 }
 
 static __always_inline void conclude(struct watch *watch, const struct open_pause_query *query)
@@ -143,13 +141,12 @@ static __always_inline void conclude(struct watch *watch, const struct open_paus
 }
 
 /* Writes a struct explanation, if the pause has a watch. The last call has no task. */
-SEC("iter/task")
-int why_preview(struct bpf_iter__task *ctx)
+TASK_PROGRAM(why_preview)
 {
 	struct open_pause_query *query = value_of(&pause_query);
 	struct target_slot *owner = owner_in(query);
 	struct watch *watch = value_of(&copied_watch);
-	struct task_struct *task = ctx->task;
+	struct task_struct *task = visited_task(ctx);
 
 	if (!owner || !watch)
 		return 0;
@@ -159,10 +156,10 @@ int why_preview(struct bpf_iter__task *ctx)
 	if (!watch->begin_ns)
 		return 0;
 	if (task) {
-		close_span(task, watch, query);
+		close_span(owner, task, watch, query);
 		return 0;
 	}
 	conclude(watch, query);
-	bpf_seq_write(ctx->meta->seq, &watch->event.why, sizeof(watch->event.why));
+	visit_write(ctx, &watch->event.why, sizeof(watch->event.why));
 	return 0;
 }

@@ -10,6 +10,7 @@
 
 /* The owner of the process whose threads why_seed is about to be shown. */
 ONE_VALUE(seeding, __u32);
+FREE_WITH_TASK(why_forget, threads)
 
 static __always_inline void make_worker(struct thread *thread, struct watch *watch, __u64 now_ns)
 {
@@ -59,7 +60,7 @@ static __always_inline void switch_in(struct task_struct *task, struct thread *t
 	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);
 }
 
-SEC("tp_btf/sched_switch")
+HOOK("sched_switch")
 int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_struct *to,
 	     unsigned int kernel_state)
 {
@@ -69,7 +70,8 @@ int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_s
 	if (leaving) {
 		now_ns = bpf_ktime_get_ns();
 		colleague_ns = now_ns - leaving->since_ns;
-		switch_out(from, leaving, preempted ? 0 : kernel_state, now_ns);
+		switch_out(from, leaving, preempted ? 0 : leaving_state(from, kernel_state),
+			   now_ns);
 		if (!coming || !leaving->role || leaving->owner != coming->owner)
 			colleague_ns = 0;
 	}
@@ -81,7 +83,7 @@ int BPF_PROG(why_switch, bool preempted, struct task_struct *from, struct task_s
 /* The current thread wakes `thread` through a futex, on which that had waited for `slept_ns`. */
 static __always_inline void handed_over(struct thread *thread, __u64 slept_ns, __u64 now_ns)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current_task();
 	struct thread *waker = thread_of(task);
 	struct watch *watch;
 	__u64 ran_ns;
@@ -126,7 +128,7 @@ static __always_inline void wake(struct task_struct *task, struct thread *thread
 	span_open(task, thread, watch, GCTRACE_DELAY_RUNQUEUE, now_ns);
 }
 
-SEC("tp_btf/sched_waking")
+HOOK("sched_waking")
 int BPF_PROG(why_waking, struct task_struct *task)
 {
 	struct thread *thread = thread_of(task);
@@ -156,10 +158,10 @@ int BPF_PROG(why_waking, struct task_struct *task)
 
 #ifdef PAGE_FAULT_HOOK
 /* Nothing else remembers the address while the fault is served. */
-SEC(PAGE_FAULT_HOOK)
+HOOK(PAGE_FAULT_HOOK)
 int BPF_PROG(why_fault, unsigned long address)
 {
-	struct thread *thread = thread_of(bpf_get_current_task_btf());
+	struct thread *thread = thread_of(current_task());
 
 	if (thread)
 		thread->fault_address = address;
@@ -169,8 +171,7 @@ int BPF_PROG(why_fault, unsigned long address)
 
 static __always_inline struct thread *track(struct task_struct *task, __u32 owner, __u32 state)
 {
-	struct thread *thread =
-		bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	struct thread *thread = task_value_or_new(&threads, task);
 
 	if (thread) {
 		thread->role = ROLE_NONE;
@@ -184,15 +185,15 @@ static __always_inline struct thread *track(struct task_struct *task, __u32 owne
 }
 
 /* It asks the first thread, which is seeded first, so that none slips through meanwhile. */
-SEC("tp_btf/sched_process_fork")
+HOOK("sched_process_fork")
 int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
 {
 	struct thread *first, *thread, *maker;
 	struct watch *watch;
 
-	if (child->tgid != parent->tgid)
+	if (READ_KERNEL(child, tgid) != READ_KERNEL(parent, tgid))
 		return 0;
-	first = thread_of(child->group_leader);
+	first = thread_of(READ_KERNEL(child, group_leader));
 	thread = first ? track(child, first->owner, GCTRACE_DELAY_RUNQUEUE) : NULL;
 	maker = thread ? thread_of(parent) : NULL;
 	if (!maker)
@@ -203,15 +204,14 @@ int BPF_PROG(why_fork, struct task_struct *parent, struct task_struct *child)
 	return 0;
 }
 
-SEC("iter/task")
-int why_seed(struct bpf_iter__task *ctx)
+TASK_PROGRAM(why_seed)
 {
-	struct task_struct *task = ctx->task;
+	struct task_struct *task = visited_task(ctx);
 	__u32 *owner = value_of(&seeding), state;
 
 	if (!task || !owner)
 		return 0;
-	state = task->__state;
+	state = task_state(task);
 	track(task, *owner, state ? sleep_state(task, state) : GCTRACE_DELAY_RUNNING);
 	return 0;
 }

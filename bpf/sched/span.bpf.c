@@ -7,9 +7,9 @@
 #define SWITCH_NS 200000ULL
 
 /* Global, so that the verifier looks at its branches once and not for each round of a loop. */
-int history_add(struct watch *watch, __u64 index, __u64 from_ns, __u64 to_ns);
+DECLARE_GLOBAL(history_add, struct watch *watch, __u64 index, __u64 from_ns, __u64 to_ns);
 
-__noinline int history_add(struct watch *watch, __u64 index, __u64 from_ns, __u64 to_ns)
+__noinline GLOBAL(history_add, struct watch *watch, __u64 index, __u64 from_ns, __u64 to_ns)
 {
 	const struct span *span;
 	__u64 state;
@@ -26,7 +26,7 @@ __noinline int history_add(struct watch *watch, __u64 index, __u64 from_ns, __u6
 	return true;
 }
 
-int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns)
+GLOBAL(history_sum, struct watch *watch, __u64 from_ns, __u64 to_ns)
 {
 	if (!watch)
 		return 0;
@@ -65,7 +65,7 @@ __noinline int reached_by_now(struct thread *thread, struct watch *watch, __u64 
 	return 0;
 }
 
-int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
+GLOBAL(arrival_judge, struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns)
 {
 	__u64 reached_ns = 0;
 
@@ -75,13 +75,13 @@ int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u6
 	/* The coordinator may see that a thread has stopped before the scheduler does. */
 	if (reached_ns && (ran_ns > reached_ns || now_ns > reached_ns + SWITCH_NS))
 		return 0;
-	if (!was_mostly_busy(thread, watch, now_ns) || __sync_lock_test_and_set(&watch->keeping, 1))
+	if (!was_mostly_busy(thread, watch, now_ns) || !try_lock(&watch->keeping))
 		return 0;
 	watch->has_waited = true;
 	watch->arrived_ns = now_ns;
 	watch->late = thread->spent;
 	bpf_get_current_comm(watch->late_name, sizeof(watch->late_name));
 	wait_copy(&watch->late_wait, &thread->wait);
-	watch->keeping = 0;
+	unlock(&watch->keeping);
 	return 0;
 }

@@ -12,10 +12,11 @@
 #include "sched/watch.h"
 
 /* Leaves the coordinator's time between two recent moments in `watch->sum`. */
-int history_sum(struct watch *watch, __u64 from_ns, __u64 to_ns);
+DECLARE_GLOBAL(history_sum, struct watch *watch, __u64 from_ns, __u64 to_ns);
 /* The rare parts of span_close() and thread_arrived(). */
 int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns);
-int arrival_judge(struct thread *thread, struct watch *watch, __u64 ran_ns, __u64 now_ns);
+DECLARE_GLOBAL(arrival_judge, struct thread *thread, struct watch *watch, __u64 ran_ns,
+	       __u64 now_ns);
 
 /* Credits the coordinator with the time from the end of its last span. */
 static __always_inline void coordinator_spent(struct watch *watch, __u64 state, __u64 to_ns)
@@ -48,7 +49,7 @@ static __always_inline void coordinator_enter(struct watch *watch, __u32 state, 
 static __always_inline void workers_spent(struct watch *watch, __u64 state, __u64 awaited_ns)
 {
 	if (awaited_ns)
-		__sync_fetch_and_add(&watch->work.ns[state], awaited_ns);
+		atomic_add(&watch->work.ns[state], awaited_ns);
 }
 
 /* How long the coordinator has waited since the thread's span began. Starts the count anew. */

@@ -6,21 +6,26 @@
 #include "sched/span.h"
 
 #include <asm/unistd.h>
-#include <bpf/bpf_core_read.h>
 
-/* NULL for a task that is not a target's. The first test spares those the helper's call. */
+/* NULL for a task that is not a target's. */
 static __always_inline struct thread *thread_of(struct task_struct *task)
 {
-	return task->bpf_storage ? bpf_task_storage_get(&threads, task, NULL, 0) : NULL;
+	return task_value(&threads, task);
 }
 
-static __always_inline struct pt_regs___kernel *registers_of(struct task_struct *task)
+static __always_inline __s32 syscall_of(struct task_struct *task)
 {
-	return (struct pt_regs___kernel *)bpf_task_pt_regs(task);
+	struct pt_regs___kernel *saved = registers_of(task);
+
+	return SYSCALL_NUMBER(saved);
 }
 
-#define syscall_of(task) SYSCALL_NUMBER(registers_of(task))
-#define first_argument_of(task) SYSCALL_FIRST_ARGUMENT(registers_of(task))
+static __always_inline __u64 first_argument_of(struct task_struct *task)
+{
+	struct pt_regs___kernel *saved = registers_of(task);
+
+	return SYSCALL_FIRST_ARGUMENT(saved);
+}
 
 /* A futex wait with a timeout goes on as restart_syscall after a signal. */
 static __always_inline bool is_futex(__s32 syscall)
@@ -42,12 +47,12 @@ static __always_inline bool is_output(__s32 syscall)
  */
 static __always_inline bool is_frozen(struct task_struct *task)
 {
-	return bpf_core_field_exists(task->frozen) && BPF_CORE_READ_BITFIELD(task, frozen);
+	return bpf_core_field_exists(task->frozen) && READ_KERNEL_BITS(task, frozen);
 }
 
 static __always_inline bool waits_for_io(struct task_struct *task)
 {
-	return BPF_CORE_READ_BITFIELD(task, in_iowait);
+	return READ_KERNEL_BITS(task, in_iowait);
 }
 /* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 
@@ -56,7 +61,8 @@ static __always_inline __u32 sleep_state(struct task_struct *task, __u32 kernel_
 {
 	__s32 syscall = syscall_of(task);
 
-	if (kernel_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) || is_frozen(task))
+	if (kernel_state & TASK_STOPPED_OR_TRACED || is_in_freezer(task, kernel_state) ||
+	    is_frozen(task))
 		return GCTRACE_DELAY_STOPPED;
 	if (syscall == NO_SYSCALL)
 		return GCTRACE_DELAY_FAULT;
@@ -76,7 +82,7 @@ static __always_inline __u64 stolen_ns(struct task_struct *task)
 	if (!bpf_core_field_exists(task->se.cfs_rq) ||
 	    !bpf_core_field_exists(struct rq, prev_steal_time_rq))
 		return 0;
-	return task->se.cfs_rq->rq->prev_steal_time_rq;
+	return READ_KERNEL(task, se.cfs_rq, rq, prev_steal_time_rq);
 }
 
 struct throttling {
@@ -93,10 +99,10 @@ static __always_inline struct throttling throttling_take(struct task_struct *tas
 
 	if (!bpf_core_field_exists(struct task_group, cfs_bandwidth))
 		return most;
-	group = task->sched_task_group;
+	group = READ_KERNEL(task, sched_task_group);
 	for (__u32 depth = 0, level = 0; group && depth < MAX_CGROUP_DEPTH && level < QUOTA_LEVELS;
-	     depth++, group = group->parent) {
-		__u64 total_ns = group->cfs_bandwidth.throttled_time;
+	     depth++, group = READ_KERNEL(group, parent)) {
+		__u64 total_ns = READ_KERNEL(group, cfs_bandwidth.throttled_time);
 
 		if (!total_ns)
 			continue;
@@ -117,10 +123,10 @@ static __always_inline void span_open(struct task_struct *task, struct thread *t
 	thread->since_ns = now_ns;
 	if (state == GCTRACE_DELAY_RUNNING) {
 		thread->stolen_mark_ns = stolen_ns(task);
-		thread->minor_faults_mark = task->min_flt;
-		thread->major_faults_mark = task->maj_flt;
-		thread->user_mark_ns = task->utime;
-		thread->system_mark_ns = task->stime;
+		thread->minor_faults_mark = READ_KERNEL(task, min_flt);
+		thread->major_faults_mark = READ_KERNEL(task, maj_flt);
+		thread->user_mark_ns = READ_KERNEL(task, utime);
+		thread->system_mark_ns = READ_KERNEL(task, stime);
 	}
 	if (watch && thread->role == ROLE_COORDINATOR)
 		coordinator_enter(watch, state, now_ns);
@@ -129,8 +135,8 @@ static __always_inline void span_open(struct task_struct *task, struct thread *t
 static __always_inline void running_close(struct task_struct *task, struct thread *thread,
 					  struct watch *watch, __u64 now_ns)
 {
-	__u64 minor = task->min_flt - thread->minor_faults_mark;
-	__u64 major = task->maj_flt - thread->major_faults_mark;
+	__u64 minor = READ_KERNEL(task, min_flt) - thread->minor_faults_mark;
+	__u64 major = READ_KERNEL(task, maj_flt) - thread->major_faults_mark;
 	bool within = thread->since_ns >= watch->begin_ns;
 
 	thread->state = GCTRACE_DELAY_RUNNING;
@@ -142,10 +148,8 @@ static __always_inline void running_close(struct task_struct *task, struct threa
 		   within ? excess(stolen_ns(task), thread->stolen_mark_ns) : 0, now_ns);
 	if (!within || !(minor | major))
 		return;
-	__sync_fetch_and_add(thread->role ? &watch->minor_faults : &thread->spent.minor_faults,
-			     minor);
-	__sync_fetch_and_add(thread->role ? &watch->major_faults : &thread->spent.major_faults,
-			     major);
+	atomic_add(thread->role ? &watch->minor_faults : &thread->spent.minor_faults, minor);
+	atomic_add(thread->role ? &watch->major_faults : &thread->spent.major_faults, major);
 }
 
 /* Credits a running thread with its time so far. */

@@ -1,7 +1,5 @@
 #include "sched/wait.h"
 
-#include <bpf/bpf_core_read.h>
-
 #define MAX_PATH_STEPS 20
 
 __noinline int wait_copy(struct wait *into, const struct wait *from)
@@ -40,16 +38,18 @@ static long look_at_holder(__u64 index, struct holder_search *search)
 	return search->found;
 }
 
-__noinline int holder_add(struct explanation *why, const struct held_cpu *held)
+__noinline GLOBAL(holder_add, struct explanation *why, const struct held_cpu *holder)
 {
 	struct holder_search search = { .least_ns = UNKNOWN_NS };
+	struct held_cpu held;
 	__u64 place;
 
-	if (!why || !held)
+	if (!why || !holder)
 		return 0;
+	copy_argument(&held, holder);
 	search.why = why;
-	search.wanted = held;
-	bpf_loop(why->holder_count, look_at_holder, &search, 0);
+	search.wanted = &held;
+	short_loop(why->holder_count, MAX_CPU_HOLDERS, look_at_holder, &search);
 	place = search.place;
 	if (!search.found && why->holder_count < MAX_CPU_HOLDERS)
 		place = why->holder_count++;
@@ -57,9 +57,9 @@ __noinline int holder_add(struct explanation *why, const struct held_cpu *held)
 	if (place >= MAX_CPU_HOLDERS)
 		return 0;
 	if (search.found)
-		why->holders[place].ns += held->ns;
+		why->holders[place].ns += held.ns;
 	else
-		why->holders[place] = *held;
+		why->holders[place] = held;
 	return 0;
 }
 
@@ -77,7 +77,7 @@ __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 		return 0;
 	kept = &watch->event.why.waits[index];
 	/* Workers wake on several CPUs at once. Any one of their waits will do, but not a mix. */
-	if (__sync_lock_test_and_set(&watch->keeping, 1))
+	if (!try_lock(&watch->keeping))
 		return 0;
 	if (wait->duration_ns > kept->duration_ns)
 		wait_copy(kept, wait);
@@ -88,11 +88,11 @@ __noinline int wait_keep(struct watch *watch, const struct wait *wait)
 		holder_add(&watch->event.why, &held);
 	}
 	watch->has_waits = true;
-	watch->keeping = 0;
+	unlock(&watch->keeping);
 	return 0;
 }
 
-int wait_described(struct thread *thread, struct watch *watch)
+GLOBAL(wait_described, struct thread *thread, struct watch *watch)
 {
 	if (!thread || !watch)
 		return 0;
@@ -174,6 +174,6 @@ int wait_name_file(struct wait *wait, __u64 file)
 		return 0;
 	walk.dentry = BPF_CORE_READ((struct file *)file, f_path.dentry);
 	walk.mount = mount_of(BPF_CORE_READ((struct file *)file, f_path.mnt));
-	bpf_loop(MAX_PATH_STEPS, walk_up, &walk, 0);
+	short_loop(MAX_PATH_STEPS, MAX_PATH_STEPS, walk_up, &walk);
 	return 0;
 }

@@ -10,10 +10,11 @@
 int wait_copy(struct wait *into, const struct wait *from);
 /* Keeps it with the pause, if it is the longest of its cause, and counts who held the CPU. */
 int wait_keep(struct watch *watch, const struct wait *wait);
+PASSED_TO_COPY(struct held_cpu)
 /* Adds to the total of one holder of the CPU. A new one may push out the smallest. */
-int holder_add(struct explanation *why, const struct held_cpu *held);
+DECLARE_GLOBAL(holder_add, struct explanation *why, const struct held_cpu *holder);
 /* Passes on the wait that the thread has just been through. */
-int wait_described(struct thread *thread, struct watch *watch);
+DECLARE_GLOBAL(wait_described, struct thread *thread, struct watch *watch);
 /* `name` is the address of a string in the kernel. False if it is empty, or there is no room. */
 int wait_add_name(struct wait *wait, __u64 name);
 /* `file` is the address of the kernel's struct file, or 0. */

@@ -6,7 +6,6 @@
 #include "sched/task.h"
 #include "sched/wait.h"
 
-#define STACK_FRAMES 5
 /* Whoever ran for less than this just before a thread was not what kept it waiting. */
 #define HOLDER_NS 200000ULL
 
@@ -19,9 +18,9 @@ static __always_inline void describe_quota(struct wait *wait, struct task_group 
 {
 	if (!group || !bpf_core_field_exists(struct task_group, cfs_bandwidth))
 		return;
-	wait->period_us = (__u64)group->cfs_bandwidth.period / 1000;
-	if (group->cfs_bandwidth.quota != RUNTIME_INF)
-		wait->quota_us = group->cfs_bandwidth.quota / 1000;
+	wait->period_us = (__u64)READ_KERNEL(group, cfs_bandwidth.period) / 1000;
+	if (READ_KERNEL(group, cfs_bandwidth.quota) != RUNTIME_INF)
+		wait->quota_us = READ_KERNEL(group, cfs_bandwidth.quota) / 1000;
 	wait_name_cgroup(wait, (__u64)BPF_CORE_READ(group, css.cgroup));
 }
 
@@ -29,14 +28,15 @@ static __always_inline void describe_quota(struct wait *wait, struct task_group 
 static __always_inline bool describe_holder(struct wait *wait, struct task_struct *task,
 					    struct task_struct *holder)
 {
-	__u64 ran_ns = holder->se.sum_exec_runtime - holder->se.prev_sum_exec_runtime;
+	__u64 ran_ns = READ_KERNEL(holder, se.sum_exec_runtime) -
+		       READ_KERNEL(holder, se.prev_sum_exec_runtime);
 
-	if (!holder->pid || ran_ns < HOLDER_NS)
+	if (!READ_KERNEL(holder, pid) || ran_ns < HOLDER_NS)
 		return false;
-	wait->holder_is_own = holder->tgid == task->tgid;
+	wait->holder_is_own = READ_KERNEL(holder, tgid) == READ_KERNEL(task, tgid);
 	wait->held_us = least(ran_ns, wait->duration_ns) / 1000;
 	__builtin_memset(wait->names, 0, THREAD_NAME_SIZE);
-	name_thread(wait->names, wait->holder_is_own ? holder : holder->group_leader);
+	name_thread(wait->names, wait->holder_is_own ? holder : READ_KERNEL(holder, group_leader));
 	wait->names_used = THREAD_NAME_SIZE;
 	return true;
 }
@@ -70,10 +70,10 @@ static __always_inline void runqueue_close(struct task_struct *task, struct thre
 
 static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u64 descriptor)
 {
-	struct fdtable *table = task->files->fdt;
+	struct fdtable *table = READ_KERNEL(task, files, fdt);
 	__u64 file = 0;
 
-	if (descriptor < table->max_fds)
+	if (descriptor < READ_KERNEL(table, max_fds))
 		bpf_probe_read_kernel(&file, sizeof(file), BPF_CORE_READ(table, fd) + descriptor);
 	return file;
 }
@@ -94,12 +94,8 @@ static __always_inline __u64 awaited_file(struct task_struct *task, const struct
 /* The task has not run since it fell asleep, so its stack and registers still say where. */
 static __always_inline void describe_sleep(struct task_struct *task, struct wait *wait, __u64 file)
 {
-	static const char format[] = "%ps %ps %ps %ps %ps";
-	__u64 frames[STACK_FRAMES] = { 0 };
-
 	name_thread(wait->thread, task);
-	if (bpf_get_task_stack(task, frames, sizeof(frames), 0) > 0)
-		bpf_snprintf(wait->stack, sizeof(wait->stack), format, frames, sizeof(frames));
+	name_kernel_stack(task, wait->stack, sizeof(wait->stack));
 	if (wait->cause != GCTRACE_DELAY_FAULT && wait->cause != GCTRACE_DELAY_STOPPED)
 		wait->syscall = syscall_of(task);
 	wait_name_file(wait, file);

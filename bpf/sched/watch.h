@@ -112,12 +112,7 @@ struct watch {
 	struct explained_pause_event event;
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct thread);
-} threads SEC(".maps") __weak;
+TASK_STORAGE(threads, struct thread, MOST_THREADS);
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -125,6 +120,14 @@ struct {
 	__type(key, __u32);
 	__type(value, struct watch);
 } watches SEC(".maps") __weak;
+
+/* What open.bpf.c works on. */
+ONE_VALUE(copied_watch, struct watch) __weak;
+ONE_VALUE(copied_thread, struct thread) __weak;
+
+LIVES_IN_ARRAY(struct watch, watches, copied_watch)
+LIVES_IN_ARRAY(struct explanation, watches, copied_watch, targets)
+LIVES_IN_HASH_OR_COPY(struct thread, threads, copied_thread)
 
 static __always_inline __u64 least(__u64 a, __u64 b)
 {

@@ -61,6 +61,8 @@ enum command_bit {
 	FLAG(alloc, 0, ON_TRACING, "Sample a JVM's allocations, by class, thread and stack") \
 	FLAG(agent, 0, ON_TRACE, \
 	     "Load the JVMTI agent, for a JVM with no symbols or probes; it never unloads") \
+	VALUE(btf, 0, ON_SELECTING | ON_INFO, "FILE", \
+	      "The kernel's types, for a kernel that has no BTF of its own") \
 	\
 	VALUE(log, 0, ON_TRACING, "FILE", \
 	      "Write to this file; %pid, %seq and %Y%m%d.%H%M%S are filled in") \

@@ -1,6 +1,7 @@
 #include "trace/ending.h"
 
-#include <bpf/bpf.h>
+#include "trace/tasks.h"
+
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -8,18 +9,17 @@
 void ending_follow(struct target *target)
 {
 	const struct pause_clocks *clocks = &target->instance->clocks;
-	int map = kernel_map_fd(target->kernel, "traced_processes");
-	int pidfd = process_pidfd(target->instance->process);
+	const struct process *traced = target->instance->process;
 	struct traced_process process = { 0 };
 
 	if (!target->slot->clocks.begin_ns_at)
 		target->slot->clocks = *clocks;
 	__atomic_store_n(&target->slot->clocks_are_own, clocks->begin_ns_at != 0, __ATOMIC_RELEASE);
 
-	bpf_map_lookup_elem(map, &pidfd, &process);
+	tasks_get_value(target->kernel, "traced_processes", traced, &process);
 	memmove(process.targets + 1, process.targets, sizeof(process) - sizeof(*process.targets));
 	process.targets[0] = target->slot->id;
-	bpf_map_update_elem(map, &pidfd, &process, BPF_ANY);
+	tasks_set_value(target->kernel, "traced_processes", traced, &process);
 }
 
 uint64_t ending_time_ns(const struct target *target, uint64_t otherwise_ns)

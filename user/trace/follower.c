@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "process/cgroup.h"
 #include "trace/target.h"
+#include "trace/tasks.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -116,11 +117,9 @@ void follower_choose_cgroup(struct follower *follower, const char *folder)
 bool follower_choose_process(struct follower *follower, const struct process *process,
 			     struct error *err)
 {
-	const int pidfd = process_pidfd(process);
 	const uint32_t mark = 0;
 
-	return bpf_map_update_elem(kernel_map_fd(follower->kernel, "followed"), &pidfd, &mark,
-				   BPF_ANY) == 0 ||
+	return tasks_set_value(follower->kernel, "followed", process, &mark) ||
 	       fail(err, "pid %d: cannot follow its children: %s", process_pid(process),
 		    errno == ENOENT ? "it has exited" : g_strerror(errno));
 }
@@ -128,9 +127,8 @@ bool follower_choose_process(struct follower *follower, const struct process *pr
 GArray *follower_list(const struct follower *follower)
 {
 	GArray *pids = g_array_sized_new(FALSE, FALSE, sizeof(pid_t), MAX_LISTED);
-	ssize_t size = kernel_iterate_tasks(follower->kernel, "follow_list",
-					    (union bpf_iter_link_info){ 0 }, pids->data,
-					    MAX_LISTED * sizeof(pid_t));
+	ssize_t size = tasks_visit(follower->kernel, "follow_list", EVERY_PROCESS, NULL, pids->data,
+				   MAX_LISTED * sizeof(pid_t));
 
 	if (size >= 0)
 		return g_array_set_size(pids, (guint)((size_t)size / sizeof(pid_t)));

@@ -2,90 +2,50 @@
 
 #include "base/file.h"
 #include "base/thread.h"
-#include "gctrace.skel.h"
 #include "trace/quotas.h"
 #include "trace/refusal.h"
 #include "trace/uprobe.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define BATCH_ENTRIES 64
 #define EVERY_TARGET UINT32_MAX
 #define PADDED(size) (((size_t)(size) + 7) / 8 * 8)
 
 struct kernel {
-	struct bpf_object *object;
-	bool multi;
-	GPtrArray *hooks; /* struct bpf_link */
+	struct object object;
+	struct cookies *cookies; /* NULL if the kernel has its own */
+	GPtrArray *hooks;	 /* struct bpf_link */
 	unsigned int max_targets;
 	int grace_inner;
 	int grace_outer;
 	GMutex slots_lock;
 	struct target_slot *slots;
-	struct target_slot quotas;
 	uint32_t generation;
 	GHashTable *copies; /* by map: a GByteArray of its keys and values in turn; or NULL */
 };
 
-static int libbpf_said(enum libbpf_print_level level, const char *format, va_list args)
-{
-	return level != LIBBPF_DEBUG && getenv("GCTRACE_DEBUG") ? vfprintf(stderr, format, args)
-								: 0;
-}
-
 static struct bpf_map *map_named(const struct kernel *kernel, const char *name)
 {
-	return bpf_object__find_map_by_name(kernel->object, name);
+	return bpf_object__find_map_by_name(kernel->object.libbpf, name);
 }
 
-static bool is_planned(const struct bpf_program *program, const GPtrArray *only_for)
+/* The others that are no probes are run on request, or attached by attach_memory_hooks(). */
+static bool names_its_tracepoint(const struct bpf_program *program)
 {
-	for (guint i = 0; only_for && i < only_for->len; i++) {
-		const struct instance *instance = only_for->pdata[i];
+	const char *section = bpf_program__section_name(program);
 
-		if (plan_uses_program(instance->plan, bpf_program__name(program)))
-			return true;
-	}
-	return !only_for;
-}
-
-/* A program that is no probe is needed by all, unless its name begins with an option's. */
-static bool is_needed(const struct bpf_program *program, const struct kernel_config *config)
-{
-	const char *name = bpf_program__name(program);
-
-	if (g_str_has_prefix(name, "why_"))
-		return config->why;
-	if (bpf_program__type(program) != BPF_PROG_TYPE_TRACING)
-		return is_planned(program, config->only_for);
-	return !g_str_has_prefix(name, "follow_") || config->follow_processes;
-}
-
-static void choose_programs(struct kernel *kernel, const struct kernel_config *config)
-{
-	const uint32_t explaining = config->why;
-	struct bpf_program *program;
-
-	bpf_map__set_initial_value(map_named(kernel, ".rodata.why"), &explaining,
-				   sizeof(explaining));
-	bpf_object__for_each_program (program, kernel->object) {
-		bpf_program__set_autoload(program, is_needed(program, config));
-		if (kernel->multi && bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
-			uprobe_prepare_for_multi(program);
-	}
+	return g_str_has_prefix(section, "tp_btf/") || g_str_has_prefix(section, "raw_tp/");
 }
 
 static bool attach_hooks(struct kernel *kernel, struct error *err)
 {
 	struct bpf_program *program;
 
-	bpf_object__for_each_program (program, kernel->object) {
-		if (bpf_program__expected_attach_type(program) != BPF_TRACE_RAW_TP ||
-		    !bpf_program__autoload(program))
+	bpf_object__for_each_program (program, kernel->object.libbpf) {
+		if (!names_its_tracepoint(program) || !bpf_program__autoload(program))
 			continue;
 
 		struct bpf_link *link = bpf_program__attach(program);
@@ -161,37 +121,16 @@ int kernel_wait_for_programs(const struct kernel *kernel)
 	return -bpf_map_update_elem(kernel->grace_outer, &zero, &kernel->grace_inner, BPF_ANY);
 }
 
-/* They are constants in the executable, which the kernel would read again if need be. */
-static void release_pages(const void *bytes, size_t size)
-{
-	size_t page = (size_t)getpagesize(), lead = -(uintptr_t)bytes % page;
-
-	madvise((char *)bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
-}
-
 static bool load(struct kernel *kernel, const struct kernel_config *config, struct error *err)
 {
-	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "gctrace");
-	size_t size;
-	const void *bytes = gctrace_bpf__elf_bytes(&size);
+	struct object *object = &kernel->object;
 
-	if (access(KERNEL_BTF_PATH, F_OK) != 0)
-		return fail(err,
-			    "this kernel has no BTF (%s is missing); boot one built with "
-			    "CONFIG_DEBUG_INFO_BTF=y, or mount /sys",
-			    KERNEL_BTF_PATH);
-	libbpf_set_print(libbpf_said);
-	kernel->multi = uprobe_multi_works();
-	kernel->object = bpf_object__open_mem(bytes, size, &options);
-	if (!kernel->object)
+	if (!object_load(object, config, err))
+		return false;
+	if (!make_grace_maps(kernel) ||
+	    (!object->has_cookies && !(kernel->cookies = cookies_new(object->libbpf))))
 		return refusal_explain(errno, config->why, err);
-	/* libbpf has its copy now, and loading is the peak of memory. */
-	release_pages(bytes, size);
-	quotas_size_maps(kernel->object, config, &kernel->quotas);
-	choose_programs(kernel, config);
-	if (bpf_object__load(kernel->object) != 0 || !make_grace_maps(kernel))
-		return refusal_explain(errno, config->why, err);
-	if (!kernel->multi && !uprobe_perf_works(err))
+	if (!object->multi && !uprobe_perf_works(err))
 		return false;
 
 	void *slots = mmap(NULL, slots_size(kernel), PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -220,17 +159,19 @@ struct kernel *kernel_load(const struct kernel_config *config, struct error *err
 	struct kernel *kernel = kernel_new(config);
 
 	if (load(kernel, config, err) && attach_hooks(kernel, err) &&
-	    (!config->why || attach_memory_hooks(kernel, err)))
+	    (!kernel->object.why || attach_memory_hooks(kernel, err)))
 		return kernel;
 	kernel_unload(kernel);
 	return NULL;
 }
 
-bool kernel_can_load(const struct kernel_config *config, struct error *err)
+bool kernel_can_load(const struct kernel_config *config, struct object_limits *limits,
+		     struct error *err)
 {
 	struct kernel *kernel = kernel_new(config);
 	bool loaded = load(kernel, config, err);
 
+	*limits = kernel->object.limits;
 	kernel_unload(kernel);
 	return loaded;
 }
@@ -247,35 +188,34 @@ void kernel_unload(struct kernel *kernel)
 	g_ptr_array_unref(kernel->hooks);
 	if (kernel->slots)
 		munmap(kernel->slots, slots_size(kernel));
-	bpf_object__close(kernel->object);
+	g_clear_pointer(&kernel->cookies, cookies_free);
+	bpf_object__close(kernel->object.libbpf);
 	g_free(kernel);
 }
 
 bool kernel_uses_multi(const struct kernel *kernel)
 {
-	return kernel->multi;
+	return kernel->object.multi;
+}
+
+const struct object *kernel_object(const struct kernel *kernel)
+{
+	return &kernel->object;
+}
+
+const struct cookies *kernel_cookies(const struct kernel *kernel)
+{
+	return kernel->cookies;
 }
 
 struct bpf_program *kernel_program(const struct kernel *kernel, const char *name)
 {
-	return bpf_object__find_program_by_name(kernel->object, name);
+	return bpf_object__find_program_by_name(kernel->object.libbpf, name);
 }
 
 int kernel_map_fd(const struct kernel *kernel, const char *name)
 {
-	return bpf_object__find_map_fd_by_name(kernel->object, name);
-}
-
-ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
-			     union bpf_iter_link_info scope, void *out, size_t size)
-{
-	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &scope,
-		    .iter_info_len = sizeof(scope));
-	scoped_fd link = bpf_link_create(bpf_program__fd(kernel_program(kernel, program)), 0,
-					 BPF_TRACE_ITER, &options);
-	scoped_fd iterator = link < 0 ? -1 : bpf_iter_create(link);
-
-	return iterator < 0 ? -1 : read(iterator, out, size);
+	return bpf_object__find_map_fd_by_name(kernel->object.libbpf, name);
 }
 
 const struct target_slot *kernel_slot_of(const struct kernel *kernel, uint32_t id)
@@ -296,7 +236,7 @@ struct target_slot *kernel_take_slot(struct kernel *kernel)
 		if (slot->id)
 			continue;
 		kernel->generation = kernel->generation % generations + 1;
-		*slot = kernel->quotas;
+		*slot = kernel->object.quotas;
 		slot->id = kernel->generation << TARGET_SLOT_BITS | index;
 		return slot;
 	}
@@ -382,8 +322,8 @@ void kernel_release_slot(struct kernel *kernel, struct target_slot *slot)
 {
 	struct bpf_map *map;
 
-	bpf_object__for_each_map (map, kernel->object)
-		if (map_is_keyed_by_target(map))
+	bpf_object__for_each_map (map, kernel->object.libbpf)
+		if (map_is_keyed_by_target(kernel->object.libbpf, map))
 			each_entry(map, slot->id, delete_entry, map);
 
 	HOLD(&kernel->slots_lock);

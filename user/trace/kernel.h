@@ -2,33 +2,27 @@
 #ifndef GCTRACE_TRACE_KERNEL_H
 #define GCTRACE_TRACE_KERNEL_H
 
-#include "runtime/runtime.h"
-#include "trace/kernel_config.h"
-
-#include <bpf/libbpf.h>
+#include "trace/cookies.h"
+#include "trace/object.h"
 
 #define MAX_TARGETS (1U << TARGET_SLOT_BITS)
-#define KERNEL_BTF_PATH "/sys/kernel/btf/vmlinux"
 
 struct kernel;
 
 struct kernel *kernel_load(const struct kernel_config *config, struct error *err);
 /* Loads the same programs and unloads them, with nothing attached. */
-bool kernel_can_load(const struct kernel_config *config, struct error *err);
+bool kernel_can_load(const struct kernel_config *config, struct object_limits *limits,
+		     struct error *err);
 void kernel_detach_hooks(struct kernel *kernel);
 void kernel_unload(struct kernel *kernel);
 
 /* Whether its uprobe programs were loaded for uprobe_multi links, or else for perf events. */
 bool kernel_uses_multi(const struct kernel *kernel);
+const struct object *kernel_object(const struct kernel *kernel);
+/* NULL if the kernel has its own. */
+const struct cookies *kernel_cookies(const struct kernel *kernel);
 struct bpf_program *kernel_program(const struct kernel *kernel, const char *name);
 int kernel_map_fd(const struct kernel *kernel, const char *name);
-
-/*
- * Runs an iter/task program over the threads that `scope` selects, and reads up to `size` bytes of
- * what it writes. Returns how many, or -1 with errno set.
- */
-ssize_t kernel_iterate_tasks(const struct kernel *kernel, const char *program,
-			     union bpf_iter_link_info scope, void *out, size_t size);
 
 /* A zeroed slot with a new id and its quotas, shared with the kernel; NULL if all are taken. */
 struct target_slot *kernel_take_slot(struct kernel *kernel);

@@ -1,5 +1,6 @@
 #include "trace/links.h"
 
+#include "base/privileges.h"
 #include "base/shutdown.h"
 #include "base/thread.h"
 #include "trace/usdt_sites.h"
@@ -15,8 +16,8 @@
 #define MAX_USDT_BACKLOG 128
 
 struct link {
-	int fd;			 /* a uprobe_multi link, or -1 */
-	struct bpf_link *libbpf; /* or NULL. USDT always has one */
+	GArray *fds; /* a uprobe_multi link, or the perf events that libbpf did not open */
+	struct bpf_link *libbpf; /* or NULL */
 	bool usdt;
 };
 
@@ -73,20 +74,21 @@ static void usdt_expect_removal(void)
 
 static bool is_slow(const struct link *link)
 {
-	return link->usdt && link->fd < 0;
+	return link->usdt && !link->fds->len;
 }
 
 static void close_link(gpointer data, gpointer unused G_GNUC_UNUSED)
 {
 	g_autofree struct link *link = data;
 
-	if (link->fd >= 0)
-		close(link->fd);
+	for (guint i = 0; i < link->fds->len; i++)
+		close(g_array_index(link->fds, int, i));
 	if (link->usdt && !is_slow(link))
 		usdt_expect_removal();
 	if (link->usdt)
 		usdt_take(false);
 	bpf_link__destroy(link->libbpf);
+	g_array_unref(link->fds);
 	if (link->usdt)
 		usdt_release();
 
@@ -197,8 +199,29 @@ unsigned int links_descriptors(const struct kernel *kernel, const struct plan *p
 	return count;
 }
 
+struct own_sites {
+	const struct cookies *cookies; /* NULL for a uprobe_multi link */
+	GArray *fds;
+};
+
+static bool attach_sites(const struct bpf_program *program, const struct uprobe_sites *sites,
+			 void *context)
+{
+	const struct own_sites *own = context;
+
+	if (own->cookies)
+		return cookies_attach(own->cookies, program, sites, own->fds);
+
+	int fd = uprobe_multi_attach(bpf_program__fd(program), sites);
+
+	if (fd >= 0)
+		g_array_append_val(own->fds, fd);
+	return fd >= 0;
+}
+
 /* One link holds all of a program's sites. */
-static int attach_multi(const struct attaching *job, const struct bpf_program *program)
+static bool attach_multi(const struct attaching *job, const struct bpf_program *program,
+			 struct own_sites *own)
 {
 	g_autofree uint64_t *offsets = g_new(uint64_t, job->set->probes->len);
 	g_autofree uint64_t *cookies = g_new(uint64_t, job->set->probes->len);
@@ -214,37 +237,54 @@ static int attach_multi(const struct attaching *job, const struct bpf_program *p
 		offsets[sites.count] = probe->file_offset;
 		cookies[sites.count++] = COOKIE(job->target, probe->argument);
 	}
-	return uprobe_multi_attach(bpf_program__fd(program), &sites);
+	return attach_sites(program, &sites, own);
+}
+
+/* False with errno set. `link` may hold some of the probe's sites even then. */
+static bool fill_link(const struct attaching *job, const struct probe *probe, struct link *link)
+{
+	const struct bpf_program *program = kernel_program(job->kernel, probe->program);
+	const char *path = image_held_path(job->set->image);
+	const uint64_t cookie = COOKIE(job->target, probe->argument), offset = probe->file_offset;
+	struct own_sites own = { kernel_cookies(job->kernel), link->fds };
+	bool multi = kernel_uses_multi(job->kernel);
+
+	g_assert(program);
+	if (link->usdt) {
+		struct usdt_probe wanted = { path, job->pid, probe->provider, probe->usdt, cookie };
+
+		return usdt_sites_attach(program, &wanted,
+					 multi || own.cookies ? attach_sites : NULL, &own,
+					 &link->libbpf);
+	}
+	if (multi)
+		return attach_multi(job, program, &own);
+	if (own.cookies)
+		return attach_sites(
+			program,
+			&(struct uprobe_sites){ path, job->pid, 1, &offset, &cookie, NULL }, &own);
+
+	LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie);
+
+	link->libbpf = bpf_program__attach_uprobe_opts(program, job->pid, path, offset, &options);
+	return link->libbpf != NULL;
 }
 
 /* False with errno set. */
 static bool attach_probe(const struct attaching *job, guint index, struct links *links)
 {
 	const struct probe *probe = probe_at(job, index);
-	const struct bpf_program *program = kernel_program(job->kernel, probe->program);
-	const char *path = image_held_path(job->set->image);
-	uint64_t cookie = COOKIE(job->target, probe->argument);
-	struct link link = { .fd = -1, .usdt = probe->provider != NULL };
 
-	g_assert(program);
-	if (link.usdt) {
-		struct usdt_probe wanted = { path, job->pid, probe->provider, probe->usdt, cookie };
-
-		link.libbpf = usdt_sites_attach(program, &wanted, &link.fd);
-	} else if (!kernel_uses_multi(job->kernel)) {
-		LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie);
-
-		link.libbpf = bpf_program__attach_uprobe_opts(program, job->pid, path,
-							      probe->file_offset, &options);
-	} else if (is_first_of_its_program(job, index)) {
-		link.fd = attach_multi(job, program);
-	} else {
+	if (!probe->provider && kernel_uses_multi(job->kernel) &&
+	    !is_first_of_its_program(job, index))
 		return true;
-	}
-	if (!link.libbpf && link.fd < 0)
-		return false;
-	g_ptr_array_add(links->all, g_memdup2(&link, sizeof(link)));
-	return true;
+
+	struct link *link = g_new0(struct link, 1);
+
+	link->fds = g_array_new(FALSE, FALSE, sizeof(int));
+	link->usdt = probe->provider != NULL;
+	g_ptr_array_add(links->all, link);
+	return fill_link(job, probe, link);
 }
 
 /* 0 or an errno. */
@@ -276,9 +316,13 @@ struct links *links_attach(const struct kernel *kernel, const struct probe_set *
 
 	if (!failure)
 		return links;
-	fail(err, "the kernel refused a probe for %s in %s: %s%s", set->feature,
-	     image_name(set->image), g_strerror(failure),
-	     failure == EPERM || failure == EACCES ? "; run as root, with sudo" : "");
+	if (failure == EPERM || failure == EACCES)
+		privileges_fail(err, "attach probes",
+				kernel_uses_multi(kernel) ? CAPABILITY(PERFMON)
+							  : CAPABILITY(SYS_ADMIN));
+	else
+		fail(err, "the kernel refused a probe for %s in %s: %s", set->feature,
+		     image_name(set->image), g_strerror(failure));
 	links_close(links);
 	errno = failure;
 	return NULL;

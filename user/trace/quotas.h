@@ -11,9 +11,9 @@
 #include <bpf/libbpf.h>
 
 /* Before the load. Fills in the quotas of `blank`, from which each target's slot starts. */
-void quotas_size_maps(struct bpf_object *object, const struct kernel_config *config,
+void quotas_size_maps(struct bpf_object *object, const struct kernel_config *config, bool portable,
 		      struct target_slot *blank);
 /* Whether the map's keys begin with a target's id. */
-bool map_is_keyed_by_target(const struct bpf_map *map);
+bool map_is_keyed_by_target(const struct bpf_object *object, const struct bpf_map *map);
 
 #endif

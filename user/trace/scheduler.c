@@ -1,15 +1,14 @@
 #include "trace/scheduler.h"
 
+#include "trace/tasks.h"
+
 #include <bpf/bpf.h>
 #include <errno.h>
 
-/* By pidfd, which means the same process in every PID namespace. */
 static ssize_t iterate_threads(const struct kernel *kernel, const char *program,
 			       const struct process *process, void *out, size_t size)
 {
-	union bpf_iter_link_info scope = { .task.pid_fd = (uint32_t)process_pidfd(process) };
-
-	return kernel_iterate_tasks(kernel, program, scope, out, size);
+	return tasks_visit(kernel, program, EVERY_THREAD, process, out, size);
 }
 
 /* Returns 0 or an errno. */

@@ -7,6 +7,7 @@
 #include "trace/breakpoints.h"
 #include "trace/links.h"
 #include "trace/scheduler.h"
+#include "trace/tasks.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -62,11 +63,8 @@ void target_stamp(const struct target *target, struct record *record, uint64_t k
 /* Through BPF, since /proc's files that tell of an exec wait for the process's locks. */
 static bool read_exec_id(const struct target *target, __u64 *id)
 {
-	const struct process *process = target->instance->process;
-	union bpf_iter_link_info scope = { .task.tid = (uint32_t)process_pid(process) };
-
-	return kernel_iterate_tasks(target->kernel, "read_exec_id", scope, id, sizeof(*id)) ==
-	       sizeof(*id);
+	return tasks_visit(target->kernel, "read_exec_id", FIRST_THREAD, target->instance->process,
+			   id, sizeof(*id)) == sizeof(*id);
 }
 
 bool target_has_execed(const struct target *target)
@@ -215,8 +213,9 @@ bool target_start(struct target *target, const struct trace_options *options,
 
 	slot->send_events = !options->summary_only;
 	slot->slower_than_ns = options->slower_than_ns;
-	if (options->why && !scheduler_follow(target->kernel, slot, target->instance,
-					      sibling ? sibling->slot : NULL, err))
+	if (kernel_object(target->kernel)->why &&
+	    !scheduler_follow(target->kernel, slot, target->instance,
+			      sibling ? sibling->slot : NULL, err))
 		return false;
 	slot->live_since_ns = kernel_clock_ns();
 	__atomic_store_n(&slot->live, true, __ATOMIC_SEQ_CST);

@@ -178,6 +178,7 @@ struct prepared *tracer_prepare(const struct tracer *tracer, struct instance *in
 
 	if (!prepared.target)
 		return NULL;
+	object_limits_apply(&kernel_object(tracer->kernel)->limits, instance->plan);
 	prepared.attach = instance_describe(instance, RECORD_ATTACH);
 	prepared.attach->description.filters = (struct filters){
 		options->summary_only,

@@ -4,7 +4,7 @@
 #include "trace/breakpoints.h"
 #include "trace/kernel.h"
 
-static bool loads(struct plan *plan, bool why, struct error *err)
+static bool loads(struct plan *plan, bool why, struct object_limits *limits, struct error *err)
 {
 	g_autoptr(GPtrArray) instances = g_ptr_array_new();
 	struct instance instance = { .plan = plan };
@@ -12,12 +12,11 @@ static bool loads(struct plan *plan, bool why, struct error *err)
 	g_ptr_array_add(instances, &instance);
 	return kernel_can_load(
 		&(struct kernel_config){ .max_targets = 1, .only_for = instances, .why = why },
-		err);
+		limits, err);
 }
 
 /* Tries the programs of the required sets and, unless it is NULL, those of one more. */
-static bool part_loads(const struct plan *plan, const struct probe_set *optional, bool why,
-		       struct error *err)
+static bool part_loads(const struct plan *plan, const struct probe_set *optional, struct error *err)
 {
 	g_autoptr(GPtrArray) sets = g_ptr_array_new();
 
@@ -27,25 +26,21 @@ static bool part_loads(const struct plan *plan, const struct probe_set *optional
 		if (set->need == PROBES_REQUIRED || set == optional)
 			g_ptr_array_add(sets, set);
 	}
-	return loads(&(struct plan){ .sets = sets }, why, err);
+	return loads(&(struct plan){ .sets = sets }, false, &(struct object_limits){ 0 }, err);
 }
 
 static void withdraw_refused(struct plan *plan)
 {
 	struct error err;
 
-	if (loads(plan, true, &err))
-		return;
-	if (!part_loads(plan, NULL, false, &err)) {
+	if (!part_loads(plan, NULL, &err)) {
 		plan_withdraw(plan, NULL, err.text);
 		return;
 	}
-	if (!part_loads(plan, NULL, true, &err))
-		plan_withdraw(plan, "why", err.text);
 	for (guint i = 0; i < plan->sets->len;) {
 		const struct probe_set *set = plan->sets->pdata[i];
 
-		if (set->need == PROBES_REQUIRED || part_loads(plan, set, false, &err)) {
+		if (set->need == PROBES_REQUIRED || part_loads(plan, set, &err)) {
 			i++;
 		} else {
 			plan_withdraw(plan, set->feature, err.text);
@@ -74,6 +69,15 @@ static void withdraw_unreachable(struct plan *plan, const struct process *proces
 
 void trial_run(const struct instance *instance)
 {
-	withdraw_unreachable(instance->plan, instance->process);
-	withdraw_refused(instance->plan);
+	struct plan *plan = instance->plan;
+	struct object_limits limits;
+	struct error err;
+
+	withdraw_unreachable(plan, instance->process);
+	if (!loads(plan, true, &limits, &err)) {
+		withdraw_refused(plan);
+		if (plan->sets->len && !loads(plan, true, &limits, &err))
+			plan_withdraw(plan, "why", err.text);
+	}
+	object_limits_apply(&limits, plan);
 }

@@ -1,14 +1,21 @@
 #include "trace/uprobe.h"
 
+#include "base/file.h"
+#include "trace/refusal.h"
+
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define ATTACH_UPROBE_MULTI 48
 #define PERF_UPROBE_PATH "/sys/bus/event_source/devices/uprobe/type"
+#define SEMAPHORE_SHIFT 32 /* within a perf event's `config` */
 
 /* The part of union bpf_attr that BPF_LINK_CREATE reads for this link, since Linux 6.6. */
 struct multi_attr {
@@ -40,6 +47,32 @@ int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites)
 	};
 
 	return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr));
+}
+
+int uprobe_perf_attach(int program_fd, const struct uprobe_sites *sites, uint32_t index)
+{
+	g_autofree char *type = file_read_all(AT_FDCWD, PERF_UPROBE_PATH, 32, NULL);
+
+	if (!type)
+		return -1;
+
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = (uint32_t)g_ascii_strtoull(type, NULL, 10),
+		.config = sites->semaphore_offsets
+				  ? sites->semaphore_offsets[index] << SEMAPHORE_SHIFT
+				  : 0,
+		.uprobe_path = (uintptr_t)sites->path,
+		.probe_offset = sites->file_offsets[index],
+	};
+	int event =
+		(int)syscall(SYS_perf_event_open, &attr, sites->pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (event >= 0 && ioctl(event, PERF_EVENT_IOC_SET_BPF, program_fd) != 0) {
+		file_close(&event);
+		return -1;
+	}
+	return event;
 }
 
 void uprobe_prepare_for_multi(struct bpf_program *program)
@@ -88,8 +121,9 @@ bool uprobe_multi_works(void)
 
 bool uprobe_perf_works(struct error *err)
 {
-	return access(PERF_UPROBE_PATH, F_OK) == 0 ||
-	       fail(err,
+	if (access(PERF_UPROBE_PATH, F_OK) == 0)
+		return refusal_try_perf_uprobe(PERF_UPROBE_PATH, err);
+	return fail(err,
 		    "this kernel has no uprobes (%s is missing); boot one built with "
 		    "CONFIG_UPROBE_EVENTS=y",
 		    PERF_UPROBE_PATH);

@@ -29,5 +29,7 @@ struct uprobe_sites {
 
 /* A link's descriptor, or -1 with errno set. */
 int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites);
+/* The same for a perf event on one of the sites. It has no cookie. */
+int uprobe_perf_attach(int program_fd, const struct uprobe_sites *sites, uint32_t index);
 
 #endif

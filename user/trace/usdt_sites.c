@@ -34,8 +34,8 @@ struct bpf_link *__wrap_bpf_program__attach_uprobe_opts(const struct bpf_program
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-struct bpf_link *usdt_sites_attach(const struct bpf_program *program,
-				   const struct usdt_probe *probe, int *multi_fd)
+bool usdt_sites_attach(const struct bpf_program *program, const struct usdt_probe *probe,
+		       sites_fn attach, void *context, struct bpf_link **link)
 {
 	LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = probe->cookie);
 	g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -43,15 +43,12 @@ struct bpf_link *usdt_sites_attach(const struct bpf_program *program,
 	g_autoptr(GArray) cookies = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	const struct collected collected = { offsets, semaphores, cookies };
 
-	collecting = uprobe_is_for_multi(program) ? &collected : NULL;
-
-	struct bpf_link *link = bpf_program__attach_usdt(program, probe->pid, probe->path,
-							 probe->provider, probe->name, &options);
-
+	collecting = attach ? &collected : NULL;
+	*link = bpf_program__attach_usdt(program, probe->pid, probe->path, probe->provider,
+					 probe->name, &options);
 	collecting = NULL;
-	*multi_fd = -1;
-	if (!link || !offsets->len)
-		return link;
+	if (!*link || !offsets->len)
+		return *link != NULL;
 
 	struct uprobe_sites sites = {
 		.path = probe->path,
@@ -62,13 +59,5 @@ struct bpf_link *usdt_sites_attach(const struct bpf_program *program,
 		.semaphore_offsets = (const uint64_t *)semaphores->data,
 	};
 
-	*multi_fd = uprobe_multi_attach(bpf_program__fd(program), &sites);
-	if (*multi_fd >= 0)
-		return link;
-
-	int cause = errno;
-
-	bpf_link__destroy(link);
-	errno = cause;
-	return NULL;
+	return attach(program, &sites, context);
 }

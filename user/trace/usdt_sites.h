@@ -1,7 +1,8 @@
 /*
  * libbpf 1.1 gives each USDT site a perf event. The kernel takes a tenth of a second to remove one,
  * and lets no other be attached meanwhile, which is as long as a short process lives. This has
- * libbpf do all else that USDT takes, and hand over the sites for a uprobe_multi link.
+ * libbpf do all else that USDT takes, and hand over the sites for a uprobe_multi link. So it does
+ * where the kernel has no cookies.
  */
 #ifndef GCTRACE_TRACE_USDT_SITES_H
 #define GCTRACE_TRACE_USDT_SITES_H
@@ -16,11 +17,15 @@ struct usdt_probe {
 	uint64_t cookie;
 };
 
+/* Attaches the sites in place of libbpf. False with errno set. */
+typedef bool (*sites_fn)(const struct bpf_program *program, const struct uprobe_sites *sites,
+			 void *context);
+
 /*
- * Returns libbpf's link, or NULL with errno set. For a program that was prepared for uprobe_multi,
- * `*multi_fd` is a second link that holds the sites, and is to be closed first; else it is -1.
+ * Sets `*link` to libbpf's, unless there is none. That has the sites too, if `attach` is NULL;
+ * else it must outlast them. False with errno set.
  */
-struct bpf_link *usdt_sites_attach(const struct bpf_program *program,
-				   const struct usdt_probe *probe, int *multi_fd);
+bool usdt_sites_attach(const struct bpf_program *program, const struct usdt_probe *probe,
+		       sites_fn attach, void *context, struct bpf_link **link);
 
 #endif

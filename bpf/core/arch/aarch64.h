@@ -9,8 +9,8 @@ struct pt_regs___kernel {
 	__s32 syscallno;
 } __attribute__((preserve_access_index));
 
-#define SYSCALL_NUMBER(saved) ((saved)->syscallno)
-#define SYSCALL_FIRST_ARGUMENT(saved) ((saved)->orig_x0)
+#define SYSCALL_NUMBER(saved) READ_KERNEL(saved, syscallno)
+#define SYSCALL_FIRST_ARGUMENT(saved) READ_KERNEL(saved, orig_x0)
 
 #define ENTRY_PARM6(ctx) (((const struct user_pt_regs *)(ctx))->regs[5])
 #define ENTRY_PARM7(ctx) (((const struct user_pt_regs *)(ctx))->regs[6])

@@ -10,8 +10,8 @@ struct pt_regs___kernel {
 	unsigned long orig_ax;
 } __attribute__((preserve_access_index));
 
-#define SYSCALL_NUMBER(saved) ((__s32)(saved)->orig_ax)
-#define SYSCALL_FIRST_ARGUMENT(saved) ((saved)->di)
+#define SYSCALL_NUMBER(saved) ((__s32)READ_KERNEL(saved, orig_ax))
+#define SYSCALL_FIRST_ARGUMENT(saved) READ_KERNEL(saved, di)
 
 /* libbpf stops at the fifth argument. At a function's entry, the seventh follows the return pc. */
 #define ENTRY_PARM6(ctx) ((ctx)->r9)
@@ -19,7 +19,7 @@ struct pt_regs___kernel {
 #define ENTRY_PARM8(ctx) read_user_u64((ctx)->rsp + 16)
 
 /* Optional: the tracepoint that tells the address of a page fault. */
-#define PAGE_FAULT_HOOK "tp_btf/page_fault_user"
+#define PAGE_FAULT_HOOK "page_fault_user"
 
 /* HotSpot keeps the current JavaThread here. */
 #define JAVA_THREAD(ctx) ((ctx)->r15)

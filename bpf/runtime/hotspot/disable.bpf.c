@@ -1,7 +1,7 @@
 /* Switches off one part of the collections' probes, and has user space say so. */
 #include "runtime/hotspot/gc_parts.h"
 
-int gc_part_disable(struct target_slot *target, __u64 part)
+GLOBAL(gc_part_disable, struct target_slot *target, __u64 part)
 {
 	struct part_disabled_event event = { .part = part };
 

@@ -8,6 +8,7 @@
 #define NS_PER_S 1000000000ULL
 #define MAX_WORKERS 1024
 #define MAX_MEMBERS 3
+#define MAX_G1_ARRAYS 128 /* a JVM has about 50 */
 /* A part and its whole are timed by different readings of the clock. */
 #define SLACK_NS NS_PER_MS
 
@@ -33,24 +34,31 @@ static __always_inline __u64 to_ns(__u64 bits, __u64 ns_per_unit)
 	return ((fraction >> DROPPED_BITS) * ns_per_unit + (1ULL << (shift - 1))) >> shift;
 }
 
+LIVES_IN_ARRAY(struct g1_phases, targets)
+LIVES_IN_ARRAY(struct g1_workers, targets)
+
 struct array_search {
 	struct g1_phases *phases;
 	__u64 pointers;
-	__u64 data_at;
-	__u32 title;
 	bool senseless;
 };
 
-static long match_row(__u64 index, struct array_search *search)
+struct found_array {
+	struct g1_phases *phases;
+	__u64 data_at;
+	__u32 title;
+};
+
+static long match_row(__u64 index, struct found_array *found)
 {
 	struct g1_row *row;
 
 	barrier_var(index);
 	if (index >= MAX_G1_ROWS)
 		return 1;
-	row = &search->phases->rows[index];
-	if (row->source == G1_FROM_WORKERS && row->title == search->title)
-		row->data_at = search->data_at;
+	row = &found->phases->rows[index];
+	if (row->source == G1_FROM_WORKERS && row->title == found->title)
+		row->data_at = found->data_at;
 	return 0;
 }
 
@@ -72,46 +80,51 @@ __noinline int g1_title_hash(__u64 address)
 static long match_array(__u64 index, struct array_search *search)
 {
 	__u64 array = read_user_u64(search->pointers + index * WORD_BYTES);
+	struct found_array found = { .phases = refind(search->phases) };
 	__u32 length = 0;
 
-	if (!array)
+	if (!array || !found.phases)
 		return 0;
-	search->data_at = read_user_u64(array);
-	search->title = g1_title_hash(read_user_u64(array + search->phases->title_offset));
-	if (!search->title || !READ_USER(&length, array + WORD_BYTES) || length > MAX_WORKERS) {
+	found.data_at = read_user_u64(array);
+	found.title = g1_title_hash(read_user_u64(array + found.phases->title_offset));
+	if (!found.title || !READ_USER(&length, array + WORD_BYTES) || length > MAX_WORKERS) {
 		search->senseless = true;
 		return 1;
 	}
-	search->phases->max_workers = length;
-	bpf_loop(search->phases->row_count, match_row, search, 0);
+	found.phases->max_workers = length;
+	short_loop(found.phases->row_count, MAX_G1_ROWS, match_row, &found);
 	return 0;
 }
+LONG_LOOP(match_array)
 
-int g1_arrays_find(struct target_slot *target, __u64 times);
+DECLARE_GLOBAL(g1_arrays_find, struct target_slot *target, __u64 times);
 
 /* The JVM makes the object in its first collection, which may be after the attach. */
-__noinline int g1_arrays_find(struct target_slot *target, __u64 times)
+__noinline GLOBAL(g1_arrays_find, struct target_slot *target, __u64 times)
 {
-	struct array_search search = {};
+	LOOP_CONTEXT(struct array_search, search);
 	struct g1_phases *phases;
 
-	if (!target)
+	if (!target || !search)
 		return false;
 	phases = &gc_of(target)->g1.phases;
-	search.phases = phases;
-	search.pointers = times + phases->arrays.offset;
-	bpf_loop(phases->arrays.count, match_array, &search, 0);
-	search.pointers = times + phases->weak_arrays.offset;
-	bpf_loop(phases->weak_arrays.count, match_array, &search, 0);
+	search->phases = phases;
+	search->pointers = times + phases->arrays.offset;
+	long_loop(phases->arrays.count, MAX_G1_ARRAYS, match_array, search);
+	search->pointers = times + phases->weak_arrays.offset;
+	long_loop(phases->weak_arrays.count, MAX_G1_ARRAYS, match_array, search);
 	phases->times = times;
-	return !search.senseless && phases->max_workers;
+	return !search->senseless && phases->max_workers;
 }
 
 static long add_workers(__u64 index __attribute__((unused)), struct g1_workers **progress)
 {
-	struct g1_workers *workers = *progress;
-	__u64 count = workers->left;
+	struct g1_workers *workers = refind(*progress);
+	__u64 count;
 
+	if (!workers)
+		return 1;
+	count = workers->left;
 	barrier_var(count);
 	if (count > G1_WORKERS_IN_A_READ)
 		count = G1_WORKERS_IN_A_READ;
@@ -130,6 +143,7 @@ static long add_workers(__u64 index __attribute__((unused)), struct g1_workers *
 	}
 	return 0;
 }
+LONG_LOOP(add_workers)
 
 /* The progress through the rows. */
 struct row_walk {
@@ -171,11 +185,17 @@ static __always_inline __u64 measure(struct g1_phases *phases, const struct g1_r
 		phase->duration_ns = walk->pause_ns - walk->accounted_ns;
 	if (row->source != G1_FROM_WORKERS || !row->data_at)
 		return phase->duration_ns;
+
+	LOOP_CONTEXT(struct g1_workers *, progress);
+
+	if (!progress)
+		return 0;
+	*progress = workers;
 	workers->next_at = row->data_at;
 	workers->left = walk->workers;
 	workers->longest_ns = workers->sum_ns = workers->count = 0;
-	bpf_loop((walk->workers + G1_WORKERS_IN_A_READ - 1) / G1_WORKERS_IN_A_READ, add_workers,
-		 &workers, 0);
+	long_loop((walk->workers + G1_WORKERS_IN_A_READ - 1) / G1_WORKERS_IN_A_READ,
+		  MAX_WORKERS / G1_WORKERS_IN_A_READ, add_workers, progress);
 	phase->duration_ns = workers->longest_ns;
 	phase->workers = workers->count;
 	return workers->count ? workers->sum_ns / workers->count : 0;
@@ -237,20 +257,27 @@ struct row_range {
 
 static long add_row(__u64 index, struct row_range *range)
 {
-	g1_row_add(range->target, range->collection, &range->walk, range->first + index);
+	g1_row_add(refind(range->target), refind(range->collection), &range->walk,
+		   range->first + index);
 	return 0;
 }
+LONG_LOOP(add_row)
 
 int g1_phases_read(struct target_slot *target, struct open_collection *collection,
 		   struct timer_reading *reading)
 {
-	struct row_range range = { .target = target, .collection = collection };
-	struct row_walk *walk = &range.walk;
+	LOOP_CONTEXT(struct row_range, range);
+	struct row_walk *walk;
 	const struct g1_phases *phases;
 	__u64 times;
 
 	if (!target || !collection || !reading)
 		return 0;
+	if (!range)
+		return lose(target, LOSS_MAP_FULL);
+	range->target = target;
+	range->collection = collection;
+	walk = &range->walk;
 	phases = &gc_of(target)->g1.phases;
 	if (!phases->times_at || gc_of(target)->broken[GC_PART_YOUNG_PHASES])
 		return gc_phases_read(target, collection, reading);
@@ -268,12 +295,12 @@ int g1_phases_read(struct target_slot *target, struct open_collection *collectio
 	if (walk->workers > phases->max_workers || walk->pause_ns > MAX_SANE_NS)
 		return gc_part_disable(target, GC_PART_YOUNG_PHASES);
 
-	bpf_loop(phases->rows_before_timer, add_row, &range, 0);
+	long_loop(phases->rows_before_timer, MAX_G1_ROWS, add_row, range);
 	reading->parent_levels = 2;
 	if (walk->skipped_level == MAX_PHASE_DEPTH)
 		gc_phases_read(target, collection, reading);
-	range.first = phases->rows_before_timer;
-	bpf_loop(phases->row_count - phases->rows_before_timer, add_row, &range, 0);
+	range->first = phases->rows_before_timer;
+	long_loop(phases->row_count - phases->rows_before_timer, MAX_G1_ROWS, add_row, range);
 
 	if (!walk->senseless)
 		return 0;

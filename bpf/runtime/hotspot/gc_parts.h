@@ -43,7 +43,7 @@ static __always_inline __u64 shift_to_kernel_ns(struct target_slot *target, __u6
 }
 
 /* The layout is not what it was taken for, so no later value can be trusted either. */
-int gc_part_disable(struct target_slot *target, __u64 part);
+DECLARE_GLOBAL(gc_part_disable, struct target_slot *target, __u64 part);
 
 static __always_inline __u32 read_gc_id(__u64 address)
 {
@@ -80,9 +80,11 @@ int gc_phases_read(struct target_slot *target, struct open_collection *collectio
 int g1_phases_read(struct target_slot *target, struct open_collection *collection,
 		   struct timer_reading *reading);
 /* Names the thread whose allocation asked for the present VM operation, if one did. */
-int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
+DECLARE_GLOBAL(gc_trigger_find, struct target_slot *target, struct open_collection *collection,
+	       __u32 cause);
 /* Names the thread that asked for a collection with one of the `requested_causes`. */
-int gc_requester_find(struct target_slot *target, struct open_collection *collection, __u32 cause);
+DECLARE_GLOBAL(gc_requester_find, struct target_slot *target, struct open_collection *collection,
+	       __u32 cause);
 
 enum pools_moment {
 	POOLS_IF_PUBLISHED,
@@ -98,7 +100,7 @@ int gc_pools_read(struct target_slot *target, struct open_collection *collection
 		  enum pools_moment moment);
 
 /* The part of gc_settle() that is worth a call. */
-int gc_settle_pending(struct target_slot *target);
+DECLARE_GLOBAL(gc_settle_pending, struct target_slot *target);
 
 /* Completes the work of the pause in progress with what the JVM records only after its end. */
 static __always_inline void gc_settle(struct target_slot *target)
@@ -113,9 +115,10 @@ int g1_cycle_pause_ended(struct target_slot *target);
 int gc_cycle_ended(struct target_slot *target, struct open_collection *collection, __u32 style);
 
 /* Sets what the Java threads have allocated since the last call. Not for use in a pause. */
-int gc_threads_allocated(struct target_slot *target, struct open_collection *collection);
+DECLARE_GLOBAL(gc_threads_allocated, struct target_slot *target,
+	       struct open_collection *collection);
 /* Reads Shenandoah's collection set, if one was chosen and has not been read. */
-int gc_cset_read(struct target_slot *target, struct open_collection *collection);
+DECLARE_GLOBAL(gc_cset_read, struct target_slot *target, struct open_collection *collection);
 
 /* The bytes of the regions in one of G1's sets. */
 static __always_inline __u64 g1_set_bytes(const struct hotspot_g1 *g1, __u64 regions_at)

@@ -65,7 +65,7 @@ static __always_inline int settle_collection(struct target_slot *target, struct 
 	return 0;
 }
 
-int gc_settle_pending(struct target_slot *target)
+GLOBAL(gc_settle_pending, struct target_slot *target)
 {
 	struct hotspot_gc *gc;
 	__u32 unsettled;

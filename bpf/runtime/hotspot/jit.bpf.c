@@ -41,6 +41,7 @@ struct seen_group {
 };
 
 GROWING_MAP(jit_compiling, struct compilation, MAX_COMPILER_THREADS); /* by thread */
+LIVES_IN_HASH(struct compilation, jit_compiling)
 GROWING_MAP(jit_seen, struct seen_group, SEEN_GROUPS);
 GROWING_MAP(jit_troubled, struct troubled_method, MAX_TROUBLED_METHODS); /* by name */
 
@@ -92,7 +93,11 @@ static __always_inline bool copy_text(struct compilation *compilation, __u64 at,
 /* One step from the JVM's inner spelling to that of its logs, in standard UTF-8. */
 static long respell(__u64 step __attribute__((unused)), struct compilation **context)
 {
-	struct compilation *compilation = *context;
+	struct compilation *compilation = refind(*context);
+
+	if (!compilation)
+		return 1;
+
 	const __u8 *in = raw_at(compilation, compilation->read_at);
 	__u64 write_at = compilation->write_at;
 	__u8 first = in[0];
@@ -125,6 +130,7 @@ static long respell(__u64 step __attribute__((unused)), struct compilation **con
 	compilation->write_at++;
 	return 0;
 }
+LONG_LOOP(respell)
 
 static __always_inline void set_name(struct target_slot *target, struct compilation *compilation,
 				     struct text class, struct text method)
@@ -143,7 +149,15 @@ static __always_inline void set_name(struct target_slot *target, struct compilat
 		return;
 	}
 	__builtin_memcpy(raw_at(compilation, class_room), "::", 2);
-	bpf_loop(METHOD_NAME_SIZE, respell, &compilation, 0);
+
+	LOOP_CONTEXT(struct compilation *, context);
+
+	if (!context) {
+		lose(target, LOSS_MAP_FULL);
+		return;
+	}
+	*context = compilation;
+	long_loop(METHOD_NAME_SIZE, METHOD_NAME_SIZE, respell, context);
 }
 
 static __always_inline struct compilation *begin(struct target_slot *target, __u32 tier)
@@ -183,7 +197,7 @@ static __always_inline bool seen_before(struct target_slot *target,
 	for (__u32 i = 0; i < SEEN_IN_A_GROUP; i++)
 		if (group->hashes[i] == hash)
 			return true;
-	index = __sync_fetch_and_add(&group->count, 1);
+	index = fetch_and_add(target, &group->count, 1);
 	if (index >= SEEN_IN_A_GROUP)
 		return lose(target, LOSS_MAP_FULL);
 	group->hashes[index] = hash;
@@ -202,7 +216,7 @@ static __always_inline int count_trouble(struct target_slot *target,
 	if (!method)
 		return lose(target, LOSS_MAP_FULL);
 	bpf_probe_read_kernel(method->name, sizeof(method->name), compilation->event.method);
-	__sync_fetch_and_add(success ? &method->recompiled : &method->failed, 1);
+	atomic_add(success ? &method->recompiled : &method->failed, 1);
 	return 0;
 }
 

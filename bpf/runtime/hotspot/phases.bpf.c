@@ -27,6 +27,7 @@ struct walk {
 	bool in_pause;
 	bool concurrent; /* the latest top-level phase */
 	bool any_concurrent;
+	bool senseless;
 };
 
 /*
@@ -46,17 +47,20 @@ static __always_inline void enter_top_level(struct walk *walk, __u64 name, bool 
 
 static long add_entry(__u64 index, struct walk *walk)
 {
-	__u64 name_offset = gc_of(walk->target)->offsets.phase_name;
-	__u64 address = walk->entries + index * ENTRY_BYTES + name_offset;
+	struct target_slot *target = refind(walk->target);
+	__u64 name_offset, address;
 	struct timer_entry entry;
 	struct phase phase = {};
 	__u32 concurrent = 0;
 
+	if (!target)
+		return 1;
+	name_offset = gc_of(target)->offsets.phase_name;
+	address = walk->entries + index * ENTRY_BYTES + name_offset;
 	if (!READ_USER(&entry, address))
-		return lose(walk->target, LOSS_BAD_POINTER) + 1;
+		return lose(target, LOSS_BAD_POINTER) + 1;
 	if (entry.level > MAX_SANE_LEVEL) {
-		gc_part_disable(walk->target, GC_PART_PHASES);
-		walk->collection->event.phase_count = 0;
+		walk->senseless = true;
 		return 1;
 	}
 	if (!entry.level) {
@@ -64,7 +68,7 @@ static long add_entry(__u64 index, struct walk *walk)
 			return 0;
 		/* JDK 8 has a vtable in place of the type, and times only pauses. */
 		if (!name_offset && !READ_USER(&concurrent, address + sizeof(entry)))
-			return lose(walk->target, LOSS_BAD_POINTER) + 1;
+			return lose(target, LOSS_BAD_POINTER) + 1;
 		enter_top_level(walk, entry.name, concurrent);
 	}
 	phase.duration_ns = entry.end[0] - entry.start[0];
@@ -74,9 +78,10 @@ static long add_entry(__u64 index, struct walk *walk)
 	phase.start_ns = entry.start[0] + walk->shift_ns;
 	phase.level = entry.level - walk->in_pause + walk->parent_levels;
 	phase.concurrent = walk->concurrent;
-	phase_add(walk->target, walk->collection, &phase);
+	phase_add(target, refind(walk->collection), &phase);
 	return 0;
 }
+LONG_LOOP(add_entry)
 
 static __always_inline __u32 name_kind_of(__u32 kind)
 {
@@ -88,7 +93,7 @@ static __always_inline __u32 name_kind_of(__u32 kind)
 int gc_phases_read(struct target_slot *target, struct open_collection *collection,
 		   struct timer_reading *reading)
 {
-	struct walk walk = { .target = target, .collection = collection };
+	LOOP_CONTEXT(struct walk, walk);
 	struct hotspot_gc *gc;
 	__u32 count;
 	__u64 array;
@@ -98,16 +103,24 @@ int gc_phases_read(struct target_slot *target, struct open_collection *collectio
 	gc = gc_of(target);
 	if (gc->broken[GC_PART_PHASES])
 		return 0;
-	walk.shift_ns = reading->shift_ns;
-	walk.name_kind = name_kind_of(collection->event.kind);
-	walk.in_pause = reading->style < TRACER_CYCLE;
-	walk.parent_levels = reading->parent_levels;
+	if (!walk)
+		return lose(target, LOSS_MAP_FULL);
+	walk->target = target;
+	walk->collection = collection;
+	walk->shift_ns = reading->shift_ns;
+	walk->name_kind = name_kind_of(collection->event.kind);
+	walk->in_pause = reading->style < TRACER_CYCLE;
+	walk->parent_levels = reading->parent_levels;
 
 	array = read_user_u64(reading->partitions);
-	if (!READ_USER(&count, array) || !READ_USER(&walk.entries, array + gc->array_data_offset))
+	if (!READ_USER(&count, array) || !READ_USER(&walk->entries, array + gc->array_data_offset))
 		return lose(target, LOSS_BAD_POINTER);
 	if (count > MAX_SANE_PHASES)
 		return gc_part_disable(target, GC_PART_PHASES);
-	bpf_loop(count, add_entry, &walk, 0);
-	return walk.any_concurrent;
+	long_loop(count, MAX_SANE_PHASES, add_entry, walk);
+	if (walk->senseless) {
+		gc_part_disable(target, GC_PART_PHASES);
+		collection->event.phase_count = 0;
+	}
+	return walk->any_concurrent;
 }

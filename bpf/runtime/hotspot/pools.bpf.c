@@ -118,7 +118,7 @@ int gc_pools_read(struct target_slot *target, struct open_collection *collection
 		return true;
 	walk.gc = gc;
 	walk.pools = &collection->event.pools;
-	bpf_loop(GCTRACE_POOL_COUNT, read_pool, &walk, 0);
+	short_loop(GCTRACE_POOL_COUNT, GCTRACE_POOL_COUNT, read_pool, &walk);
 	if (walk.senseless) {
 		collection->event.pools.known = 0;
 		gc_part_disable(target, GC_PART_POOLS);

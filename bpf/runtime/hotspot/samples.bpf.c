@@ -28,12 +28,8 @@ struct allocating_thread {
 	__u64 carried_bytes;   /* see bytes_for() */
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct allocating_thread);
-} tlab_threads SEC(".maps");
+TASK_STORAGE(tlab_threads, struct allocating_thread, MOST_THREADS);
+FREE_WITH_TASK(hotspot_forget, tlab_threads)
 
 struct slow_allocation {
 	__u64 class;
@@ -82,7 +78,7 @@ static __always_inline void catch_up(struct target_slot *target, struct allocati
 	thread->counted_bytes = counted;
 	/* Then some code has allocated without passing a probe, as JDK 8's C1 does. */
 	if (since > 2 * thread->tlab_bytes) {
-		__sync_fetch_and_add(&target->sampler.unsampled_bytes, since - thread->tlab_bytes);
+		atomic_add(&target->sampler.unsampled_bytes, since - thread->tlab_bytes);
 		since = thread->tlab_bytes;
 	}
 	thread->pending_bytes += since;
@@ -117,7 +113,7 @@ static __always_inline __u64 bytes_for(struct target_slot *target, struct alloca
 		bytes -= thread->carried_bytes;
 	}
 	if (object->bytes >= thread->tlab_bytes / 3)
-		__sync_fetch_and_add(&target->sampler.uncertain_bytes, bytes);
+		atomic_add(&target->sampler.uncertain_bytes, bytes);
 	thread->tlab_has_missed = true;
 	thread->pending_bytes = 0;
 	thread->unseen_limit = room;
@@ -165,7 +161,7 @@ static __always_inline void send(struct target_slot *target, const struct slow_a
 		return;
 	bare = sample_reserve(target, sizeof(*bare));
 	if (!bare) {
-		__sync_fetch_and_add(&target->sampler.unsampled_bytes, bytes);
+		atomic_add(&target->sampler.unsampled_bytes, bytes);
 		return;
 	}
 	describe(bare, object, bytes);
@@ -181,8 +177,7 @@ static __noinline int on_allocation(struct target_slot *target,
 	if (!target)
 		return 0;
 	target->sampler.hits++;
-	thread = bpf_task_storage_get(&tlab_threads, bpf_get_current_task_btf(), NULL,
-				      BPF_LOCAL_STORAGE_GET_F_CREATE);
+	thread = task_value_or_new(&tlab_threads, current_task());
 	if (!thread)
 		return lose(target, LOSS_MAP_FULL);
 	catch_up(target, thread, object);

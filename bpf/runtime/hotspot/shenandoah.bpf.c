@@ -162,10 +162,10 @@ struct region_walk {
  */
 static long count_region(__u64 index, struct region_walk *walk)
 {
-	const struct shenandoah_regions *regions = walk->regions;
+	const struct shenandoah_regions *regions = refind(walk->regions);
 	struct shenandoah_region region;
 
-	if (!read_region(regions, index, &region)) {
+	if (!regions || !read_region(regions, index, &region)) {
 		walk->failed = true;
 		return 1;
 	}
@@ -180,6 +180,40 @@ static long count_region(__u64 index, struct region_walk *walk)
 	}
 	return 0;
 }
+LONG_LOOP(count_region)
+
+int shenandoah_regions_counted(struct target_slot *target, struct open_collection *collection,
+			       const struct region_walk *walk);
+
+/* Global, or the verifier of Linux 6.12 would follow the loop for every value of these counts. */
+__noinline int shenandoah_regions_counted(struct target_slot *target,
+					  struct open_collection *collection,
+					  const struct region_walk *walk)
+{
+	struct shenandoah_info info = {};
+	struct hotspot_gc *gc;
+	__u64 cset;
+
+	if (!target || !collection || !walk)
+		return 0;
+	gc = gc_of(target);
+	cset = gc->shenandoah.cset;
+	/* The set's own figures may be had even if the regions' cannot. */
+	if (walk->failed || !read_cset(gc, cset, &info)) {
+		lose(target, LOSS_BAD_POINTER);
+		return gc_cset_read(target, collection);
+	}
+	gc->shenandoah.cset = 0;
+	info.free_regions = walk->free_regions;
+	info.regions_immediate = walk->trash_regions;
+	info.immediate_bytes = walk->trash_bytes;
+
+	/* The set and the regions are two accounts, which vouch for each other's offsets. */
+	if (walk->cset_regions != info.cset_regions ||
+	    walk->cset_live_bytes != info.cset_used_after || !set_evacuation(gc, collection, &info))
+		return disable_evacuation(target);
+	return 0;
+}
 
 /*
  * The choice turns immediate garbage into trash, which nobody may reuse until the collector begins
@@ -189,31 +223,18 @@ static long count_region(__u64 index, struct region_walk *walk)
 static __always_inline int count_regions(struct target_slot *target,
 					 struct open_collection *collection)
 {
-	struct hotspot_gc *gc = gc_of(target);
-	struct region_walk walk = { .regions = &gc->shenandoah.regions };
-	struct shenandoah_info info = {};
-	__u64 cset = gc->shenandoah.cset;
+	const struct shenandoah_regions *regions = &gc_of(target)->shenandoah.regions;
+	LOOP_CONTEXT(struct region_walk, walk);
 
-	bpf_loop(walk.regions->count, count_region, &walk, 0);
-	/* The set's own figures may be had even if the regions' cannot. */
-	if (walk.failed || !read_cset(gc, cset, &info)) {
-		lose(target, LOSS_BAD_POINTER);
-		return gc_cset_read(target, collection);
-	}
-	gc->shenandoah.cset = 0;
-	info.free_regions = walk.free_regions;
-	info.regions_immediate = walk.trash_regions;
-	info.immediate_bytes = walk.trash_bytes;
-
-	/* The set and the regions are two accounts, which vouch for each other's offsets. */
-	if (walk.cset_regions != info.cset_regions ||
-	    walk.cset_live_bytes != info.cset_used_after || !set_evacuation(gc, collection, &info))
-		return disable_evacuation(target);
-	return 0;
+	if (!walk)
+		return lose(target, LOSS_MAP_FULL);
+	walk->regions = regions;
+	long_loop(regions->count, MAX_SHENANDOAH_REGIONS, count_region, walk);
+	return shenandoah_regions_counted(target, collection, walk);
 }
 
 /* The set alone: if the walk fails, or the cycle is cancelled between its choice and recycling. */
-int gc_cset_read(struct target_slot *target, struct open_collection *collection)
+GLOBAL(gc_cset_read, struct target_slot *target, struct open_collection *collection)
 {
 	struct shenandoah_info info = {};
 	struct hotspot_gc *gc;

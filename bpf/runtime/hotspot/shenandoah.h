@@ -4,6 +4,8 @@
 
 #include "runtime/hotspot/gc_parts.h"
 
+LIVES_IN_ARRAY(struct shenandoah_regions, targets)
+
 struct shenandoah_region {
 	__u32 state;
 	__u64 used_bytes;
@@ -37,7 +39,7 @@ static __always_inline struct open_collection *shenandoah_collection(struct targ
  * Sets the live set, if the marking of the collection in progress leads to one. That marking must
  * be over, and no region evacuated yet.
  */
-int shenandoah_marking_ended(struct target_slot *target);
+DECLARE_GLOBAL(shenandoah_marking_ended, struct target_slot *target);
 
 /*
  * Sets a full collection's live set. The JVM takes the heap after it only once the program is

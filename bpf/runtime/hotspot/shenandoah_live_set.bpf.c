@@ -27,16 +27,17 @@ struct live_sum {
 
 static long add_live_data(__u64 index, struct live_sum *sum)
 {
+	const struct shenandoah_regions *regions = refind(sum->regions);
 	struct shenandoah_region region;
 	__u8 affiliation = 0;
 
-	if (!read_region(sum->regions, index, &region) ||
+	if (!regions || !read_region(regions, index, &region) ||
 	    (sum->affiliations_at && !READ_USER(&affiliation, sum->affiliations_at + index))) {
 		sum->unreadable = true;
 		return 1;
 	}
 	/* An evacuated region keeps its figure until it is recycled. */
-	if (region.state == sum->regions->trash)
+	if (region.state == regions->trash)
 		return 0;
 	if (region.live_bytes > region.used_bytes || affiliation > OLD_GENERATION) {
 		sum->senseless = true;
@@ -46,10 +47,11 @@ static long add_live_data(__u64 index, struct live_sum *sum)
 	if (affiliation != OLD_GENERATION)
 		return 0;
 	sum->old_bytes += region.live_bytes;
-	if (region.state < 32 && sum->regions->humongous_states >> region.state & 1)
+	if (region.state < 32 && regions->humongous_states >> region.state & 1)
 		sum->old_humongous_bytes += region.used_bytes;
 	return 0;
 }
+LONG_LOOP(add_live_data)
 
 /*
  * What is promoted by copying during the old marking adds nothing to a region's live data. A
@@ -63,11 +65,11 @@ static __always_inline __u64 with_bootstrap(const struct hotspot_shenandoah *she
 	return shenandoah->bootstrap_live_bytes + sum->old_bytes - promoted_bytes;
 }
 
-int shenandoah_marking_ended(struct target_slot *target)
+GLOBAL(shenandoah_marking_ended, struct target_slot *target)
 {
 	struct hotspot_shenandoah *shenandoah;
 	struct open_collection *collection;
-	struct live_sum sum = {};
+	LOOP_CONTEXT(struct live_sum, sum);
 	__u64 marking, live_bytes;
 
 	if (!target)
@@ -77,18 +79,20 @@ int shenandoah_marking_ended(struct target_slot *target)
 	shenandoah->marking = MARKING_NONE;
 	if (marking == MARKING_NONE)
 		return 0;
-	sum.regions = &shenandoah->regions;
+	if (!sum)
+		return lose(target, LOSS_MAP_FULL);
+	sum->regions = &shenandoah->regions;
 	if (marking == MARKING_BOOTSTRAP || marking == MARKING_OLD)
-		sum.affiliations_at = shenandoah->generations.affiliations_at;
-	bpf_loop(sum.regions->count, add_live_data, &sum, 0);
-	if (sum.unreadable)
+		sum->affiliations_at = shenandoah->generations.affiliations_at;
+	long_loop(shenandoah->regions.count, MAX_SHENANDOAH_REGIONS, add_live_data, sum);
+	if (sum->unreadable)
 		return lose(target, LOSS_BAD_POINTER);
-	live_bytes = marking == MARKING_OLD ? with_bootstrap(shenandoah, &sum) : sum.bytes;
-	if (sum.senseless || live_bytes > gc_of(target)->heap_max_bytes)
+	live_bytes = marking == MARKING_OLD ? with_bootstrap(shenandoah, sum) : sum->bytes;
+	if (sum->senseless || live_bytes > gc_of(target)->heap_max_bytes)
 		return gc_part_disable(target, GC_PART_LIVE_SET);
 	if (marking == MARKING_BOOTSTRAP) {
-		shenandoah->bootstrap_live_bytes = sum.bytes - sum.old_bytes;
-		shenandoah->bootstrap_old_humongous_bytes = sum.old_humongous_bytes;
+		shenandoah->bootstrap_live_bytes = sum->bytes - sum->old_bytes;
+		shenandoah->bootstrap_old_humongous_bytes = sum->old_humongous_bytes;
 		return 0;
 	}
 	/* A JVM always has objects of its own. */

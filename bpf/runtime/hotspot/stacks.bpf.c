@@ -116,7 +116,7 @@ int hotspot_system_gc_stack(struct pt_regs *ctx)
 	if (!target)
 		return 0;
 	end = stack_end(&stacks_of(target)->thread, thread, PT_REGS_SP(ctx));
-	if (!end || __sync_lock_test_and_set(&stacks_of(target)->copying_caller, 1))
+	if (!end || !try_lock(&stacks_of(target)->copying_caller))
 		return 0;
 	copy = copy_for(target, STACK_OF_GC_CALLER, HOTSPOT_NAME(GC_NAME_CAUSE, CAUSE_SYSTEM_GC),
 			thread);
@@ -124,6 +124,6 @@ int hotspot_system_gc_stack(struct pt_regs *ctx)
 		bpf_get_current_comm(copy->thread, sizeof(copy->thread));
 		send_stack(target, copy, end);
 	}
-	stacks_of(target)->copying_caller = 0;
+	unlock(&stacks_of(target)->copying_caller);
 	return 0;
 }

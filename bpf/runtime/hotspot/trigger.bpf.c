@@ -40,7 +40,7 @@ static __always_inline __u64 requested_words(const struct hotspot_gc *gc, __u64 
 	return 0;
 }
 
-int gc_trigger_find(struct target_slot *target, struct open_collection *collection, __u32 cause)
+GLOBAL(gc_trigger_find, struct target_slot *target, struct open_collection *collection, __u32 cause)
 {
 	struct named_thread thread = {};
 	const struct hotspot_gc *gc;
@@ -77,7 +77,8 @@ int hotspot_system_gc(struct pt_regs *ctx)
 	return 0;
 }
 
-int gc_requester_find(struct target_slot *target, struct open_collection *collection, __u32 cause)
+GLOBAL(gc_requester_find, struct target_slot *target, struct open_collection *collection,
+       __u32 cause)
 {
 	struct named_thread thread = {};
 	const char *caller;

@@ -53,7 +53,8 @@ static __always_inline bool sum_z_groups(struct z_sum *sum, __u64 first, __u64 s
 
 	sum->next = aged ? second : first;
 	sum->group_bytes = sizeof(struct z_group) + (record == RECORD_Z_GROUPS ? 0 : WORD_BYTES);
-	bpf_loop(Z_PAGE_SIZES * (aged ? Z_PAGE_AGES : 1), add_z_group, sum, 0);
+	short_loop(Z_PAGE_SIZES * (aged ? Z_PAGE_AGES : 1), Z_PAGE_SIZES * Z_PAGE_AGES, add_z_group,
+		   sum);
 	return !sum->senseless;
 }
 

@@ -6,7 +6,6 @@
 
 #define WORD_BYTES 8
 /* Those of a 32 TB heap. Shenandoah aims for about 2,048. */
-#define MAX_REGIONS (1 << 20)
 
 /* What VMStructs do not give, from each release's debug information. */
 static const struct layout {
@@ -161,7 +160,8 @@ static bool find_regions(const struct planning *planning, const struct layout *l
 	uint64_t count = peek_word(&peek, heap + count_offset);
 	uint64_t table = peek_word(&peek, heap + table_offset);
 
-	if (count > MAX_REGIONS || count != gc->heap_max_bytes / gc->shenandoah.region_bytes)
+	if (count > MAX_SHENANDOAH_REGIONS ||
+	    count != gc->heap_max_bytes / gc->shenandoah.region_bytes)
 		return false;
 	if (object_vtable(planning, "ShenandoahOldGeneration"))
 		gc->shenandoah.generations.affiliations_at =
