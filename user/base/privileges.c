@@ -58,5 +58,5 @@ bool privileges_fail(struct error *err, const char *action, uint64_t needed)
 		g_string_append(names, " (or CAP_SYS_ADMIN)");
 	return fail(err, "no permission to %s without %s; %s", action, names->str,
 		    geteuid() == 0 ? "gctrace is root, but its container or service must grant that"
-				   : "run gctrace with sudo, or grant it that");
+				   : "run gctrace as root, with sudo, or grant it that");
 }

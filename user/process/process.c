@@ -62,7 +62,7 @@ static bool open_pidfd(struct process *process, struct error *err)
 		return true;
 	cause = errno;
 	if (cause == ENOSYS)
-		return fail(err, "the kernel has no pidfd_open; gctrace needs Linux 6.1 or later");
+		return fail(err, "the kernel has no pidfd_open; gctrace needs Linux 5.10 or later");
 	/* Kernels differ in the errno that they give for a thread. */
 	leader = cause == EINVAL || cause == ENOENT ? read_field(status, "Tgid") : 0;
 	if (leader > 0 && leader != process->pid)

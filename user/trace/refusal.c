@@ -64,7 +64,7 @@ bool refusal_explain(int error, bool why, struct error *err)
 		return privileges_fail(err, "load BPF programs",
 				       CAPABILITY(BPF) | CAPABILITY(PERFMON));
 	return fail(err,
-		    "the kernel refused the BPF programs: %s; gctrace needs Linux 6.1 or later "
+		    "the kernel refused the BPF programs: %s; gctrace needs Linux 5.10 or later "
 		    "(%sGCTRACE_DEBUG=1 shows the details)",
 		    g_strerror(error), why ? "--no-why asks less of it; " : "");
 }
