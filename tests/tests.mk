@@ -7,7 +7,7 @@
 PYTHON ?= /usr/bin/python3
 JAVA   ?= java
 # Tests spend much of their time waiting for the kernel to remove probes.
-TEST_WORKERS ?= 3
+TEST_WORKERS ?= 5
 
 PYTEST_DEBS  := $(JDK_DEBS) binutils jattach python3-pyte python3-pytest python3-pytest-xdist util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
@@ -24,21 +24,35 @@ BENCH_DEBS   := $(JDK_DEBS) $(RUNTIME_DEBS) $(BROWSER_DEBS) binutils bpftrace e2
 HARNESS_ENV = GCTRACE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/e2e PYTHONDONTWRITEBYTECODE=1
 PYTEST      = $(HARNESS_ENV) $(PYTHON) -m pytest
 
-.PHONY: need-root test test-full test-unit run-unit test-products test-e2e test-browser \
+.PHONY: need-root test test-rest test-full test-unit run-unit test-products test-e2e test-browser \
 	test-sanitizers soak demo bench
 
 need-root:
 	@[ "$$(id -u)" = 0 ] || { echo "BPF needs root; run: sudo make $(MAKECMDGOALS)" >&2; exit 1; }
 
+E2E_DEBS = $(BUILD_DEBS) $(UNIT_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(TOOL_DEBS)
+
+# $(call run-e2e,MARKERS) runs those tests: first side by side, then the ones that must run alone.
+define run-e2e
+$(PYTEST) tests/e2e -m '$(1) and not undisturbed' -n $(TEST_WORKERS)
+$(PYTEST) tests/e2e -m '$(1) and undisturbed'
+endef
+
+# The unit tests, and one case of each end-to-end test.
 test: need-root
-	$(call install-debs,$(BUILD_DEBS) $(UNIT_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(TOOL_DEBS))
+	$(call install-debs,$(E2E_DEBS))
+	@$(MAKE) $(SUBMAKE_FLAGS) test-products run-unit
+	$(call run-e2e,quick)
+
+# Their other cases: more JDKs, collectors and inputs.
+test-rest: need-root
+	$(call install-debs,$(E2E_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products
-	@$(MAKE) $(SUBMAKE_FLAGS) test-unit
-	$(PYTEST) tests/e2e -m 'not undisturbed and not browser' -n $(TEST_WORKERS)
-	$(PYTEST) tests/e2e -m undisturbed
+	$(call run-e2e,not (quick or browser or packaged))
 
 test-full:
 	@GCTRACE_MATRIX=full $(MAKE) $(SUBMAKE_FLAGS) test
+	@GCTRACE_MATRIX=full $(MAKE) $(SUBMAKE_FLAGS) test-rest
 
 # ---- Builds with sanitizers: the same sources, in build/asan and build/tsan ----
 

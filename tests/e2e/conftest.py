@@ -1,5 +1,6 @@
 """The fixtures that every test shares. The harness package has the rest."""
 
+import collections
 import contextlib
 
 import pytest
@@ -7,6 +8,20 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Lab, jdks  # noqa: E402
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks one case of each test as `quick`. Those that run alone have one for their file."""
+    groups = collections.defaultdict(list)
+    for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        if marks.isdisjoint({"browser", "packaged"}):
+            groups[item.path, "undisturbed" in marks or item.originalname].append(item)
+    for group in groups.values():
+        cases = [item for item in group if item.originalname == group[0].originalname]
+        # JDKs come oldest first, and G1 is the collector that most of them default to.
+        ([case for case in cases if "G1" in case.name] or cases)[-1].add_marker("quick")
 
 
 @pytest.fixture

@@ -120,7 +120,10 @@ def test_concurrent_collectors_have_metaspace(lab, case):
     if case.collector == "Shenandoah":
         # Before JDK 25 the line has no id. The last of all is that of the closing System.gc().
         line = re.findall("Metaspace: .*", run.jvm.stderr)[-2]
-        assert assert_logged(line, "Metaspace", metaspace)
+        # The log's two looks enclose the cycle's, and the compilers allocate in between.
+        first, second = detail_log.sizes(line, "Metaspace")
+        assert first.unit == second.unit == "K"
+        assert first.count <= metaspace["before"] >> 10 <= metaspace["after"] >> 10 <= second.count
     else:
         assert metaspace["after"] // MB == int(re.findall(r"Metaspace: (\d+)M used", text)[-1])
         assert metaspace["after"] > 100_000
