@@ -54,6 +54,7 @@ struct cpu {
 	struct code breakpoint; /* what the kernel writes at any probe's site */
 	/* A regular expression for the operands that libbpf can read as a USDT argument. */
 	const char *usdt_operand;
+	bool has_fault_tracepoint; /* else see arch/fault_event.h */
 
 	/* The rest are optional. Without one, gctrace does without what the comment names. */
 

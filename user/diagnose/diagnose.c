@@ -52,7 +52,7 @@ static const struct rule {
 	{ "cpu_quota", quota_throttles, LIST_OF("why", "why.throttled"), .is_new = true, .needs_delays = true },
 	{ "neighbour", others_hold_the_cpu, .needs = LIST_OF("why") },
 	{ "blocked_write", writes_block, LIST_OF("why"), .is_new = true, .needs_delays = true },
-	{ "page_faults", mapped_file_is_slow, LIST_OF("why"), .is_new = true, .needs_delays = true },
+	{ "page_faults", mapped_file_is_slow, LIST_OF("why", "why.fault_file"), .is_new = true, .needs_delays = true },
 	{ "first_touch", pages_are_fresh, LIST_OF("why"), .is_new = true },
 	{ "memory_limit", memory_is_short, LIST_OF("why"), .is_new = true, .needs_delays = true },
 	{ "stopped", process_is_stopped, LIST_OF("why"), .is_new = true, .needs_delays = true },

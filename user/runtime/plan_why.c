@@ -1,5 +1,7 @@
 #include "runtime/plan_why.h"
 
+#include "arch/fault_event.h"
+
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <malloc.h>
@@ -69,6 +71,13 @@ void plan_why(struct plan *plan)
 	look_at_kernel();
 	plan_provides(plan, "why", "scheduler");
 	plan_last_thread(plan);
+	if (fault_event_refusal())
+		plan_unavailable(
+			plan, "why.fault_file",
+			"every fault counts as anonymous: on this CPU its file takes a perf "
+			"event, which was refused (%s); grant CAP_SYS_ADMIN, or set "
+			"kernel.perf_event_paranoid to 2",
+			g_strerror(fault_event_refusal()));
 	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++)
 		if (needs[i].missing)
 			plan_unavailable(plan, needs[i].feature,

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/thread.h"
+#include "trace/fault_hooks.h"
 #include "trace/quotas.h"
 #include "trace/refusal.h"
 #include "trace/uprobe.h"
@@ -159,7 +160,9 @@ struct kernel *kernel_load(const struct kernel_config *config, struct error *err
 	struct kernel *kernel = kernel_new(config);
 
 	if (load(kernel, config, err) && attach_hooks(kernel, err) &&
-	    (!kernel->object.why || attach_memory_hooks(kernel, err)))
+	    (!kernel->object.why ||
+	     (attach_memory_hooks(kernel, err) &&
+	      fault_hooks_attach(kernel_program(kernel, "why_fault_event"), kernel->hooks, err))))
 		return kernel;
 	kernel_unload(kernel);
 	return NULL;

@@ -46,6 +46,7 @@ const struct cpu cpu = {
 	.breakpoint = { .bytes = breakpoint, .size = sizeof(breakpoint) },
 	/* $5, %rax, (%rax) or -8(%rax) */
 	.usdt_operand = "\\$-?\\d+|%(?!xmm)\\w+|(-?\\d+)?\\(%\\w+\\)",
+	.has_fault_tracepoint = true,
 	.is_optimised_probe = is_optimised_probe,
 	.java_frames = &java_frames,
 	.returned_constant = x86_returned_constant,
