@@ -29,6 +29,12 @@ extern struct gctrace_runtime gctrace_runtime_ GCTRACE_HIDDEN_;
 
 GCTRACE_EACH_PROBE_(GCTRACE_DECLARE_)
 
+#ifdef __aarch64__
+#define GCTRACE_LARGEST_PAGE_ "65536"
+#else
+#define GCTRACE_LARGEST_PAGE_ "4096"
+#endif
+
 /*
  * One set for each executable or shared object; probes that are added later need a new group.
  * It starts a page, because the kernel finds a semaphore by its file offset, and lld would let
@@ -36,7 +42,7 @@ GCTRACE_EACH_PROBE_(GCTRACE_DECLARE_)
  */
 __asm__(".ifndef gctrace_runtime_semaphore\n"
 	".pushsection .probes,\"awG\",%progbits,gctrace_semaphores_1,comdat\n"
-	".balign 4096\n"
+	".balign " GCTRACE_LARGEST_PAGE_ "\n"
 	GCTRACE_EACH_PROBE_(GCTRACE_DEFINE_)
 	".popsection\n"
 	".endif\n");

@@ -1,5 +1,6 @@
 /* The OpenJ9 module. Its GC library exports nothing of use, so all is found in its .symtab. */
 #include "abi/openj9.h"
+#include "arch/cpu.h"
 #include "runtime/openj9/names.h"
 #include "runtime/openj9/status.h"
 #include "runtime/runtime.h"
@@ -130,7 +131,10 @@ static void plan_status(const struct planning *planning)
 	struct openj9_state *state = PLAN_ADAPTER_STATE(planning->plan, struct openj9_state);
 	uint32_t offset = openj9_status_offset(planning->image, planning->symbols);
 
-	if (!offset)
+	if (!cpu.swapped_offset)
+		plan_unavailable(planning->plan, "status",
+				 "OpenJ9's concurrent status is not read on %s", cpu.name);
+	else if (!offset)
 		plan_unavailable(planning->plan, "status",
 				 "the code of %s does not show where the concurrent status is kept",
 				 image_name(planning->image));

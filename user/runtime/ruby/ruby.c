@@ -1,5 +1,6 @@
 /* The module for Ruby (CRuby), in an executable or in libruby. */
 #include "model/unseen.h"
+#include "arch/cpu.h"
 #include "runtime/hosted.h"
 #include "runtime/ruby/heap.h"
 #include "runtime/ruby/objspace.h"
@@ -41,8 +42,12 @@ static void plan_objspace(const struct instance *instance, struct ruby_state *st
 	struct image *image = hosted_image(instance);
 
 	if (!objspace_find(image, &state->way)) {
-		g_autofree char *reason = g_strdup_printf(
-			"the collector's state cannot be found in %s", image_name(image));
+		g_autofree char *reason =
+			cpu.load_chain
+				? g_strdup_printf("the collector's state cannot be found in %s",
+						  image_name(image))
+				: g_strdup_printf("the state of Ruby's collector is not read on %s",
+						  cpu.name);
 
 		plan_unavailable(plan, "kinds", "%s", reason);
 		plan_unavailable(plan, "heap", "%s", reason);

@@ -22,8 +22,8 @@ static const struct version {
 	/* Offsets: of the previous bitmap in the marker, and of two members of that. */
 	uint64_t bitmap, covered, bits;
 	/*
-	 * If set, `fields` hold where a region's type is at this offset, and move with that. All lie
-	 * after a pthread_mutex_t, whose size depends on the CPU and the C library.
+	 * If set, `fields` hold where a region's type is at this offset, and move with that. All
+	 * lie after a pthread_mutex_t, whose size depends on the CPU and the C library.
 	 */
 	uint64_t moves_with_kind;
 } versions[] = {
