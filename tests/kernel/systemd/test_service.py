@@ -156,8 +156,9 @@ def test_the_hardening_takes_no_feature_and_hides_no_limit(machine):
     attach = machine.attached[machine.jvm.pid]
     assert sources(attach)["pauses"] == "symbols"
     assert {"ttsp", "collections", "phases", "evacuation", "live_set"} <= set(sources(attach))
-    assert "why" in sources(attach) or GUEST == "5.10"
-    assert all("this kernel" in reason for reason in unavailable(attach).values())
+    assert "why" in sources(attach)
+    # These depend on the kernel alone.
+    assert set(unavailable(attach)) <= {"why.stolen", "why.kernel_stack"}
     limits = attach["limits"]
     assert (limits["cpu_quota_us"], limits["memory_bytes"]) == (150_000, MEMORY_LIMIT)
     assert "not traced" not in journal()
