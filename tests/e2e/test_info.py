@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import GCTRACE, jdks
+from harness import GCTRACE, findings, jdks
 from harness.cgroups import UNIFIED, Cgroup
 from harness.environment import missing, program
 from harness.namespaces import after_mounts, hiding, without_capabilities
@@ -133,18 +133,33 @@ def test_nothing_is_listed_where_nothing_loads(lab, jvm, prefix, cause):
     assert refused["sizes"] == usual["sizes"] and refused.get("limits") == usual.get("limits")
 
 
-def test_only_the_feature_that_does_not_load_is_left_out(lab, jvm):
+def without_type(lab, name):
+    """A prefix under which the kernel seems to lack a type or a field."""
     types = lab.directory / "btf"
-    types.write_bytes(BTF.read_bytes().replace(b"trace_sched_switch\0", b"trace_sched_swatch\0"))
-    prefix = after_mounts(["mount", "--bind", types, BTF])
+    types.write_bytes(BTF.read_bytes().replace(name + b"\0", name.upper() + b"\0"))
+    return after_mounts(["mount", "--bind", types, BTF])
+
+
+def test_a_kernel_that_refuses_one_usual_program_gets_the_portable_ones(lab, jvm):
+    usual, other = info(lab, jvm), info(lab, jvm, without_type(lab, b"trace_sched_switch"))
+
+    assert sources(other) == sources(usual)
+    assert set(unavailable(other)) - set(unavailable(usual)) == {"why.kernel_stack"}
+
+
+def test_only_the_feature_that_does_not_load_is_left_out(lab, jvm):
+    prefix = without_type(lab, b"prev_sum_exec_runtime")
     usual, refused = info(lab, jvm), info(lab, jvm, prefix)
+    tracer = lab.trace(jvm, prefix=prefix)
+    jvm.send("gc")
+    tracer.stop()
 
     assert set(sources(usual)) - set(sources(refused)) == {"why", "last_thread"}
-    assert "--no-why" in unavailable(refused)["why"]
-    lab.run("-p", jvm.pid, prefix=prefix, status=1)
-    tracer = lab.trace(jvm, "--no-why", prefix=prefix)
-    jvm.send("gc")
-    tracer.wait_for_records("pause")
+    reason = unavailable(refused)["why"]
+    assert "refused the scheduler's programs" in reason
+    assert unavailable(tracer.attach())["why"] == reason
+    assert findings.unchecked(tracer.summary())["cpu_quota"] == reason
+    assert tracer.pauses() and not any("why_ns" in pause for pause in tracer.pauses())
 
 
 def test_the_tightest_cpu_limit_is_shown_with_its_cgroup(lab):
