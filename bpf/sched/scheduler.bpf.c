@@ -182,7 +182,8 @@ static __always_inline struct thread *track(struct task_struct *task, __u32 owne
 		thread->owner = owner;
 	} else {
 		/* While its threads are seeded, a target is not live yet. */
-		struct target_slot *target = bpf_map_lookup_elem(&targets, &(__u32){ TARGET_SLOT(owner) });
+		struct target_slot *target =
+			bpf_map_lookup_elem(&targets, &(__u32){ TARGET_SLOT(owner) });
 
 		if (target && target->id == owner)
 			lose(target, LOSS_MAP_FULL);

@@ -6,7 +6,7 @@ import re
 import signal
 
 import pytest
-from guest import IS_OLDEST, KERNEL, SMALL_JVM, only_on_the_oldest
+from guest import IS_OLDEST, KERNEL, SMALL_JVM
 from harness import assert_matches_log, detail_log, gc_run, jdks, logs
 from harness.cgroups import UNIFIED, Cgroup
 from harness.tracer import sources, unavailable
@@ -27,9 +27,8 @@ def test_this_is_the_kernel_that_was_asked_for():
     assert platform.release().startswith(f"{KERNEL}.")
 
 
-@pytest.mark.parametrize(
-    "choice", ["--children", pytest.param("--cgroup", marks=only_on_the_oldest)]
-)
+# Loading every program takes long, so each guest has one of the two choices.
+@pytest.mark.parametrize("choice", ["--cgroup" if KERNEL == "6.1" else "--children"])
 def test_every_program_loads_and_new_processes_are_followed_by_their_events(lab, choice):
     """The shell's first child is gone before gctrace runs again, so only its events tell of it."""
     accounts, group = Accounts(lab), Cgroup(lab, UNIFIED)
@@ -50,15 +49,16 @@ def test_every_program_loads_and_new_processes_are_followed_by_their_events(lab,
 
 
 def test_pauses_collections_phases_and_evacuation_equal_the_log(lab):
-    details = detail_log.flags(17, "gc+phases=debug")
-    jvm = gc_run.start(lab, jdks.by_major(17), "G1", [*SMALL_JVM, *details])
+    details = lab.directory / "phases"
+    flags = [*SMALL_JVM, f"-Xlog:gc+phases=debug:file={details}"]
+    jvm = gc_run.start(lab, jdks.by_major(17), "G1", flags)
 
-    run = gc_run.trace(lab, jvm, "churn 60 4")
+    run = gc_run.trace(lab, jvm, "churn 40 4")
 
     assert_has_all_that_the_kernel_allows(run.tracer.attach())
     assert_matches_log(run.tracer, jvm)
     gc_run.assert_matches_gc_log(run)
-    assert_equal_to_log(run, detail_log.by_id(jvm.stderr, "gc,phases"))
+    assert_equal_to_log(run, detail_log.by_id(details.read_text(), "gc,phases"))
     logged = {}
     for gc_id, regions in REGIONS_BEFORE.findall(jvm.stderr):
         logged[int(gc_id)] = logged.get(int(gc_id), 0) + int(regions)

@@ -5,6 +5,7 @@
 #include "inject/ptrace_stop.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,6 +19,14 @@ struct failure {
 	int cause;
 };
 
+/* As gctrace was started. Before Linux 5.11, libbpf lifts it to make room for the maps. */
+static struct rlimit locked_memory;
+
+__attribute__((constructor)) static void note_limit(void)
+{
+	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
+}
+
 static _Noreturn void run_child(char *const argv[], const struct identity *identity,
 				const struct signal_state *signals, int channel)
 {
@@ -26,6 +35,7 @@ static _Noreturn void run_child(char *const argv[], const struct identity *ident
 
 	if (TEMP_FAILURE_RETRY(read(channel, &seized, 1)) != 1)
 		_exit(1);
+	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
 	if (identity_assume(identity)) {
 		sigaction(SIGCHLD, &signals->on_child, NULL);
 		sigprocmask(SIG_SETMASK, &signals->mask, NULL);
