@@ -73,8 +73,10 @@ static void choose_programs(const struct object *object, const struct kernel_con
 }
 
 /* They are constants in the executable, which the kernel would read again if need be. */
-static void release_pages(const void *bytes, size_t size)
+static void release_pages(const void *(*bytes_of)(size_t *size))
 {
+	size_t size;
+	const void *bytes = bytes_of(&size);
 	size_t page = (size_t)getpagesize(), lead = -(uintptr_t)bytes % page;
 
 	madvise((char *)bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
@@ -98,8 +100,10 @@ static int try_load(struct object *object, const struct kernel_config *config, c
 	object->libbpf = bpf_object__open_mem(bytes, size, &options);
 	if (!object->libbpf)
 		return errno;
-	/* libbpf has its copy now, and loading is the peak of memory. */
-	release_pages(bytes, size);
+	/* libbpf has its copy now, and loading is the peak of memory. One fault maps much of both.
+	 */
+	release_pages(gctrace_bpf__elf_bytes);
+	release_pages(portable_bpf__elf_bytes);
 	if (!portable && !kernel_btf_has(usual_types))
 		return EOPNOTSUPP;
 	quotas_size_maps(object->libbpf, config, portable, &object->quotas);
