@@ -253,6 +253,7 @@ struct task_struct {
 	struct sched_entity se;
 	struct task_group *sched_task_group;
 	int exit_state;
+	int exit_code;
 	unsigned int in_iowait : 1;
 	unsigned int frozen : 1;
 	int pid;

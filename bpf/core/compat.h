@@ -16,6 +16,8 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
+/* Many arguments here are types and names. NOLINTBEGIN(bugprone-macro-parentheses) */
+
 #ifndef PORTABLE
 
 /* ---- The kernel's tasks ---- */
@@ -29,6 +31,9 @@
 #define leaving_state(task, told) (told)
 /* Whether the freezer of cgroup v1 holds a task in this state. */
 #define is_in_freezer(task, state) ((state)&TASK_FROZEN)
+/* Whether the task's whole process is ending, and then its status, as from wait(). */
+#define process_is_ending(task) ((task)->signal->flags & SIGNAL_GROUP_EXIT)
+#define process_exit_status(task) ((task)->signal->group_exit_code)
 /* Else they are in a red-black tree. */
 #define mappings_are_in_maple_tree() true
 /* The registers that were saved as it entered the kernel. */
@@ -172,6 +177,13 @@ static __always_inline __u32 task_state(struct task_struct *task)
 #define leaving_state(task, told) ((void)(told), task_state(task) & ~TASK_WAKING)
 #define is_in_freezer(task, state) ((state)&TASK_FROZEN || BPF_CORE_READ(task, flags) & PF_FROZEN)
 #define mappings_are_in_maple_tree() bpf_core_field_exists(struct mm_struct, mm_mt)
+
+/* Before Linux 5.17 the last thread that is left sets no flag when it exits. */
+#define has_exit_flag(task) (BPF_CORE_READ(task, signal, flags) & SIGNAL_GROUP_EXIT)
+#define process_is_ending(task) (has_exit_flag(task) || !BPF_CORE_READ(task, signal, live.counter))
+#define process_exit_status(task)                                                                  \
+	(has_exit_flag(task) ? BPF_CORE_READ(task, signal, group_exit_code)                        \
+			     : BPF_CORE_READ(task, group_leader, exit_code))
 
 /* How far into a task's kernel stack they are: see check_types. */
 extern __u64 registers_offset;
@@ -506,5 +518,7 @@ static __always_inline void loop_context_free(__u64 *key)
 #define refind(pointer) receive((void (*)(typeof(pointer)))0, (__u64)(pointer))
 
 #endif /* PORTABLE */
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -52,9 +52,9 @@ static __always_inline int note_ending(__u32 id, bool has_memory)
 		return 0;
 	if (!has_memory)
 		count_cpu_time(target, task);
-	if (!(READ_KERNEL(task, signal, flags) & SIGNAL_GROUP_EXIT))
+	if (!process_is_ending(task))
 		return 0;
-	target->exit_status = READ_KERNEL(task, signal, group_exit_code);
+	target->exit_status = process_exit_status(task);
 	/* The kernel marks a victim a moment after it has signalled it, so every thread looks. */
 	if (READ_KERNEL(task, signal, oom_mm))
 		target->oom_killed = true;

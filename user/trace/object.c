@@ -141,8 +141,12 @@ static bool load_portable(struct object *object, const struct kernel_config *con
 		     g_strerror(failure));
 		failure = try_load(object, &without_why, btf_path);
 	}
-	if (failure)
-		return refusal_explain(failure, false, err);
+	if (failure) {
+		refusal_explain(failure, false, err);
+		if (failure != EPERM && !kernel_btf_is_own())
+			fail_in(err, "with the types in %s", btf_path);
+		return false;
+	}
 
 	int types = check_types(object);
 

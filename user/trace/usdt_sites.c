@@ -47,7 +47,7 @@ bool usdt_sites_attach(const struct bpf_program *program, const struct usdt_prob
 	*link = bpf_program__attach_usdt(program, probe->pid, probe->path, probe->provider,
 					 probe->name, &options);
 	collecting = NULL;
-	if (!*link || !offsets->len)
+	if (!*link || !attach || !offsets->len)
 		return *link != NULL;
 
 	struct uprobe_sites sites = {
