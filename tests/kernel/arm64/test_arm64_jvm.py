@@ -73,7 +73,7 @@ def test_the_other_collectors_equal_their_logs(lab, jdk, collector):
 @on_each_jdk
 def test_a_wait_for_a_jni_critical_region_is_timed(lab, jdk):
     """Its end is a call inside a function, which the disassembler has to find."""
-    flags = [*test_stall_totals.SMALL_HEAP, *ONLY_C1]
+    flags = ["-Xmn2m", *ONLY_C1]
     jvm = test_stall_totals.stalled_jvm(lab, jdk, "Serial", flags, "compress 1")
     tracer = lab.trace(jvm)
 

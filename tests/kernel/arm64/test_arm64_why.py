@@ -4,6 +4,7 @@ import contextlib
 import time
 from pathlib import Path
 
+import pytest
 from harness import wait_until
 from harness.blocked_log import BlockedLog
 from harness.cgroups import Cgroup
@@ -65,11 +66,13 @@ def test_a_blocked_write_and_a_stop(lab):
     assert any("pipe_write" in function for function in wait["kernel_stack"])
 
 
-def test_a_fault_on_a_frozen_filesystem_has_its_file(lab):
+@pytest.mark.parametrize("env", [{}, {"GCTRACE_BPF": "portable"}], ids=["usual", "portable"])
+def test_a_fault_on_a_frozen_filesystem_has_its_file(lab, env):
+    """The object for older kernels has to find a thread's saved registers by itself."""
     disk = Disk(lab)
     mapped = disk.path / "index.db"
     jvm = lab.jvm(collector="Serial", workload="Troubled", arguments=[f"scribbler={mapped}"])
-    tracer = lab.trace(jvm)
+    tracer = lab.trace(jvm, env=env)
     with disk.frozen():
         wait_until(lambda: "page_mkwrite" in kernel_stacks(jvm.pid), "the thread to block")
         jvm.begin("gc")

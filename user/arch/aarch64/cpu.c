@@ -51,7 +51,9 @@ static bool harms_if_probed(const uint8_t *instruction)
  */
 static uint64_t unsigned_pc(uint64_t saved_pc)
 {
+#ifdef __aarch64__ /* the linter reads this file on any CPU */
 	__asm__("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(saved_pc) : : "x30");
+#endif
 	return saved_pc;
 }
 
