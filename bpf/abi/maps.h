@@ -1,8 +1,8 @@
 /*
  * Internal. The keys and values of the kernel maps that both bpf/ and user/ read.
  *
- * The key of every hash map in the BPF object begins with a 32-bit target id. That is how the
- * loader finds and removes a dropped target's entries, an adapter's own maps included.
+ * Every hash map's key that is a struct begins with a 32-bit target id. That is how the loader
+ * finds and removes a dropped target's entries, an adapter's own maps included.
  */
 #ifndef GCTRACE_BPF_ABI_MAPS_H
 #define GCTRACE_BPF_ABI_MAPS_H

@@ -440,12 +440,16 @@ static __always_inline void *find_in_array(void *map, __u64 value_size, __u64 ad
  * which another calls 128 times, and so on. The context is in a map, where they find it.
  */
 
+#define ROLLED _Pragma("nounroll")
+
+/* The index is kept from the verifier, so that what a step stores of it makes no new states. */
 #define short_loop(count, most, step, context)                                                     \
 	({                                                                                         \
 		__u64 count_ = (count);                                                            \
-		_Pragma("nounroll") for (__u64 i_ = 0; i_ < (most);                                \
-					 i_++) if (AS_NUMBER(i_) >= count_ ||                      \
-						   step(AS_NUMBER(i_), context)) break;            \
+		ROLLED                                                                             \
+		for (__u64 i_ = 0; i_ < (most); i_++)                                              \
+			if (AS_NUMBER(i_) >= count_ || step(AS_NUMBER(i_), context))               \
+				break;                                                             \
 	})
 
 #define ROUNDS 128
@@ -462,8 +466,9 @@ PORTABLE_MAP(loop_contexts, BPF_MAP_TYPE_HASH, __u64, struct loop_context,
 #define RUN_ROUNDS(inner, times, each, key, first, count)                                          \
 	({                                                                                         \
 		int ended_ = 0;                                                                    \
-		_Pragma("nounroll") for (__u64 i_ = 0; i_ < (times) && !ended_; i_++) ended_ =     \
-			inner(key, (first) + i_ * (each), count);                                  \
+		ROLLED                                                                             \
+		for (__u64 i_ = 0; i_ < (times) && !ended_; i_++)                                  \
+			ended_ = inner(key, (first) + i_ * (each), count);                         \
 		ended_;                                                                            \
 	})
 
@@ -516,6 +521,11 @@ static __always_inline void loop_context_free(__u64 *key)
 	type *name = loop_context_new(&name##_key)
 
 #define refind(pointer) receive((void (*)(typeof(pointer)))0, (__u64)(pointer))
+
+/* These would compile, and then fail to load on an older kernel. */
+#pragma GCC poison bpf_loop bpf_snprintf bpf_seq_write bpf_task_storage_get bpf_task_pt_regs
+#pragma GCC poison bpf_get_current_task_btf __sync_fetch_and_add __sync_fetch_and_or
+#pragma GCC poison __sync_lock_test_and_set __sync_val_compare_and_swap
 
 #endif /* PORTABLE */
 

@@ -3,7 +3,8 @@
  * the core owns the maps, the quotas and the ring buffer.
  *
  * The functions that return int are global BPF functions, which the verifier checks once for
- * each program however often they are called. Their result means nothing unless stated.
+ * each program however often they are called (but see compat.h). Their result means nothing unless
+ * stated.
  */
 #ifndef GCTRACE_BPF_CORE_CORE_H
 #define GCTRACE_BPF_CORE_CORE_H

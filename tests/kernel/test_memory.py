@@ -3,9 +3,13 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+from guest import KERNEL
 from harness import findings, runtimes
 from harness.cgroups import Cgroup
 from harness.environment import program
+
+pytestmark = pytest.mark.skipif(KERNEL == "6.12", reason="the other two have both BPF objects")
 
 # Takes nearly all free memory and gives back every other 64 KiB, which leaves no huge page free.
 FRAGMENTER = """
