@@ -9,7 +9,8 @@ JAVA   ?= java
 # Tests spend much of their time waiting for the kernel to remove probes.
 TEST_WORKERS ?= 5
 
-PYTEST_DEBS  := $(JDK_DEBS) binutils jattach python3-pyte python3-pytest python3-pytest-xdist util-linux
+PYTEST_DEBS  := $(JDK_DEBS) binutils jattach python3-pyte python3-pytest python3-pytest-xdist \
+	util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
 RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 musl \
@@ -73,13 +74,13 @@ $(BUILD)/gctrace: $(TSAN_SHIM:%.c=$(BUILD)/%.o)
 $(BUILD)/gctrace: USER_LIBS += $(TSAN_SHIM:%.c=$(BUILD)/%.o) $(TSAN_WRAPS)
 endif
 
-# The tests of `gctrace serve`, which has the most threads, and of the outputs' queues.
+# Beside the unit tests: those of `gctrace serve`, which has the most threads, and of the queues.
 SANITIZED_TESTS := tests/e2e/test_serve*.py tests/e2e/test_stalled_output.py
 
 test-sanitizers: need-root
-	$(call install-debs,$(BUILD_DEBS) $(PYTEST_DEBS) $(RUNTIME_DEBS) $(TOOL_DEBS))
+	$(call install-debs,$(E2E_DEBS))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products
-	@$(MAKE) $(call sanitized,asan,$(ASAN_FLAGS)) $(BUILD)/asan/gctrace
+	@$(MAKE) $(call sanitized,asan,$(ASAN_FLAGS)) $(BUILD)/asan/gctrace run-unit
 	@$(MAKE) $(call sanitized,tsan,-fsanitize=thread) $(BUILD)/tsan/gctrace
 	for sanitizer in $(SANITIZERS); do \
 		export GCTRACE_COMMAND=$(BUILD)/$$sanitizer/gctrace $(SANITIZER_ENV); \
