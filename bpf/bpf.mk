@@ -3,7 +3,7 @@
 
 BPF_BUILD        ?= $(BUILD)/bpf
 BPF_SOURCES      := $(sort $(shell find bpf -name '*.bpf.c'))
-BPF_OBJECTS      := $(filter-out %/compat.bpf.o,$(BPF_SOURCES:bpf/%.c=$(BPF_BUILD)/%.o))
+BPF_OBJECTS      := $(filter-out %/portable.bpf.o,$(BPF_SOURCES:bpf/%.c=$(BPF_BUILD)/%.o))
 PORTABLE_OBJECTS := $(BPF_SOURCES:bpf/%.c=$(BPF_BUILD)/portable/%.o)
 SKELETON         := $(BPF_BUILD)/gctrace.skel.h $(BPF_BUILD)/portable.skel.h
 BPF_CFLAGS        = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -Wall -Wextra $(ERRORS) \
@@ -18,7 +18,7 @@ $(BPF_BUILD)/portable/%.bpf.o: bpf/%.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -DPORTABLE -fvisibility=hidden -MMD -MP -c $< -o $@
 
-$(BUILD)/lint/bpf/core/compat.bpf.tidy: BPF_CFLAGS += -DPORTABLE
+$(BUILD)/lint/bpf/core/portable.bpf.tidy: BPF_CFLAGS += -DPORTABLE
 
 $(BPF_BUILD)/gctrace.o: $(BPF_OBJECTS)
 	$(BPFTOOL) gen object $@ $^

@@ -4,7 +4,7 @@
  * turns to that one wherever the first does not load. The choice cannot wait until the load, since
  * an older verifier refuses some instructions even in dead code.
  *
- * The first half says what each name means. compat.bpf.c has the second half's functions.
+ * The first half says what each name means. portable.bpf.c has the second half's functions.
  */
 #ifndef GCTRACE_BPF_CORE_COMPAT_H
 #define GCTRACE_BPF_CORE_COMPAT_H

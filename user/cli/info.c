@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/print.h"
+#include "cli/trace_options.h"
 #include "cli/values.h"
 #include "session/find.h"
 #include "trace/trial.h"
@@ -30,7 +31,7 @@ int info_command(int argc, char **argv)
 	struct error err;
 
 	given = parse_options(&usage, argc, argv);
-	if (!given || !parse_pids(given->pid, pids) ||
+	if (!given || !parse_pids(given->pid, pids) || !btf_option_given(given) ||
 	    !(pids->len || usage_error("say which process: -p PID")))
 		return EXIT_USAGE;
 	if (!find_planned(pids, &everything, found, &err)) {

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "serve/control.h"
-#include "trace/kernel_btf.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -89,13 +88,6 @@ static bool take_format(const gboolean *chosen)
 	return true;
 }
 
-static bool take_btf(void)
-{
-	struct error err;
-
-	return !given.btf || kernel_btf_offer(given.btf, &err) || usage_error("%s", err.text);
-}
-
 /* GLib would print the help's ellipsis as "?", as gctrace stays in the C locale. */
 static void print_help(const char *text)
 {
@@ -125,7 +117,7 @@ static bool parse(const struct usage *usage, int argc, char **argv)
 		return usage_error("%s", error->message);
 	if (given.operands && !usage->takes_operands)
 		return usage_error("unexpected argument \"%s\"", given.operands[0]);
-	return take_format(chosen) && take_btf();
+	return take_format(chosen);
 }
 
 const struct options *parse_options(const struct usage *usage, int argc, char **argv)

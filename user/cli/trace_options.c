@@ -3,8 +3,16 @@
 #include "base/clock.h"
 #include "cli/values.h"
 #include "inject/identity.h"
+#include "trace/kernel_btf.h"
 
 #include <unistd.h>
+
+bool btf_option_given(const struct options *given)
+{
+	struct error err;
+
+	return !given->btf || kernel_btf_offer(given->btf, &err) || usage_error("%s", err.text);
+}
 
 bool trace_options_given(const struct options *given, struct trace_options *out)
 {
@@ -22,7 +30,8 @@ bool trace_options_given(const struct options *given, struct trace_options *out)
 				   given->jit	   ? "--jit"
 				   : given->stacks ? "--stacks"
 						   : "--alloc");
-	return parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
+	return btf_option_given(given) &&
+	       parse_time("--slower-than", given->slower_than, NS_PER_MS, &out->slower_than_ns);
 }
 
 bool log_settings_complete(struct log_settings *settings, const char *files, const char *cycles,

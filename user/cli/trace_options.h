@@ -6,6 +6,8 @@
 #include "output/log/name.h"
 #include "runtime/runtime.h"
 
+/* Has the file of --btf used, if need be. trace_options_given() does that too. */
+bool btf_option_given(const struct options *given);
 bool trace_options_given(const struct options *given, struct trace_options *out);
 /* `pattern` is NULL if there is no log. `pids` are those of -p, for %pid. */
 bool log_options_given(const struct options *given, const GArray *pids, struct log_settings *out);
