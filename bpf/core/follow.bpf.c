@@ -44,6 +44,8 @@ static __always_inline __s32 pid_of(struct task_struct *task, const struct follo
 	for (__u64 level = 0; level < MAX_PID_NAMESPACE_DEPTH && level <= deepest; level++) {
 		struct upid *number = (void *)(numbers + level * bpf_core_type_size(struct upid));
 
+		/* Else clang 19 makes one bound of the two, which Linux 5.10 cannot follow. */
+		barrier_var(deepest);
 		if (BPF_CORE_READ(number, ns, ns.inum) == scope->pid_namespace)
 			return BPF_CORE_READ(number, nr);
 	}
