@@ -71,6 +71,7 @@ def test_a_heap_that_comes_back_from_swap(lab):
     assert "come back from swap" in text and f"cgroup {group.name}" in text
 
 
+@pytest.mark.skipif(KERNEL == "5.10", reason="there the faults do not always have to compact")
 def test_compaction_for_huge_pages(lab):
     for name in ("enabled", "defrag"):
         Path("/sys/kernel/mm/transparent_hugepage", name).write_text("madvise")

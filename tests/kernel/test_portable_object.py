@@ -94,7 +94,7 @@ def test_the_longest_loop_walks_every_region_of_shenandoah(lab):
     assert run.tracer.summary()["lost"] == 0
 
 
-def test_with_types_from_a_file_a_blocked_pause_is_explained_while_open_and_after_a_kill(lab):
+def test_with_types_from_a_file_a_blocked_pause_is_explained_while_open_and_at_its_end(lab):
     types = shutil.copy(BTF, lab.directory)
     log = BlockedLog(lab)
     jvm = lab.jvm(jdks.by_major(17), flags=[*SMALL_JVM, *log.flags])
@@ -104,12 +104,12 @@ def test_with_types_from_a_file_a_blocked_pause_is_explained_while_open_and_afte
     with log.holding_a_pause(jvm):
         (told,) = tracer.wait_for_records("open_pause")
         time.sleep(1)
+    (pause,) = tracer.wait_for(lambda: [each for each in tracer.pauses() if each["gc"]], "its end")
     jvm.kill()
     tracer.wait()
 
     assert kinds and not kinds & TYPED_PROGRAMS
     assert "why.kernel_stack" in unavailable(tracer.attach())
-    (pause,) = (each for each in tracer.pauses() if each["gc"])
     for record in (told, pause):
         (wait,) = (each for each in record["waits"] if each["cause"] == "blocked")
         assert (wait["thread"], wait["syscall"]) == ("VM Thread", "write")

@@ -14,6 +14,7 @@ from harness.why import assert_verdict
 from test_children import FAMILY, Accounts, follow, shell_words, waiting_shell
 from test_g1_phases import assert_equal_to_log
 
+QUOTA_US = 4000
 REGIONS_BEFORE = re.compile(r"GC\((\d+)\) (?:Eden|Survivor) regions: (\d+)->")
 
 
@@ -75,13 +76,14 @@ def test_allocations_the_heap_and_a_cgroup_v2_quota(lab):
     tracer = lab.trace(jvm, "--alloc")
     jvm.send("retain 10", "gc")
     (heap,) = lab.run("heap", "-p", jvm.pid, "--json").records()
-    group.limit_cpu(20_000)
-    jvm.send("gc 5")
+    # A collection takes several times the quota. The first may begin with some to spare.
+    group.limit_cpu(QUOTA_US)
+    jvm.send("gc 6")
     group.limit_cpu(None)
     tracer.stop()
 
     waits = assert_verdict([pause for pause in tracer.pauses() if pause["gc"]][-5:], "throttled")
-    assert {(wait["cgroup"], wait["quota_us"]) for wait in waits} == {(group.name, 20_000)}
+    assert {(wait["cgroup"], wait["quota_us"]) for wait in waits} == {(group.name, QUOTA_US)}
     top = tracer.summary()["allocations"][0]
     assert top["class"] == "byte[]" and top["stack"][0].startswith("Driven.run(")
     assert heap["classes"][0]["name"] == "byte[]" and heap["classes"][0]["bytes"] > 10 << 20
