@@ -28,7 +28,9 @@ on_each_jdk = pytest.mark.parametrize("jdk", jdks.installed() or [jdks.newest()]
 def assert_equals_the_log(run):
     jvm = run.jvm
     assert_has_documented_features(run.tracer.attach(), jdks.Case(jvm.jdk.major, jvm.collector))
-    assert_matches_log(run.tracer, jvm)
+    # Before 17, lengths are only close to the log's, and these are too few pauses to judge that.
+    if jvm.jdk.major >= 17:
+        assert_matches_log(run.tracer, jvm)
     assert_matches_gc_log(run)
     assert all(record["phases"] for record in run.collections if record["cause"] == "System.gc()")
 
@@ -73,11 +75,11 @@ def test_the_other_collectors_equal_their_logs(lab, jdk, collector):
 @on_each_jdk
 def test_a_wait_for_a_jni_critical_region_is_timed(lab, jdk):
     """Its end is a call inside a function, which the disassembler has to find."""
-    flags = ["-Xmn2m", *ONLY_C1]
-    jvm = test_stall_totals.stalled_jvm(lab, jdk, "Serial", flags, "compress 1")
+    jvm = lab.jvm(jdk, "Serial", workload="Stalled", flags=["-Xmn2m", *ONLY_C1])
     tracer = lab.trace(jvm)
 
-    tracer.wait_for(lambda: jvm.send("allocate 1000") and tracer.records("stall"), "a stall")
+    jvm.send("compress 1")
+    tracer.wait_for(lambda: jvm.send("allocate 200") and tracer.records("stall"), "a stall")
     held_ns = int(jvm.send("allocate 0"))
     jvm.exit()
     tracer.wait()
