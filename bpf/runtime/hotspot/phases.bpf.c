@@ -21,25 +21,27 @@ struct walk {
 	struct open_collection *collection;
 	__u64 entries;
 	__u64 shift_ns;
-	__u64 first_concurrent_name;
 	__u32 name_kind;
 	__u32 parent_levels;
 	bool in_pause;
-	bool concurrent; /* the latest top-level phase */
+	bool concurrent;     /* the latest top-level phase */
+	bool two_concurrent; /* and the one before it */
+	bool relocating;     /* the latest pause came after two such */
 	bool any_concurrent;
 	bool senseless;
 };
 
 /*
- * ZGC's timer does not say which generation a phase is of. Young marking begins with a pause. Old
- * marking has the same name, and follows the young collection's concurrent relocation directly.
+ * ZGC's timer does not say which generation a phase is of. Of the young pauses, only the one that
+ * starts relocation comes after several concurrent phases. Old marking follows that relocation
+ * directly. It has the name of young marking, but not always the same copy of that string.
  */
-static __always_inline void enter_top_level(struct walk *walk, __u64 name, bool concurrent)
+static __always_inline void enter_top_level(struct walk *walk, bool concurrent)
 {
-	if (concurrent && !walk->any_concurrent)
-		walk->first_concurrent_name = name;
-	if (walk->name_kind == GC_NAME_YOUNG_PHASE && walk->concurrent &&
-	    name == walk->first_concurrent_name)
+	if (!concurrent)
+		walk->relocating = walk->two_concurrent;
+	walk->two_concurrent = walk->concurrent && concurrent;
+	if (walk->name_kind == GC_NAME_YOUNG_PHASE && walk->relocating && walk->two_concurrent)
 		walk->name_kind = GC_NAME_OLD_PHASE;
 	walk->concurrent = concurrent;
 	walk->any_concurrent |= concurrent;
@@ -69,7 +71,7 @@ static long add_entry(__u64 index, struct walk *walk)
 		/* JDK 8 has a vtable in place of the type, and times only pauses. */
 		if (!name_offset && !READ_USER(&concurrent, address + sizeof(entry)))
 			return lose(target, LOSS_BAD_POINTER) + 1;
-		enter_top_level(walk, entry.name, concurrent);
+		enter_top_level(walk, concurrent);
 	}
 	phase.duration_ns = entry.end[0] - entry.start[0];
 	if (phase.duration_ns > MAX_SANE_NS) /* an aborted cycle never ended it */
