@@ -37,7 +37,7 @@ test-platforms: need-root
 	@$(MAKE) $(SUBMAKE_FLAGS) debian13 packages kernel-guests
 	@$(MAKE) $(SUBMAKE_FLAGS) arm64-guest systemd-guests
 	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync run-arm64 $(KERNEL_RUNS) $(SYSTEMD_RUNS) \
-		run-packages run-debian13 run-kubernetes
+		run-debian13-5.10 run-packages run-debian13 run-kubernetes
 
 cross-arm64:
 	$(call install-debs,$(BUILD_DEBS) $(call cross-debs,arm64))
