@@ -15,8 +15,10 @@ run-debian13:
 		tests/kernel/debian13.py tests/e2e/test_static.py -n $(TEST_WORKERS) $(PYTEST_ARGS)
 
 # A newer clang makes other BPF code, which the oldest verifier must take as well.
-run-debian13-5.10: HARNESS_ENV += GCTRACE_COMMAND=$(DEBIAN13)/build/gctrace-static
+# The harness looks for a process named gctrace.
+run-debian13-5.10: HARNESS_ENV += GCTRACE_COMMAND=$(DEBIAN13)/build/tested/gctrace
 run-debian13-5.10:
+	install -D $(DEBIAN13)/build/gctrace-static $(DEBIAN13)/build/tested/gctrace
 	$(call guest-pytest,5.10) tests/kernel/test_on_each_kernel.py -k every_program_loads
 
 test-debian13: need-root

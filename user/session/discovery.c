@@ -18,7 +18,10 @@
 static bool advance(struct discovery *discovery, struct candidate *candidate, gint64 now_us)
 {
 	if (candidate->has_result) {
-		launcher_resume(discovery->launcher, candidate->pid, candidate->result);
+		/* A worker sets it, launcher or none, a moment before it schedules the candidate.
+		 */
+		if (discovery->launcher)
+			launcher_resume(discovery->launcher, candidate->pid, candidate->result);
 		candidate->has_result = false;
 		candidate->held_at_us = 0;
 	}
