@@ -168,9 +168,12 @@ static inline __u32 phase_path(__u32 parent, __u64 name)
 	return (__u32)((mixed ^ mixed >> 32) * odd >> 32) | 1;
 }
 
+/* A maximum is the largest of so many words: see raise_maximum() in core/compat.h. */
+#define MAXIMUM_WORDS 4
+
 struct histogram_chunk {
 	__u64 sum_ns;
-	__u64 max_ns;
+	__u64 max_ns[MAXIMUM_WORDS];
 	__u64 buckets[CHUNK_BUCKETS];
 };
 

@@ -85,6 +85,16 @@ static __always_inline void name_kernel_stack(struct task_struct *task, char *in
 #define fetch_and_add(target, word, amount) __sync_fetch_and_add(word, amount)
 #define set_bits(target, word, bits) ((void)__sync_fetch_and_or(word, bits))
 #define swap_if_equal(target, word, old, new) (__sync_val_compare_and_swap(word, old, new) == (old))
+/*
+ * Makes the largest of an array's words at least `value`. Each failed try means that another thread
+ * has raised it, so a few are plenty.
+ */
+#define raise_maximum(target, words, value)                                                        \
+	for (int try_ = 0; try_ < 4; try_++) {                                                     \
+		__u64 seen_ = *(volatile __u64 *)(words);                                          \
+		if ((value) <= seen_ || swap_if_equal(target, words, seen_, value))                \
+			break;                                                                     \
+	}
 /* Whoever sees this store sees all those before it. */
 #define store_last(word, value) ((void)__sync_lock_test_and_set(word, value))
 #define try_lock(word) (!__sync_lock_test_and_set(word, 1))
@@ -329,6 +339,26 @@ static __always_inline bool lock_wait(__u64 address)
 			unlock(word);                                                              \
 		}                                                                                  \
 		swapped_;                                                                          \
+	})
+
+/* It takes any word that is free, so a thread that loses its CPU meanwhile holds up no other. */
+#define raise_maximum(target, words, value)                                                        \
+	({                                                                                         \
+		bool raised_ = (value) <= LOAD(words);                                             \
+		_Pragma("unroll") for (__u32 i_ = 0; i_ < sizeof(words) / sizeof(*(words)); i_++)  \
+		{                                                                                  \
+			if (!raised_ && try_lock(&(words)[i_])) {                                  \
+				if ((value) > LOAD(&(words)[i_]))                                  \
+					(words)[i_] = (value);                                     \
+				unlock(&(words)[i_]);                                              \
+				raised_ = true;                                                    \
+			}                                                                          \
+		}                                                                                  \
+		if (!raised_ && LOCK(target, words)) {                                             \
+			if ((value) > LOAD(words))                                                 \
+				*(words) = (value);                                                \
+			unlock(words);                                                             \
+		}                                                                                  \
 	})
 
 /* Each change of a hash map takes and drops a spin lock, and two in a row are a barrier. */

@@ -2,9 +2,6 @@
 #include "abi/buckets.h"
 #include "core/target.h"
 
-/* Each failed try means that another thread raised the maximum, so a few are plenty. */
-#define MAX_TRIES 4
-
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 HASH_MAP(histograms, struct histogram_key, struct histogram_chunk, 1024);
@@ -32,12 +29,7 @@ GLOBAL(histogram_add, struct target_slot *target, struct histogram_key *like, __
 	if (!chunk)
 		return lose(target, LOSS_MAP_FULL);
 
-	for (int try = 0; try < MAX_TRIES; try++) {
-		__u64 max_ns = *(volatile __u64 *)&chunk->max_ns;
-
-		if (ns <= max_ns || swap_if_equal(target, &chunk->max_ns, max_ns, ns))
-			break;
-	}
+	raise_maximum(target, chunk->max_ns, ns);
 	atomic_add(&chunk->sum_ns, ns);
 	barrier_var(bucket);
 	atomic_add(&chunk->buckets[bucket % CHUNK_BUCKETS], 1);

@@ -85,7 +85,8 @@ static void add_chunk(const void *entry_key, const void *value, void *context)
 	struct tally *tally = tallies_get(summing->tallies, &like);
 
 	tally->sum_ns += chunk->sum_ns;
-	tally->max_ns = MAX(tally->max_ns, chunk->max_ns);
+	for (uint32_t i = 0; i < MAXIMUM_WORDS; i++)
+		tally->max_ns = MAX(tally->max_ns, chunk->max_ns[i]);
 	for (uint32_t i = 0; i < CHUNK_BUCKETS; i++)
 		tally->counts[key->chunk * CHUNK_BUCKETS + i] += chunk->buckets[i];
 }
