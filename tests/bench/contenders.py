@@ -72,6 +72,7 @@ UNTRACED = Contender("no tracer")
 DEFAULT = gctrace()
 NO_WHY = gctrace("--no-why")
 PAUSES_ONLY = gctrace("--pauses-only")
+PORTABLE = Contender("portable", ("env", "GCTRACE_BPF=portable", *DEFAULT.command), DEFAULT.ready)
 JAVAGC = Contender("javagc -t 0", ("javagc", "-p", "{pid}", "-t", "0"), ready="GC TIME")
 # The least that any tracer pays for following threads through the scheduler.
 EMPTY_HOOKS = holding("empty hooks", "hooks", "sched_switch", "sched_waking")
