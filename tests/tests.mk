@@ -16,8 +16,8 @@ UNIT_DEBS    := binutils libcmocka-dev lld
 RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 musl \
 	python3 ruby tomcat10-common tomcat10-examples \
 	$(if $(shell command -v node),,nodejs) $(if $(shell command -v npm),,npm)
-TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs lintian logrotate man-db mount strace \
-	systemd
+TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs iproute2 lintian logrotate man-db \
+	mount strace systemd
 BROWSER_DEBS := chromium chromium-driver python3-selenium
 BENCH_DEBS   := $(JDK_DEBS) $(RUNTIME_DEBS) $(BROWSER_DEBS) binutils bpftrace e2fsprogs libbpf-tools \
 	mount time
