@@ -28,7 +28,7 @@ struct kernel {
 	GHashTable *copies; /* by map: a GByteArray of its keys and values in turn; or NULL */
 };
 
-static struct bpf_map *map_named(const struct kernel *kernel, const char *name)
+struct bpf_map *kernel_map(const struct kernel *kernel, const char *name)
 {
 	return bpf_object__find_map_by_name(kernel->object.libbpf, name);
 }
@@ -311,9 +311,9 @@ void kernel_each_entry(const struct kernel *kernel, const char *map, uint32_t ta
 		       entry_fn visit, void *context)
 {
 	if (kernel->copies)
-		each_copied_entry(kernel->copies, map_named(kernel, map), target, visit, context);
+		each_copied_entry(kernel->copies, kernel_map(kernel, map), target, visit, context);
 	else
-		each_entry(map_named(kernel, map), target, visit, context);
+		each_entry(kernel_map(kernel, map), target, visit, context);
 }
 
 static void delete_entry(const void *key, const void *value G_GNUC_UNUSED, void *map)

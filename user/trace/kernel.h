@@ -22,6 +22,7 @@ const struct object *kernel_object(const struct kernel *kernel);
 /* NULL if the kernel has its own. */
 const struct cookies *kernel_cookies(const struct kernel *kernel);
 struct bpf_program *kernel_program(const struct kernel *kernel, const char *name);
+struct bpf_map *kernel_map(const struct kernel *kernel, const char *name);
 int kernel_map_fd(const struct kernel *kernel, const char *name);
 
 /* A zeroed slot with a new id and its quotas, shared with the kernel; NULL if all are taken. */

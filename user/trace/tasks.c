@@ -147,8 +147,7 @@ static bool find_key(const struct kernel *kernel, const struct bpf_map *map,
 bool tasks_get_value(const struct kernel *kernel, const char *map, const struct process *process,
 		     void *value)
 {
-	const struct bpf_map *found =
-		bpf_object__find_map_by_name(kernel_object(kernel)->libbpf, map);
+	const struct bpf_map *found = kernel_map(kernel, map);
 	union task_key key;
 
 	return find_key(kernel, found, process, &key) &&
@@ -158,8 +157,7 @@ bool tasks_get_value(const struct kernel *kernel, const char *map, const struct 
 bool tasks_set_value(const struct kernel *kernel, const char *map, const struct process *process,
 		     const void *value)
 {
-	const struct bpf_map *found =
-		bpf_object__find_map_by_name(kernel_object(kernel)->libbpf, map);
+	const struct bpf_map *found = kernel_map(kernel, map);
 	union task_key key, again;
 
 	if (!find_key(kernel, found, process, &key) ||
