@@ -43,11 +43,15 @@ def test_a_jvm_in_a_container(lab):
     assert {wait["cgroup"] for wait in waits} == {group.name}
 
 
-def test_gctrace_inside_a_pid_namespace(lab):
+@pytest.mark.parametrize("build, own_proc", [("usual", True), ("portable", False)])
+def test_gctrace_inside_a_pid_namespace(lab, build, own_proc):
+    """The portable build lists threads in /proc, where they may have an outer namespace's ids."""
     group = Cgroup(lab, "cpu")
     namespace = namespaces.PidNamespace(lab)
     jvm = lab.jvm(flags=HEAP, prefix=[*group.prefix, *namespace.prefix])
-    tracer = lab.trace(namespaces.innermost_pid(jvm.pid), prefix=namespace.prefix)
+    inside = [word for word in namespace.prefix if own_proc or word != "--mount"]
+    prefix = ["env", f"GCTRACE_BPF={build}", *inside]
+    tracer = lab.trace(namespaces.innermost_pid(jvm.pid), prefix=prefix)
     throttle(jvm, group)
 
     assert_verdict(throttled_pauses(tracer), "throttled")

@@ -1,10 +1,14 @@
 #include "process/threads.h"
 
+#include "base/file.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define MAX_STATUS_BYTES (1 << 20)
 
 /* NSpid has its id in each namespace, the innermost last. */
 static bool has_own_id(const struct process *process, const char *tid, pid_t own_tid)
@@ -54,4 +58,27 @@ bool thread_name(const struct process *process, pid_t own_tid, char *name, size_
 	text[length - 1] = '\0'; /* the kernel's newline */
 	g_strlcpy(name, text, size);
 	return true;
+}
+
+/* A thread's ids, from the namespace of /proc inwards. Empty if it has gone. */
+static GStrv ids_in(const char *status_path)
+{
+	g_autofree char *status = file_read_all(AT_FDCWD, status_path, MAX_STATUS_BYTES, NULL);
+	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+
+	if (!line)
+		return g_new0(char *, 1);
+	line += strlen("\nNSpid:\t");
+	line[strcspn(line, "\n")] = '\0';
+	return g_strsplit(line, "\t", -1);
+}
+
+pid_t thread_id_from_proc(pid_t number)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/status", number);
+	g_auto(GStrv) own = ids_in("/proc/self/status");
+	g_auto(GStrv) ids = ids_in(path);
+	guint depth = g_strv_length(own);
+
+	return depth && depth <= g_strv_length(ids) ? (pid_t)strtol(ids[depth - 1], NULL, 10) : 0;
 }

@@ -3,6 +3,8 @@
 #include "abi/portable.h"
 #include "base/file.h"
 #include "base/thread.h"
+#include "process/scan.h"
+#include "process/threads.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -35,6 +37,7 @@ struct visiting {
 	size_t size;
 	size_t used;
 	int failure; /* an errno */
+	bool proc_is_own;
 };
 
 static void visit_thread(struct visiting *job, pid_t pid, pid_t tid)
@@ -80,13 +83,19 @@ static GDir *open_folder(struct visiting *job, const char *path)
 	return folder;
 }
 
+/* /proc may be that of an outer PID namespace, with other numbers than the program takes. */
 static void visit_threads(struct visiting *job, pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+	g_autofree char *path = g_strdup_printf(
+		"/proc/%d/task", job->proc_is_own ? pid : process_number_in_proc(pid));
 	g_autoptr(GDir) threads = open_folder(job, path);
 
-	for (pid_t tid; threads && (tid = next_id(threads));)
-		visit_thread(job, pid, tid);
+	for (pid_t number; threads && (number = next_id(threads));) {
+		pid_t tid = job->proc_is_own ? number : thread_id_from_proc(number);
+
+		if (tid)
+			visit_thread(job, pid, tid);
+	}
 }
 
 static void visit_processes(struct visiting *job)
@@ -108,7 +117,8 @@ ssize_t tasks_visit(const struct kernel *kernel, const char *program, enum task_
 	struct visiting job = { .program = bpf_program__fd(found),
 				.output_map = kernel_map_fd(kernel, "visit_output"),
 				.out = out,
-				.size = size };
+				.size = size,
+				.proc_is_own = scan_check_proc(NULL) };
 
 	if (scope == EVERY_PROCESS)
 		visit_processes(&job);
