@@ -139,7 +139,10 @@ def test_memory_that_hangs_costs_only_its_own_stacks(lab):
         assert_exact(server, other, 5)
         server.wait_for_message(f"pid {stuck.pid}: reading its memory or files hangs")
         wait_until(lambda: len(logs.read(log, "collection")) == 2, "both collections")
+    # The read that hung takes a while to finish. The names that were waiting for it come next.
+    server.wait_for_total(1, "pause_seconds_count", pid=stuck.pid, operation="G1CollectFull")
     stuck.send("gc")
+    wait_until(lambda: len(logs.read(log, "collection")) == 3, "the third collection")
     server.process.stop()
 
     stacks = [(c["pid"], "trigger_stack" in c) for c in logs.read(log, "collection")]
