@@ -5,10 +5,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/perf_event.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Whether a program loads that calls the helper to read no bytes into its stack. */
@@ -67,19 +64,4 @@ bool refusal_explain(int error, bool why, struct error *err)
 		    "the kernel refused the BPF programs: %s; gctrace needs Linux 5.10 or later "
 		    "(%sGCTRACE_DEBUG=1 shows the details)",
 		    g_strerror(error), why ? "--no-why asks less of it; " : "");
-}
-
-bool refusal_try_perf_uprobe(const char *type_path, struct error *err)
-{
-	g_autofree char *type = file_read_all(AT_FDCWD, type_path, 32, NULL);
-	/* A directory cannot be probed, and the kernel looks at the caller's rights first. */
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = type ? (uint32_t)g_ascii_strtoull(type, NULL, 10) : PERF_TYPE_MAX,
-		.uprobe_path = (uintptr_t) "/",
-	};
-	scoped_fd event = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-	return event >= 0 || (errno != EACCES && errno != EPERM) ||
-	       privileges_fail(err, "attach probes on this kernel", CAPABILITY(SYS_ADMIN));
 }

@@ -1,7 +1,7 @@
 #include "trace/uprobe.h"
 
 #include "base/file.h"
-#include "trace/refusal.h"
+#include "base/privileges.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -49,7 +49,7 @@ int uprobe_multi_attach(int program_fd, const struct uprobe_sites *sites)
 	return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr));
 }
 
-int uprobe_perf_attach(int program_fd, const struct uprobe_sites *sites, uint32_t index)
+static int open_perf_event(const struct uprobe_sites *sites, uint32_t index)
 {
 	g_autofree char *type = file_read_all(AT_FDCWD, PERF_UPROBE_PATH, 32, NULL);
 
@@ -65,8 +65,13 @@ int uprobe_perf_attach(int program_fd, const struct uprobe_sites *sites, uint32_
 		.uprobe_path = (uintptr_t)sites->path,
 		.probe_offset = sites->file_offsets[index],
 	};
-	int event =
-		(int)syscall(SYS_perf_event_open, &attr, sites->pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return (int)syscall(SYS_perf_event_open, &attr, sites->pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int uprobe_perf_attach(int program_fd, const struct uprobe_sites *sites, uint32_t index)
+{
+	int event = open_perf_event(sites, index);
 
 	if (event >= 0 && ioctl(event, PERF_EVENT_IOC_SET_BPF, program_fd) != 0) {
 		file_close(&event);
@@ -119,12 +124,20 @@ bool uprobe_multi_works(void)
 	return works;
 }
 
+/* Which capability they take depends on the kernel and on perf_event_paranoid, so one is tried. */
 bool uprobe_perf_works(struct error *err)
 {
-	if (access(PERF_UPROBE_PATH, F_OK) == 0)
-		return refusal_try_perf_uprobe(PERF_UPROBE_PATH, err);
-	return fail(err,
-		    "this kernel has no uprobes (%s is missing); boot one built with "
-		    "CONFIG_UPROBE_EVENTS=y",
-		    PERF_UPROBE_PATH);
+	if (access(PERF_UPROBE_PATH, F_OK) != 0)
+		return fail(err,
+			    "this kernel has no uprobes (%s is missing); boot one built with "
+			    "CONFIG_UPROBE_EVENTS=y",
+			    PERF_UPROBE_PATH);
+
+	/* A directory cannot be probed, and the kernel looks at the caller's rights first. */
+	const uint64_t zero = 0;
+	scoped_fd event =
+		open_perf_event(&(struct uprobe_sites){ "/", 0, 1, &zero, &zero, NULL }, 0);
+
+	return event >= 0 || (errno != EACCES && errno != EPERM) ||
+	       privileges_fail(err, "attach probes on this kernel", CAPABILITY(SYS_ADMIN));
 }
