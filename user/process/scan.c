@@ -20,7 +20,7 @@ static uint64_t size_in(const char *status, const char *label)
 	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
-static bool proc_is_own(void)
+bool scan_proc_is_own(void)
 {
 	static gsize answer; /* 1 for no, 2 for yes */
 
@@ -32,8 +32,8 @@ static bool proc_is_own(void)
 /* From `status`, because `stat` waits for an exec and `maps` for a page fault. */
 bool scan_fingerprint(pid_t pid, struct fingerprint *out)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status",
-						proc_is_own() ? pid : process_number_in_proc(pid));
+	g_autofree char *path = g_strdup_printf(
+		"/proc/%d/status", scan_proc_is_own() ? pid : process_number_in_proc(pid));
 	scoped_fd fd = open(path, O_RDONLY | O_CLOEXEC);
 	char text[16384]; /* the list of groups comes before the sizes */
 	struct stat status;
@@ -124,7 +124,7 @@ GArray *scan_descendants(pid_t ancestor)
 	g_autofree pid_t *parents = g_new(pid_t, all->len);
 	GArray *found = g_array_new(FALSE, FALSE, sizeof(pid_t));
 
-	if (!proc_is_own())
+	if (!scan_proc_is_own())
 		return found;
 	for (guint i = 0; i < all->len; i++)
 		parents[i] = process_parent(g_array_index(all, pid_t, i));

@@ -25,5 +25,7 @@ GArray *scan_descendants(pid_t ancestor);
 
 /* Fails if the pids in /proc are not those that gctrace's system calls take. */
 bool scan_check_proc(struct error *err);
+/* The same answer, which is looked up only once. */
+bool scan_proc_is_own(void);
 
 #endif

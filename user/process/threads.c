@@ -10,17 +10,23 @@
 
 #define MAX_STATUS_BYTES (1 << 20)
 
-/* NSpid has its id in each namespace, the innermost last. */
+/* A thread's ids, from the namespace of /proc inwards. Empty if its status could not be read. */
+static GStrv ids_in(const char *status)
+{
+	const char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+	const char *first = line ? line + strlen("\nNSpid:\t") : "";
+	g_autofree char *ids = g_strndup(first, strcspn(first, "\n"));
+
+	return g_strsplit(ids, "\t", -1);
+}
+
 static bool has_own_id(const struct process *process, const char *tid, pid_t own_tid)
 {
 	g_autofree char *path = g_strconcat("task/", tid, "/status", NULL);
 	g_autofree char *status = process_read_file(process, path, NULL);
-	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+	g_auto(GStrv) ids = ids_in(status);
 
-	if (!line)
-		return false;
-	line[1 + strcspn(line + 1, "\n")] = '\0';
-	return strtol(strrchr(line, '\t'), NULL, 10) == own_tid;
+	return *ids && strtol(ids[g_strv_length(ids) - 1], NULL, 10) == own_tid;
 }
 
 static char *find_thread(const struct process *process, pid_t own_tid)
@@ -60,24 +66,18 @@ bool thread_name(const struct process *process, pid_t own_tid, char *name, size_
 	return true;
 }
 
-/* A thread's ids, from the namespace of /proc inwards. Empty if it has gone. */
-static GStrv ids_in(const char *status_path)
+static GStrv read_ids(const char *status_path)
 {
 	g_autofree char *status = file_read_all(AT_FDCWD, status_path, MAX_STATUS_BYTES, NULL);
-	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
 
-	if (!line)
-		return g_new0(char *, 1);
-	line += strlen("\nNSpid:\t");
-	line[strcspn(line, "\n")] = '\0';
-	return g_strsplit(line, "\t", -1);
+	return ids_in(status);
 }
 
 pid_t thread_id_from_proc(pid_t number)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/status", number);
-	g_auto(GStrv) own = ids_in("/proc/self/status");
-	g_auto(GStrv) ids = ids_in(path);
+	g_auto(GStrv) own = read_ids("/proc/self/status");
+	g_auto(GStrv) ids = read_ids(path);
 	guint depth = g_strv_length(own);
 
 	return depth && depth <= g_strv_length(ids) ? (pid_t)strtol(ids[depth - 1], NULL, 10) : 0;

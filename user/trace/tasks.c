@@ -37,7 +37,6 @@ struct visiting {
 	size_t size;
 	size_t used;
 	int failure; /* an errno */
-	bool proc_is_own;
 };
 
 static void visit_thread(struct visiting *job, pid_t pid, pid_t tid)
@@ -87,11 +86,11 @@ static GDir *open_folder(struct visiting *job, const char *path)
 static void visit_threads(struct visiting *job, pid_t pid)
 {
 	g_autofree char *path = g_strdup_printf(
-		"/proc/%d/task", job->proc_is_own ? pid : process_number_in_proc(pid));
+		"/proc/%d/task", scan_proc_is_own() ? pid : process_number_in_proc(pid));
 	g_autoptr(GDir) threads = open_folder(job, path);
 
 	for (pid_t number; threads && (number = next_id(threads));) {
-		pid_t tid = job->proc_is_own ? number : thread_id_from_proc(number);
+		pid_t tid = scan_proc_is_own() ? number : thread_id_from_proc(number);
 
 		if (tid)
 			visit_thread(job, pid, tid);
@@ -117,8 +116,7 @@ ssize_t tasks_visit(const struct kernel *kernel, const char *program, enum task_
 	struct visiting job = { .program = bpf_program__fd(found),
 				.output_map = kernel_map_fd(kernel, "visit_output"),
 				.out = out,
-				.size = size,
-				.proc_is_own = scan_check_proc(NULL) };
+				.size = size };
 
 	if (scope == EVERY_PROCESS)
 		visit_processes(&job);
