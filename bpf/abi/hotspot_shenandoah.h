@@ -44,6 +44,7 @@ struct shenandoah_cset_offsets {
 
 /* How much of each ShenandoahHeapRegion is read. It must be a power of two. */
 #define SHENANDOAH_REGION_WORDS 16
+/* Those of a 32 TB heap. Shenandoah aims for about 2,048. */
 #define MAX_SHENANDOAH_REGIONS (1 << 20)
 
 /* The ShenandoahHeapRegions, which lie side by side. */

@@ -5,7 +5,6 @@
 #include "runtime/hotspot/peek.h"
 
 #define WORD_BYTES 8
-/* Those of a 32 TB heap. Shenandoah aims for about 2,048. */
 
 /* What VMStructs do not give, from each release's debug information. */
 static const struct layout {
