@@ -1,5 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.concurrent.ThreadFactory;
@@ -9,7 +11,8 @@ import java.util.stream.Collectors;
  * Causes collections from known call chains, one command per line.
  *
  * <p>Each command runs its chain twice over the same lines: first to ask the JVM for the stack,
- * which is the answer, then to cause the collections.
+ * which is the answer, then to cause the collections. It ends right after one of them, so that
+ * printing the answer finds room and causes none from another stack.
  *
  * <pre>
  * chain      through small methods that a compiler inlines    gc       through System.gc()
@@ -20,9 +23,12 @@ import java.util.stream.Collectors;
  */
 public final class Chain {
     private static final int CALLS = 200_000;
+    private static final GarbageCollectorMXBean[] COLLECTORS =
+            ManagementFactory.getGarbageCollectorMXBeans().toArray(new GarbageCollectorMXBean[0]);
 
     private static volatile Object sink;
     private static volatile String stack;
+    private static volatile boolean allStarted;
 
     public static final class Template implements Runnable {
         @Override
@@ -43,6 +49,7 @@ public final class Chain {
 
     public static void main(String[] arguments) throws Exception {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        collections(); // the first call links a native method, which allocates
         System.out.println("ready");
         for (String line; (line = input.readLine()) != null && !line.equals("exit"); ) {
             run(line.split(" "));
@@ -79,19 +86,30 @@ public final class Chain {
     }
 
     private static void runAll(Thread... threads) throws InterruptedException {
+        allStarted = false;
         for (Thread thread : threads) {
             thread.start();
         }
+        allStarted = true;
         for (Thread thread : threads) {
             thread.join();
         }
     }
 
+    /** Starting a thread allocates, so no racer may fill the heap before the last has started. */
+    private static void waitForAll() {
+        while (!allStarted) {
+            Thread.yield();
+        }
+    }
+
     private static void left() {
+        waitForAll();
         repeat();
     }
 
     private static void right() {
+        waitForAll();
         repeat();
     }
 
@@ -104,9 +122,22 @@ public final class Chain {
     }
 
     public static void repeat() {
-        for (int i = 0; i < CALLS; i++) {
+        long before = 0;
+        for (int i = 0; i <= CALLS || collections() == before; i++) {
             outer(i);
+            if (i == CALLS) {
+                before = collections();
+            }
         }
+    }
+
+    /** Allocates nothing. */
+    private static long collections() {
+        long count = 0;
+        for (GarbageCollectorMXBean collector : COLLECTORS) {
+            count += collector.getCollectionCount();
+        }
+        return count;
     }
 
     private static void outer(int i) {
