@@ -1,7 +1,5 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.concurrent.ThreadFactory;
@@ -23,8 +21,6 @@ import java.util.stream.Collectors;
  */
 public final class Chain {
     private static final int CALLS = 200_000;
-    private static final GarbageCollectorMXBean[] COLLECTORS =
-            ManagementFactory.getGarbageCollectorMXBeans().toArray(new GarbageCollectorMXBean[0]);
 
     private static volatile Object sink;
     private static volatile String stack;
@@ -49,7 +45,7 @@ public final class Chain {
 
     public static void main(String[] arguments) throws Exception {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
-        collections(); // the first call links a native method, which allocates
+        CollectionCount.now(); // the first call allocates
         System.out.println("ready");
         for (String line; (line = input.readLine()) != null && !line.equals("exit"); ) {
             run(line.split(" "));
@@ -123,21 +119,12 @@ public final class Chain {
 
     public static void repeat() {
         long before = 0;
-        for (int i = 0; i <= CALLS || collections() == before; i++) {
+        for (int i = 0; i <= CALLS || CollectionCount.now() == before; i++) {
             outer(i);
             if (i == CALLS) {
-                before = collections();
+                before = CollectionCount.now();
             }
         }
-    }
-
-    /** Allocates nothing. */
-    private static long collections() {
-        long count = 0;
-        for (GarbageCollectorMXBean collector : COLLECTORS) {
-            count += collector.getCollectionCount();
-        }
-        return count;
     }
 
     private static void outer(int i) {

@@ -1,10 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Times pauses as a program feels them: one thread allocates and reads the clock, and keeps the
@@ -18,8 +15,6 @@ public final class Felt {
     /** No collection is this short, so the counters are not read after a shorter gap. */
     private static final long SHORTEST_PAUSE_NS = 5_000;
 
-    private static final List<GarbageCollectorMXBean> collectors =
-            ManagementFactory.getGarbageCollectorMXBeans();
     private static volatile byte[] garbage;
 
     public static void main(String[] arguments) throws IOException {
@@ -33,11 +28,11 @@ public final class Felt {
 
     private static long medianGapNs(int count) {
         long[] gapsNs = new long[count];
-        long seen = collections();
+        long seen = CollectionCount.now();
 
         for (int taken = 0; taken < count; ) {
             long gapNs = nextGapNs();
-            long now = collections();
+            long now = CollectionCount.now();
 
             if (now != seen) {
                 gapsNs[taken++] = gapNs;
@@ -58,14 +53,5 @@ public final class Felt {
             }
             beforeNs = afterNs;
         }
-    }
-
-    private static long collections() {
-        long total = 0;
-
-        for (GarbageCollectorMXBean collector : collectors) {
-            total += collector.getCollectionCount();
-        }
-        return total;
     }
 }
