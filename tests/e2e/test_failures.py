@@ -46,7 +46,9 @@ def test_g1_evacuation_fails_where_the_log_says_so(lab, case):
 
 
 def test_text_line_and_summary_say_that_evacuation_failed(lab):
-    jvm = gc_run.start(lab, jdks.by_major(17), "G1")
+    # No old region qualifies for a mixed collection, so those that fail are all young.
+    flags = ["-XX:+UnlockExperimentalVMOptions", "-XX:G1MixedGCLiveThresholdPercent=0"]
+    jvm = gc_run.start(lab, jdks.by_major(17), "G1", flags)
     tracer = lab.trace(jvm, json=False, columns=UNWRAPPED)
 
     jvm.send("fill")
