@@ -6,6 +6,7 @@
 #ifndef GCTRACE_ARCH_CPU_H
 #define GCTRACE_ARCH_CPU_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,6 +31,23 @@ struct load_chain {
 struct stored_result {
 	uint32_t object_offset;
 	uint32_t result_offset;
+};
+
+enum xref_kind {
+	XREF_READ,	   /* of the global variable at `target` */
+	XREF_WRITE,	   /* the same, whether or not it is read too */
+	XREF_ADDRESS,	   /* `target` is put in a register */
+	XREF_CALL,	   /* of the function at `target` */
+	XREF_VIRTUAL_CALL, /* through the word that is `target` bytes into a table */
+	XREF_JUMP,	   /* conditional or not. For a return or an indirect one, `target` is 0 */
+};
+
+/* A cross-reference: what one instruction refers to, besides registers and the stack. */
+struct xref {
+	enum xref_kind kind;
+	uint64_t target;
+	uint64_t from; /* the instruction's address */
+	size_t size;   /* of what is read or written */
 };
 
 /* Where HotSpot keeps things in a Java frame. */
@@ -90,6 +108,13 @@ struct cpu {
 	size_t (*stored_results)(const struct code *method, struct stored_result *out, size_t room);
 	/* For a method that returns `N * a + b`: the loads that lead from `this` to b. The same. */
 	bool (*added_member)(const struct code *method, struct load_chain *out);
+	/* Appends each struct xref in order. False unless all can be decoded. .NET's collector. */
+	bool (*list_xrefs)(const struct code *function, GArray *out);
+	/*
+	 * The first offset from `start` on whose bytes could be part of an instruction with this
+	 * kind and target, or the code's size. It decodes nothing. Goes with list_xrefs.
+	 */
+	size_t (*seek_xref)(const struct code *code, size_t start, const struct xref *like);
 };
 
 extern const struct cpu cpu;

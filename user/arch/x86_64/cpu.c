@@ -1,6 +1,7 @@
 #include "arch/cpu.h"
 #include "arch/x86_64/data_flow.h"
 #include "arch/x86_64/patterns.h"
+#include "arch/x86_64/xrefs.h"
 
 #include <elf.h>
 #include <string.h>
@@ -59,4 +60,6 @@ const struct cpu cpu = {
 	.takes_address = x86_takes_address,
 	.stored_results = x86_stored_results,
 	.added_member = x86_added_member,
+	.list_xrefs = x86_list_xrefs,
+	.seek_xref = x86_seek_xref,
 };

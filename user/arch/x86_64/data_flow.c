@@ -1,6 +1,6 @@
 #include "arch/x86_64/data_flow.h"
 
-#include "arch/disassembler.h"
+#include "arch/x86_64/operands.h"
 
 #include <glib.h>
 
@@ -66,14 +66,6 @@ static void forget(struct registers *registers, x86_reg name)
 		for (size_t part = 0; part < G_N_ELEMENTS(register_names[i]); part++)
 			if (register_names[i][part] == name)
 				registers->values[i] = unknown;
-}
-
-/* The address in an operand like N(%rip), or 0. */
-static uint64_t global_address(const cs_insn *instruction, const cs_x86_op *operand)
-{
-	if (operand->type != X86_OP_MEM || operand->mem.base != X86_REG_RIP || operand->mem.segment)
-		return 0;
-	return instruction->address + instruction->size + (uint64_t)operand->mem.disp;
 }
 
 static struct value value_of(const struct registers *registers, const cs_insn *instruction,
