@@ -179,7 +179,7 @@ void counts_add_collection(struct record *summary, struct counting *counting,
 					     collection->trigger_stack.count } };
 	if (collection->trigger_is_humongous) {
 		row.thread = collection->trigger_thread;
-		row.bytes = known(collection->figures[FIGURE_TRIGGER_BYTES].value);
+		row.bytes = collection->figures[FIGURE_TRIGGER_BYTES];
 		counts_add(summary, COUNT_HUMONGOUS, &row);
 	} else if (collection->requester) {
 		row.cause = collection->cause;

@@ -153,7 +153,10 @@ static void add_count(const void *entry_key, const void *value, void *context)
 	if (!count->count) /* read between its creation and its first count */
 		return;
 	name_row(summing, key, &row);
-	*(key->table == COUNT_HUMONGOUS ? &row.bytes : &row.sum_ns) = known(count->sum);
+	if (key->table == COUNT_HUMONGOUS)
+		row.bytes = unless_zero(count->sum);
+	else
+		row.sum_ns = known(count->sum);
 	if (stack) {
 		row.stack.items = (const char **)stack->pdata;
 		row.stack.count = stack->len;
