@@ -21,6 +21,7 @@
 #define GAUGE_FIGURES(ROW) \
 	ROW(HEAP_AFTER, "heap_after") \
 	ROW(HEAP_MAX_BYTES, "heap_max_bytes") /* the limit in force */ \
+	ROW(HEAP_COUNT, "heap_count") /* of a collector that has a heap for each thread */ \
 	ROW(LIVE_BYTES, "live_bytes") /* only if it covered the old generation */
 
 #define COUNTER_FIGURES(ROW) \

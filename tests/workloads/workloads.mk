@@ -1,7 +1,7 @@
 # The programs that the tests and benchmarks trace, in build/workloads.
 
 JAVAC ?= javac
-# It holds go/, a newer Go than Debian's, and python/, a CPython without probes.
+# It holds the runtimes that Debian lacks, which .ci/run installs.
 GCTRACE_RUNTIMES ?= /opt/gctrace-runtimes
 
 JDK_DEBS      := $(if $(shell command -v $(JAVAC)),,default-jdk-headless)
@@ -55,3 +55,23 @@ ALL_WORKLOADS += $(if $(LIBPYTHON),$(RUNTIME_BUILDS)/embedded)
 $(RUNTIME_BUILDS)/embedded: $(RUNTIME_SOURCES)/embedded.c
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(ERRORS) $< $(LIBPYTHON) -o $@
+
+# The C# compiler is a program for .NET 8, and what it builds runs on the later versions too.
+DOTNET_SOURCES := tests/workloads/dotnet
+DOTNET_BUILDS  := $(WORKLOADS)/dotnet
+DOTNET_SDK     := $(GCTRACE_RUNTIMES)/dotnet-sdk/lib/dotnet
+CSC_DLL        := $(firstword $(wildcard $(DOTNET_SDK)/sdk/*/Roslyn/bincore/csc.dll))
+CSC             = DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
+	$(GCTRACE_RUNTIMES)/dotnet-8/lib/dotnet/dotnet $(CSC_DLL) -nologo -optimize -warnaserror
+DOTNET_LIBRARY  = $(wildcard $(DOTNET_SDK)/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll)
+ALL_WORKLOADS  += $(if $(CSC_DLL), \
+	$(addprefix $(DOTNET_BUILDS)/,Driven.dll Incident.dll libdotnet-spin.so))
+
+$(DOTNET_BUILDS)/%.dll: $(wildcard $(DOTNET_SOURCES)/*.cs) $(DOTNET_SOURCES)/runtimeconfig.json
+	@mkdir -p $(@D)
+	cp $(filter %.json,$^) $(@:.dll=.runtimeconfig.json)
+	$(CSC) -nullable -unsafe $(DOTNET_LIBRARY:%=-r:%) -main:$* -out:$@ $(filter %.cs,$^)
+
+$(DOTNET_BUILDS)/libdotnet-spin.so: $(DOTNET_SOURCES)/spin.c
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) $(ERRORS) -O2 -shared -fPIC $< -o $@

@@ -1,6 +1,6 @@
 /*
  * Shared code for the modules of runtimes that are one ELF file, be it the executable or a library,
- * as with Go, CPython, Ruby and Node.js. It finds that file in the process and holds it open.
+ * as with Go, CPython, Ruby, Node.js and .NET. It finds that file in the process and holds it open.
  */
 #ifndef GCTRACE_RUNTIME_HOSTED_H
 #define GCTRACE_RUNTIME_HOSTED_H

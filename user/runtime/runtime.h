@@ -48,10 +48,14 @@ enum presence {
 
 /* What a runtime's own memory says of the pause that it is in. */
 struct current_pause {
-	uint64_t begin_ns;	 /* on the kernel's clock; 0 if it is in none, or does not say */
-	uint64_t reached_ns;	 /* 0 while it waits for threads to stop */
-	uint64_t operation;	 /* a name, or 0 */
-	const char *coordinator; /* the name of the thread that runs it; static */
+	/*
+	 * On the kernel's clock; 0 if it is in none, or does not say. With UNKNOWN_NS it is in one,
+	 * which counts from the attach.
+	 */
+	uint64_t begin_ns;
+	uint64_t reached_ns;		    /* 0 while it waits for threads to stop */
+	uint64_t operation;		    /* a name, or 0 */
+	const char *coordinator;	    /* the name of the thread that runs it; static */
 	char last_thread[THREAD_NAME_SIZE]; /* one that has not stopped, or empty */
 };
 

@@ -8,8 +8,9 @@ extern const struct runtime go_runtime;
 extern const struct runtime cpython_runtime;
 extern const struct runtime ruby_runtime;
 extern const struct runtime node_runtime;
+extern const struct runtime dotnet_runtime;
 
 const struct runtime *const runtimes[] = {
-	&hotspot_runtime, &openj9_runtime, &provider_runtime, &go_runtime,
-	&cpython_runtime, &ruby_runtime,   &node_runtime,     NULL,
+	&hotspot_runtime, &openj9_runtime, &provider_runtime, &go_runtime, &cpython_runtime,
+	&ruby_runtime,	  &node_runtime,   &dotnet_runtime,   NULL,
 };

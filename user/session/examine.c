@@ -13,7 +13,7 @@
 #define DESCRIPTORS_KEPT_FREE 20
 
 /* These need threads that a fork leaves behind, so their child can only call exec. */
-static const char *const fork_is_fatal_to[] = { "hotspot", "openj9", "go", "node", NULL };
+static const char *const fork_is_fatal_to[] = { "hotspot", "openj9", "go", "node", "dotnet", NULL };
 
 struct adoption {
 	struct tracer *tracer;

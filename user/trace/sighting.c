@@ -12,6 +12,7 @@ struct look {
 	struct instance *instance;
 	bool is_open;
 	uint64_t asked_ns;
+	uint64_t attached_ns;
 	bool has_own_job;
 	atomic_bool claimed;
 	atomic_bool done;
@@ -57,7 +58,8 @@ void sighting_ask(struct sighting *sighting, struct target *target, GSource *ala
 	sighting->look = g_atomic_rc_box_new(struct look);
 	*sighting->look = (struct look){ .instance = instance_ref(target->instance),
 					 .is_open = target->slot->main_pause_is_open,
-					 .asked_ns = kernel_clock_ns() };
+					 .asked_ns = kernel_clock_ns(),
+					 .attached_ns = target->slot->live_since_ns };
 	if (alarm) {
 		start_own_job(sighting->look, alarm);
 		return;
@@ -91,7 +93,9 @@ static void take_answer(struct sighting *sighting, const struct look *look)
 	/* A pause may begin a moment before the runtime shows it. */
 	uint64_t earliest_ns = sighting->at_ns - MIN(sighting->at_ns, NS_PER_S);
 
-	if (begin_ns && begin_ns == sighting->own_begin_ns)
+	if (begin_ns == UNKNOWN_NS)
+		begin_ns = look->attached_ns - 1;
+	else if (begin_ns && begin_ns == sighting->own_begin_ns)
 		begin_ns = sighting->pause.begin_ns;
 	else if (begin_ns && (begin_ns < earliest_ns || begin_ns > kernel_clock_ns()))
 		begin_ns = look->asked_ns;

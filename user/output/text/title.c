@@ -1,5 +1,16 @@
 #include "output/text/title.h"
 
+#include <inttypes.h>
+
+/* "Young" does not tell .NET's generations 0 and 1 apart. CPython has them as its causes. */
+static void add_generation(GString *title, const struct collection *collection)
+{
+	struct maybe generation = collection->figures[FIGURE_GENERATION];
+
+	if (generation.known && !g_str_has_prefix(collection->cause ?: "", "generation"))
+		g_string_append_printf(title, " gen%" PRIu64, generation.value);
+}
+
 /* "Young+Full (Allocation Failure) (promotion failed)", or NULL if a kind is not known. */
 static char *title_of(const struct collection *const *collections, size_t count)
 {
@@ -12,6 +23,7 @@ static char *title_of(const struct collection *const *collections, size_t count)
 			return NULL;
 		g_string_append_printf(title, "%s%c%s", i ? "+" : "", g_ascii_toupper(*kind),
 				       kind + 1);
+		add_generation(title, collections[i]);
 	}
 	if (!count)
 		return NULL;
