@@ -6,6 +6,7 @@
 
 #define HOTSPOT (1U << FAMILY_HOTSPOT)
 #define GO (1U << FAMILY_GO)
+#define DOTNET (1U << FAMILY_DOTNET)
 #define OTHER (1U << FAMILY_OTHER)
 #define LIST_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
 /* The collectors that stop the program for a whole young collection. */
@@ -35,20 +36,20 @@ static const struct rule {
 	{ "string_table", string_table_is_slow, LIST_OF("collections", "phases", "young_phases"),
 	  LIST_OF("heap_full"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "humongous", humongous_objects_start_gcs, LIST_OF("collections"),
-	  LIST_OF("heap_full"), HOTSPOT, .collectors = LIST_OF("G1") },
+	  LIST_OF("heap_full"), HOTSPOT | DOTNET, .collectors = LIST_OF("G1") },
 	{ "evacuation_failure", evacuation_fails, LIST_OF("collections", "failures"),
 	  LIST_OF("heap_full", "humongous"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "promotion", garbage_is_promoted, LIST_OF("collections", "promotion"),
 	  LIST_OF("heap_full", "evacuation_failure"), HOTSPOT, YOUNG_IN_PAUSES, .is_new = true },
 	{ "allocation_stall", allocations_stall, LIST_OF("collections", "stalls"),
-	  LIST_OF("heap_full"), HOTSPOT | OTHER, LIST_OF("Shenandoah", "ZGC"), .is_new = true },
+	  LIST_OF("heap_full"), HOTSPOT | DOTNET | OTHER, LIST_OF("Shenandoah", "ZGC"), .is_new = true },
 	{ "pacing", allocations_are_paced, LIST_OF("collections", "stalls", "stalls.pacing"),
 	  LIST_OF("heap_full"), HOTSPOT | GO, LIST_OF("Shenandoah"), .is_new = true },
 	{ "gc_overhead", gc_takes_too_long, .symptom_of = LIST_OF("heap_full") },
 	{ "gc_locker", critical_regions_block_gc, LIST_OF("stalls.gc_locker"), .families = HOTSPOT, .is_new = true },
 	{ "safepoint_requests", program_asks_for_safepoints, .symptom_of = LIST_OF("explicit_gc") },
-	{ "late_thread", thread_is_late, LIST_OF("why", "last_thread"), .families = HOTSPOT | GO | OTHER,
-	  .is_new = true },
+	{ "late_thread", thread_is_late, LIST_OF("why", "last_thread"),
+	  .families = HOTSPOT | GO | DOTNET | OTHER, .is_new = true },
 	{ "cpu_quota", quota_throttles, LIST_OF("why", "why.throttled"), .is_new = true, .needs_delays = true },
 	{ "neighbour", others_hold_the_cpu, .needs = LIST_OF("why") },
 	{ "blocked_write", writes_block, LIST_OF("why"), .is_new = true, .needs_delays = true },

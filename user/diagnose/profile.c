@@ -2,6 +2,7 @@
 
 #include "runtime/hotspot/safepoint.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define CAUSES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -15,6 +16,7 @@ static const struct profile profiles[] = {
 		"System.gc()",
 		.heap_option = "-Xmx",
 		.heap_unit = "m",
+		.threads_option = "-XX:ParallelGCThreads=",
 		/* G1 keeps a tenth of the heap in reserve, and needs a twentieth for eden. */
 		.full_share = 0.85,
 		/* Metaspace, code, stacks, buffers and the collector's own tables. */
@@ -73,6 +75,23 @@ static const struct profile profiles[] = {
 		"System.gc()",
 		.to_collect_less = "Allocate less, or raise -Xmn and -Xmx.",
 	},
+	{
+		"dotnet",
+		FAMILY_DOTNET,
+		CAUSES("Induced", "InducedNotForced", "InducedCompacting", "InducedAggressive"),
+		"GC.Collect()",
+		.heap_option = "DOTNET_GCHeapHardLimit=",
+		.threads_option = "DOTNET_GCHeapCount=",
+		.reads_hex = true,
+		/* The limit is on committed memory, with free space and the collector's tables. */
+		.full_share = 0.8,
+		/* As the runtime itself divides a container's memory. */
+		.native_share = 0.25,
+		.native_bytes = 32 * MIB,
+		.to_see_the_heap = "dotnet-gcdump, or dotnet-dump's dumpheap -stat",
+		.to_collect_less = "Allocate less, or give generation 0 more room with a larger "
+				   "DOTNET_GCgen0size, which is in bytes and hexadecimal.",
+	},
 };
 
 static const struct profile other = {
@@ -98,7 +117,31 @@ bool profile_pause_is_gc(const struct profile *profile, const char *operation)
 		return true;
 	if (profile->family == FAMILY_HOTSPOT)
 		return operation_is_gc(operation, false);
-	if (profile->family == FAMILY_GO)
-		return g_str_has_prefix(operation, "GC ");
+	if (profile->family == FAMILY_GO || profile->family == FAMILY_DOTNET)
+		return g_str_has_prefix(operation, "GC");
 	return profile->family != FAMILY_CPYTHON || strcmp(operation, "stop the world") != 0;
+}
+
+static struct words setting_words(const struct profile *profile, const char *option, uint64_t value,
+				  const char *unit)
+{
+	struct words words;
+
+	g_snprintf(words.text, sizeof(words.text),
+		   profile->reads_hex ? "%s0x%" PRIX64 "%s" : "%s%" PRIu64 "%s", option, value,
+		   unit);
+	return words;
+}
+
+struct words profile_heap_words(const struct profile *profile, uint64_t bytes)
+{
+	return profile->reads_hex
+		       ? setting_words(profile, profile->heap_option, bytes / MIB * MIB, "")
+		       : setting_words(profile, profile->heap_option, bytes / MIB,
+				       profile->heap_unit);
+}
+
+struct words profile_threads_words(const struct profile *profile, uint64_t count)
+{
+	return setting_words(profile, profile->threads_option, count, "");
 }

@@ -2,7 +2,7 @@
 #ifndef GCTRACE_DIAGNOSE_PROFILE_H
 #define GCTRACE_DIAGNOSE_PROFILE_H
 
-#include "model/record.h"
+#include "model/words.h"
 
 #define MIB (UINT64_C(1) << 20)
 
@@ -13,6 +13,7 @@ enum family {
 	FAMILY_CPYTHON,
 	FAMILY_RUBY,
 	FAMILY_OPENJ9,
+	FAMILY_DOTNET,
 	FAMILY_OTHER, /* a program with the provider's probes, or a log that does not say */
 };
 
@@ -26,6 +27,9 @@ struct profile {
 	/* The option that limits the heap, to go before some MiB and `heap_unit`; or NULL. */
 	const char *heap_option;
 	const char *heap_unit;
+	/* The one that sets the number of GC threads, or NULL. */
+	const char *threads_option;
+	bool reads_hex; /* its options take hexadecimal numbers, and sizes in bytes */
 	/* The share of that limit at which the collector has no room left to work in. */
 	double full_share;
 	/* What the process needs beside its heap: a share of its memory, and at least so much. */
@@ -40,5 +44,11 @@ struct profile {
 const struct profile *profile_of(const struct description *about);
 /* Whether a pause of this name is the collector's own. */
 bool profile_pause_is_gc(const struct profile *profile, const char *operation);
+
+/* A whole setting, such as "-Xmx512m", for a profile that has the option. */
+struct words profile_heap_words(const struct profile *profile, uint64_t bytes);
+#define HEAP_SETTING(profile, bytes) (profile_heap_words(profile, bytes).text)
+struct words profile_threads_words(const struct profile *profile, uint64_t count);
+#define THREADS_SETTING(profile, count) (profile_threads_words(profile, count).text)
 
 #endif

@@ -43,6 +43,13 @@ const struct memory_pool *pool_named(const struct subject *subject, enum gctrace
 	return &none;
 }
 
+uint64_t gc_threads(const struct subject *subject)
+{
+	/* Server GC in .NET has a thread for each heap, and adapts their number to the load. */
+	return subject->summary->figures[FIGURE_HEAP_COUNT].value
+		       ?: subject->about->gc_threads.value;
+}
+
 uint64_t heap_limit_bytes(const struct subject *subject)
 {
 	const struct maybe *figures = subject->summary->figures;
@@ -132,13 +139,12 @@ void advise_larger_heap(const struct subject *subject, struct draft *draft)
 		sentence(draft->remedy, "A larger heap would not fit: %s only %s. %s first.", room,
 			 BYTES(memory), cgroup ? "Raise that limit" : "Add memory");
 	else if (memory)
-		sentence(draft->remedy, "Raise the heap's limit: %s%" PRIu64 "%s (%s %s).",
-			 profile->heap_option, wanted / MIB, profile->heap_unit, room,
-			 BYTES(memory));
+		sentence(draft->remedy, "Raise the heap's limit: %s (%s %s).",
+			 HEAP_SETTING(profile, wanted), room, BYTES(memory));
 	else
 		sentence(draft->remedy,
-			 "Raise the heap's limit, if the machine has the memory: %s%" PRIu64 "%s.",
-			 profile->heap_option, wanted / MIB, profile->heap_unit);
+			 "Raise the heap's limit, if the machine has the memory: %s.",
+			 HEAP_SETTING(profile, wanted));
 }
 
 void advise_heap_inspection(const struct subject *subject, struct draft *draft, const char *lead,

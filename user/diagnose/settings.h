@@ -11,6 +11,7 @@ bool flag_is_off(const struct subject *subject, const char *name);
 bool flag_is_on(const struct subject *subject, const char *name);
 
 /* Each is 0 if it is not known, or there is none. */
+uint64_t gc_threads(const struct subject *subject);
 uint64_t heap_limit_bytes(const struct subject *subject);
 /* What can hold long-lived objects: the old generation where that has a fixed size. */
 uint64_t old_room_bytes(const struct subject *subject);

@@ -13,12 +13,11 @@ struct pattern {
 	enum total total;
 };
 
-/* HotSpot's causes of collections, but for the explicit ones. */
+/* HotSpot's and .NET's causes of collections, but for the explicit ones. */
 static const struct pattern causes[] = {
-	{ "G1 Humongous Allocation", TOTAL_HUMONGOUS },
-	{ "Metadata GC *", TOTAL_METADATA },
-	{ "Last ditch collection", TOTAL_METADATA },
-	{ 0 },
+	{ "G1 Humongous Allocation", TOTAL_HUMONGOUS }, { "AllocLarge", TOTAL_HUMONGOUS },
+	{ "OutOfSpaceLOH", TOTAL_HUMONGOUS },		{ "Metadata GC *", TOTAL_METADATA },
+	{ "Last ditch collection", TOTAL_METADATA },	{ 0 },
 };
 
 /* Serial and CMS time only the steps of reference processing, and not the whole. */

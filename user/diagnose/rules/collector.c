@@ -183,7 +183,7 @@ static void advise_on_overhead(const struct subject *subject, struct draft *draf
 	else if (subject->profile->family == FAMILY_HOTSPOT)
 		advise_on_jvm(subject, draft, pauses_are_long);
 	/* V8 collects its old generation the more often, the nearer that is to its limit. */
-	else if (subject->profile->heap_option &&
+	else if (subject->profile->heap_option && heap_limit_bytes(subject) &&
 		 totals[TOTAL_FULL].ns > totals[TOTAL_GC_PAUSES].ns / 2 &&
 		 live_set_bytes(subject) > heap_limit_bytes(subject) / 4)
 		advise_larger_heap(subject, draft);

@@ -29,16 +29,17 @@ static void advise_on_quota(const struct subject *subject, struct draft *draft,
 {
 	double cpus = ratio(quota->cpu_quota_us.value, quota->cpu_period_us.value);
 	uint64_t whole = (uint64_t)CLAMP(ceil(cpus), 1, G_MAXINT32);
-	uint64_t threads = subject->about->gc_threads.value;
+	uint64_t threads = gc_threads(subject);
 	uint64_t concurrent = flag_named(subject, "ConcGCThreads")->value.value;
 	const struct flag *procs = flag_named(subject, "GOMAXPROCS");
 
-	if (threads > whole && !uses(subject, "Serial") && !is_concurrent(subject))
-		sentence(draft->remedy,
-			 "%" PRIu64
-			 " GC threads share a quota of %.3g CPUs in cgroup %s; raise the "
-			 "quota or use fewer GC threads: -XX:ParallelGCThreads=%" PRIu64 ".",
-			 threads, cpus, quota->cpu_cgroup, whole);
+	if (threads > whole && subject->profile->threads_option && !uses(subject, "Serial") &&
+	    !is_concurrent(subject))
+		sentence(
+			draft->remedy,
+			"%" PRIu64 " GC threads share a quota of %.3g CPUs in cgroup %s; raise the "
+			"quota or use fewer GC threads: %s.",
+			threads, cpus, quota->cpu_cgroup, THREADS_SETTING(subject->profile, whole));
 	else
 		sentence(draft->remedy, "Raise or remove the quota of %.3g CPUs in cgroup %s.",
 			 cpus, quota->cpu_cgroup);
@@ -75,6 +76,10 @@ void quota_throttles(const struct subject *subject, struct draft *draft)
 		sentence(draft->evidence,
 			 "Concurrent GC draws on the same quota, and its cycles ran for %s.",
 			 TIME(cycles->ns));
+	if (subject->profile->family == FAMILY_DOTNET &&
+	    !g_strcmp0(subject->about->collector, "server"))
+		sentence(draft->evidence, "Server GC has %s, each with a thread of its own.",
+			 COUNTED(gc_threads(subject), "heap"));
 	if (!quota.cpu_cgroup || !quota.cpu_period_us.value) {
 		sentence(draft->remedy, "Raise or remove the CPU quota of its cgroup.");
 		return;
@@ -111,8 +116,9 @@ static void advise_on_own_threads(const struct subject *subject, struct draft *d
 		draft->remedy,
 		"Its own threads, such as \"%s\", hold its CPUs. Give it more CPUs, or run fewer threads",
 		name);
-	if (cpus && subject->about->gc_threads.value > cpus)
-		g_string_append_printf(draft->remedy, ": -XX:ParallelGCThreads=%" PRIu64, cpus);
+	if (cpus && gc_threads(subject) > cpus && subject->profile->threads_option)
+		g_string_append_printf(draft->remedy, ": %s",
+				       THREADS_SETTING(subject->profile, cpus));
 	g_string_append_c(draft->remedy, '.');
 }
 

@@ -104,8 +104,8 @@ static void advise_on_memory(const struct subject *subject, struct draft *draft,
 	else
 		sentence(draft->remedy, "Add memory, or move other processes off the machine.");
 	if (can_shrink)
-		sentence(draft->remedy, "Or keep the heap within it: %s%" PRIu64 "%s.",
-			 profile->heap_option, fits / MIB, profile->heap_unit);
+		sentence(draft->remedy, "Or keep the heap within it: %s.",
+			 HEAP_SETTING(profile, fits));
 	if (swaps_in(subject))
 		sentence(draft->remedy,
 			 "Keep the process out of swap, since a collection reads its whole heap.");

@@ -37,6 +37,12 @@ void thread_is_late(const struct subject *subject, struct draft *draft)
 			 "be preempted, as with GODEBUG=asyncpreemptoff=1.");
 		return;
 	}
+	if (subject->profile->family == FAMILY_DOTNET) {
+		sentence(draft->remedy,
+			 "for a long native call that is marked [SuppressGCTransition], or a "
+			 "very large array copy or allocation.");
+		return;
+	}
 	sentence(draft->remedy, "for a long loop, or a very large array copy or allocation, with "
 				"no safepoint poll in it.");
 	if (flag_is_off(subject, "UseCountedLoopSafepoints"))

@@ -35,6 +35,8 @@ static const struct {
 	{ "read mem stats", "Use runtime/metrics in place of runtime.ReadMemStats: it does not "
 			    "stop the world." },
 	{ "*goroutine*", "Take goroutine profiles and stack dumps less often." },
+	{ "SuspendOther", "Call GC.GetTotalAllocatedBytes(precise: true) less often, and end any "
+			  "CPU sampling by dotnet-trace: both suspend the runtime." },
 	{ "*", "Find what asks for these pauses, and have it do so less often." },
 };
 
@@ -95,6 +97,11 @@ static void advise_against_calls(const struct subject *subject, struct draft *dr
 		sentence(draft->remedy, "Remove the call from thread \"%s\".", caller->thread);
 	else
 		sentence(draft->remedy, "Remove the calls of %s.", subject->profile->explicit_call);
+	if (subject->profile->family == FAMILY_DOTNET)
+		sentence(draft->remedy,
+			 "Look for GC.Collect(), and for what collects in its place: "
+			 "GC.GetTotalMemory(true), GC.AddMemoryPressure() and "
+			 "dotnet-gcdump.");
 	if (can_be_concurrent && flag_is_off(subject, "ExplicitGCInvokesConcurrent"))
 		sentence(draft->remedy,
 			 "-XX:+ExplicitGCInvokesConcurrent makes it a concurrent cycle.");

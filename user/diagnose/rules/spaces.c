@@ -58,12 +58,39 @@ static void describe_humongous(const struct subject *subject, struct draft *draf
 	advise_on_allocations(subject, draft, MAX(in_use.value, MIB) / 2);
 }
 
+/* .NET's large object heap is collected only with generation 2, which is the whole heap. */
+static void describe_large_objects(const struct subject *subject, struct draft *draft)
+{
+	__auto_type rows = &subject->summary->counts[COUNT_HUMONGOUS];
+	struct maybe in_use = pool_named(subject, GCTRACE_POOL_HUMONGOUS)->after;
+
+	draft->title = "Large objects keep starting collections of the whole heap";
+	sentence(draft->evidence,
+		 "An object of 85,000 bytes or more goes to the large object heap, "
+		 "which is collected only with generation 2.");
+	if (in_use.known)
+		sentence(draft->evidence, "The latest collection left %s there.", SIZE(in_use));
+	if (rows->count && rows->items->thread)
+		sentence(draft->evidence, "Thread \"%s\" started %" PRIu64 " of them.",
+			 rows->items->thread, rows->items->count.value);
+	sentence(draft->remedy,
+		 "Reuse large arrays through ArrayPool<T>.Shared, and stream large strings and "
+		 "buffers in pieces. Or raise DOTNET_GCLOHThreshold (in bytes, hexadecimal) above "
+		 "their size, so that they die in generation 0.");
+}
+
 void humongous_objects_start_gcs(const struct subject *subject, struct draft *draft)
 {
 	const struct cost *totals = subject->totals;
 	uint64_t count = totals[TOTAL_HUMONGOUS].count, all = totals[TOTAL_COLLECTIONS].count;
 	struct cost cost = cost_of_cause(subject, TOTAL_HUMONGOUS);
+	bool is_dotnet = subject->profile->family == FAMILY_DOTNET;
 
+	/* A cycle of G1 is counted by the young collection that starts it. One of .NET has none. */
+	if (is_dotnet) {
+		count += totals[TOTAL_HUMONGOUS_CYCLES].count;
+		all += totals[TOTAL_CYCLES].count;
+	}
 	if (count < RECURRING)
 		return;
 	/* The other collections then only finish what those began. */
@@ -80,13 +107,17 @@ void humongous_objects_start_gcs(const struct subject *subject, struct draft *dr
 		return;
 	draft->claimed_ns = cost.ns;
 	sentence(draft->evidence,
-		 "Humongous allocations started %" PRIu64
-		 " of %s, which stopped the program for %s.",
-		 count, COUNTED(all, "collection"), PART_OF_TIME(subject, cost.ns));
+		 "%s allocations started %" PRIu64 " of %s, which stopped the program for %s.",
+		 is_dotnet ? "Large" : "Humongous", count, COUNTED(all, "collection"),
+		 PART_OF_TIME(subject, cost.ns));
 	if (totals[TOTAL_HUMONGOUS_CYCLES].count)
-		sentence(draft->evidence, "The marking cycles that followed ran for %s.",
+		sentence(draft->evidence, "%s ran for %s.",
+			 is_dotnet ? "Those in the background" : "The marking cycles that followed",
 			 TIME(totals[TOTAL_HUMONGOUS_CYCLES].ns));
-	describe_humongous(subject, draft);
+	if (is_dotnet)
+		describe_large_objects(subject, draft);
+	else
+		describe_humongous(subject, draft);
 }
 
 /* Twice what is in use, in round figures. */
