@@ -91,6 +91,13 @@ int pause_keep_clocks(struct target_slot *target)
 	return 0;
 }
 
+int pause_polls_workers(struct target_slot *target, __u64 domain)
+{
+	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
+
+	return explaining && pause && pause->watch ? why_polls(target, pause->watch) : 0;
+}
+
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns)
 {
 	struct open_pause *pause = target ? pause_find(target, domain) : NULL;

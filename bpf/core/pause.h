@@ -40,6 +40,12 @@ DECLARE_GLOBAL(pause_begin, struct target_slot *target, __u64 domain, __u64 now_
 	       bool gc);
 /* The domain is in a pause that began before the attach. Its name is set if user space saw it. */
 int pause_resume(struct target_slot *target, __u64 domain, __u64 begin_ns);
+/*
+ * Its coordinator does a share of the work, and then waits for the workers by spinning or in short
+ * sleeps. So the scheduler cannot see when it waits. Every thread with the same name is a worker.
+ * Optional. The coordinator calls it, after pause_begin().
+ */
+int pause_polls_workers(struct target_slot *target, __u64 domain);
 /* Its last thread has stopped. Optional. */
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);
 DECLARE_GLOBAL(pause_end, struct target_slot *target, __u64 domain, __u64 now_ns);

@@ -13,6 +13,7 @@ extern const volatile __u32 explaining;
 /* Returns the number of a watch, or 0 if there is none. `number` is one to use again, or 0. */
 DECLARE_GLOBAL(why_begin, struct target_slot *target, __u64 number, __u64 now_ns);
 DECLARE_GLOBAL(why_reached, struct target_slot *target, __u64 number, __u64 now_ns);
+DECLARE_GLOBAL(why_polls, struct target_slot *target, __u64 number);
 /* For a pause that ends with no call before: the watch that the scheduler hooks opened, or a new
  * one. */
 DECLARE_GLOBAL(why_catch_up, struct target_slot *target, __u64 begin_ns, __u64 reached_ns);

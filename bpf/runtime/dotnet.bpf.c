@@ -140,8 +140,7 @@ static __always_inline __u64 in_use(__u64 size_bytes, __u64 free_bytes)
 	return size_bytes > free_bytes ? size_bytes - free_bytes : 0;
 }
 
-/* What was allocated during a background collection is in gen0, unless it has proved to be alive.
- */
+/* What was allocated during a background collection is in gen0, unless it has proved alive. */
 static __always_inline __u64 live_bytes(const struct dotnet_gc_info *info, __u64 heap_after)
 {
 	const struct dotnet_generation_sizes *gen0 = &info->generations[DOTNET_GEN0];
@@ -209,7 +208,10 @@ static __always_inline int on_suspend(struct target_slot *target, struct dotnet_
 	bpf_get_current_comm(begin->thread, sizeof(begin->thread));
 	state->work_since_ns = now_ns;
 	name = dotnet_open_pause_name(suspend_reason(state), begin->in_background);
-	return pause_begin(target, 0, now_ns, name, name == DOTNET_GC_PAUSE);
+	pause_begin(target, 0, now_ns, name, name == DOTNET_GC_PAUSE);
+	/* One of server GC's threads begins the pause, and then works beside the others. */
+	return begin->heap_count > 1 && name == DOTNET_GC_PAUSE ? pause_polls_workers(target, 0)
+								: 0;
 }
 
 /* The pause that a later probe belongs to. If no begin has been seen, it came before the attach. */

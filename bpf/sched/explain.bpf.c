@@ -122,6 +122,17 @@ GLOBAL(why_reached, struct target_slot *target, __u64 number, __u64 now_ns)
 	return watch_reached(watch_numbered(target, number), now_ns);
 }
 
+GLOBAL(why_polls, struct target_slot *target, __u64 number)
+{
+	struct watch *watch = watch_numbered(target, number);
+
+	if (!watch)
+		return 0;
+	bpf_get_current_comm(watch->worker_name, sizeof(watch->worker_name));
+	watch->polls = true;
+	return 0;
+}
+
 static __always_inline void name_last_thread(struct watch *watch, __u64 late_ns)
 {
 	struct explanation *why = &watch->event.why;
@@ -195,18 +206,45 @@ __noinline int clip_wait(struct watch *watch, struct wait *wait, __u64 end_ns)
 	return 0;
 }
 
+DECLARE_GLOBAL(explain_polling, struct watch *watch, __u64 earlier_delay_ns);
+
+/*
+ * Threads that share their work out evenly, and meet after each step, finish as late as the one
+ * that was delayed the most. For so much of its delay as is not in the explanation yet, the
+ * coordinator only seemed to run. `earlier_delay_ns` is from before the work began.
+ */
+__noinline GLOBAL(explain_polling, struct watch *watch, __u64 earlier_delay_ns)
+{
+	__u64 polled_ns, hidden_ns;
+	struct spent *why;
+
+	if (!watch)
+		return 0;
+	why = &watch->event.why.spent;
+	polled_ns = watch->own.ns[GCTRACE_DELAY_RUNNING] + watch->own.ns[STATE_SLEEPING];
+	hidden_ns = least(polled_ns, excess(spent_delay_ns(&watch->slowest) + earlier_delay_ns,
+					    spent_delay_ns(why)));
+	why->ns[GCTRACE_DELAY_RUNNING] += watch->own.ns[STATE_SLEEPING] - hidden_ns;
+	return spent_blend(why, &watch->slowest, hidden_ns);
+}
+
 DECLARE_GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns);
 
 /* From then, or from the begin if it is not known when, until the runtime's own end. */
 __noinline GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns)
 {
+	__u64 earlier_delay_ns;
+
 	if (!watch)
 		return 0;
+	earlier_delay_ns = spent_delay_ns(&watch->event.why.spent);
 	history_sum(watch, end_ns, now_ns);
 	for (__u32 state = 0; state < STATE_COUNT; state++)
 		watch->own.ns[state] -= watch->sum.ns[state];
 	spent_blend(&watch->event.why.spent, &watch->own, UNKNOWN_NS);
 	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[STATE_FUTEX_WAIT]);
+	if (watch->polls)
+		explain_polling(watch, earlier_delay_ns);
 
 	if (!watch->has_waits && !watch->newest.duration_ns)
 		return 0;

@@ -22,6 +22,22 @@ static __always_inline void make_worker(struct thread *thread, struct watch *wat
 	thread->role = ROLE_WORKER;
 }
 
+/*
+ * Where threads poll, the slowest may never sleep, and so is not known by being woken. It gets a
+ * CPU now, and has been a worker while it waited for that.
+ */
+static __always_inline void make_worker_by_name(struct task_struct *task, struct thread *thread,
+						struct watch *watch, __u64 now_ns)
+{
+	__u64 name[THREAD_NAME_SIZE / 8] = {};
+
+	name_thread((char *)name, task);
+	if (name[0] != watch->worker_name[0] || name[1] != watch->worker_name[1])
+		return;
+	make_worker(thread, watch, now_ns);
+	thread->waited_mark_ns = excess(thread->waited_mark_ns, now_ns - thread->since_ns);
+}
+
 static __always_inline void switch_out(struct task_struct *task, struct thread *thread,
 				       __u32 kernel_state, __u64 now_ns)
 {
@@ -55,6 +71,8 @@ static __always_inline void switch_in(struct task_struct *task, struct thread *t
 	else if (handover_enter(task, thread, colleague_ns, now_ns))
 		return;
 	watch = watch_of(thread);
+	if (watch && watch->polls && !thread->role)
+		make_worker_by_name(task, thread, watch, now_ns);
 	if (watch)
 		runqueue_close(task, thread, watch, throttling, before, colleague_ns, now_ns);
 	span_open(task, thread, watch, GCTRACE_DELAY_RUNNING, now_ns);

@@ -48,6 +48,16 @@ int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_
 	return true;
 }
 
+GLOBAL(worker_judge, struct thread *thread, struct watch *watch)
+{
+	if (!thread || !watch || spent_delay_ns(&thread->spent) <= spent_delay_ns(&watch->slowest))
+		return 0;
+	watch->slowest = thread->spent;
+	watch->slowest.ns[GCTRACE_DELAY_RUNNING] = 0;
+	watch->has_only_run = false;
+	return 0;
+}
+
 int reached_by_now(struct thread *thread, struct watch *watch, __u64 *reached_ns);
 
 /* When the pause was reached, or 0 if it has not been. The current thread must be the target's. */

@@ -15,6 +15,7 @@
 DECLARE_GLOBAL(history_sum, struct watch *watch, __u64 from_ns, __u64 to_ns);
 /* The rare parts of span_close() and thread_arrived(). */
 int wait_start(struct thread *thread, __u32 cause, __u64 start_ns, __u64 length_ns);
+DECLARE_GLOBAL(worker_judge, struct thread *thread, struct watch *watch);
 DECLARE_GLOBAL(arrival_judge, struct thread *thread, struct watch *watch, __u64 ran_ns,
 	       __u64 now_ns);
 
@@ -104,7 +105,11 @@ static __always_inline bool span_close(struct thread *thread, struct watch *watc
 	part_credit(thread, watch, first, first_ns, least(awaited_ns, first_ns));
 	part_credit(thread, watch, state, length_ns - first_ns, excess(awaited_ns, first_ns));
 
-	if (length_ns < LONG_WAIT_NS || (thread->role == ROLE_WORKER && !awaited_ns))
+	if (length_ns < LONG_WAIT_NS)
+		return false;
+	if (thread->role == ROLE_WORKER && watch->polls)
+		worker_judge(thread, watch);
+	else if (thread->role == ROLE_WORKER && !awaited_ns)
 		return false;
 	if (first_ns > length_ns / 2)
 		return wait_start(thread, first, from_ns, first_ns);

@@ -16,6 +16,12 @@ static __always_inline __u64 spent_busy_ns(const struct spent *spent)
 	return busy_ns;
 }
 
+/* The time in which it was kept from running. */
+static __always_inline __u64 spent_delay_ns(const struct spent *spent)
+{
+	return spent_busy_ns(spent) - spent->ns[GCTRACE_DELAY_RUNNING];
+}
+
 /* A thread that was idle for a good part of the pause so far was not being waited for. */
 static __always_inline bool was_mostly_busy(const struct thread *thread, const struct watch *watch,
 					    __u64 now_ns)

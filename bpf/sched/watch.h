@@ -97,7 +97,10 @@ struct watch {
 	struct cpu_time cpu; /* and their time */
 	__u64 suspects;	     /* threads that had not stopped when the pause was cut off */
 	struct spent work;   /* the workers' time while the coordinator waited */
-	struct spent sum;    /* the result of history_sum() */
+	__u64 polls;	     /* see pause_polls_workers() */
+	__u64 worker_name[THREAD_NAME_SIZE / 8]; /* if so, that of the coordinator too */
+	struct spent slowest; /* and the delays of the worker that has had the most */
+	struct spent sum;     /* the result of history_sum() */
 
 	/* The thread that arrived last. */
 	__u64 arrived_ns;
