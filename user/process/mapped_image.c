@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 /*
- * A process may map part of the code once more, as V8 does with its builtins. The loader's mapping
- * is the one that begins with the segment. Returns its start, or 0.
+ * A process may map part of the code once more, as V8 does with its builtins, or code that has been
+ * appended to the file, as a single-file .NET program does. The loader's mapping is the one that
+ * begins with the segment. Returns its start, or 0.
  */
 static uint64_t start_of_whole(const struct process *process, const struct mapping *part,
 			       uint64_t file_offset)
@@ -43,14 +44,16 @@ static bool find_bias(struct image *image, const struct process *process,
 		const GElf_Phdr *segment = &image_file(image)->segments[i];
 		uint64_t first_page = segment->p_offset & page_mask;
 
-		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-		    mapping->file_offset < first_page ||
-		    mapping->file_offset >= segment->p_offset + segment->p_filesz)
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
 			continue;
 
+		bool is_inside = mapping->file_offset >= first_page &&
+				 mapping->file_offset < segment->p_offset + segment->p_filesz;
 		uint64_t skipped = mapping->file_offset - first_page;
 		uint64_t start = skipped ? start_of_whole(process, mapping, first_page) : 0;
 
+		if (!is_inside && !start)
+			continue;
 		image_set_bias(image, (start ? start : mapping->start - skipped) - first_page -
 					      (segment->p_vaddr - segment->p_offset));
 		return true;
