@@ -151,6 +151,27 @@ static void humongous_objects_must_drive_the_collector(void **state G_GNUC_UNUSE
 		CASE("humongous", NONE, USES("Parallel"), HUMONGOUS(50, 2s, 50)));
 }
 
+#define DOTNET RUNTIME("dotnet") USES("server")
+#define LARGE_BLOCKING(count, sum) \
+	HISTOGRAMS(HISTOGRAM("pause", "GC gen2", count, sum, 50ms)) \
+	COLLECTIONS(ROW("full", "AllocLarge", count, sum))
+#define LARGE_IN_BACKGROUND(count, sum) \
+	HISTOGRAMS(HISTOGRAM("pause", "GC background start", count, 100ms, 2ms)) \
+	COLLECTIONS(ROW("concurrent", "AllocLarge", count, sum) ROW("young", "AllocSmall", 50, 1ms))
+
+static void large_objects_of_dotnet_count_in_pauses_and_in_the_background(void **state G_GNUC_UNUSED)
+{
+	CHECK_CASES(
+		CASE("humongous", INFO, DOTNET, LARGE_BLOCKING(50, 0.9s)),
+		CASE("humongous", WARNING, DOTNET, LARGE_BLOCKING(50, 1.1s),
+		     .says = "50 of 50 collections|ArrayPool", .never_says = "-XX:|region|--alloc"),
+		CASE("humongous", NONE, DOTNET, LARGE_IN_BACKGROUND(2, 60s)),
+		CASE("humongous", INFO, DOTNET, LARGE_IN_BACKGROUND(50, 49s)),
+		CASE("humongous", WARNING, DOTNET, LARGE_IN_BACKGROUND(50, 51s),
+		     .says = "50 of 100 collections|in the background ran for 51.0s"),
+		CASE("heap_full", WARNING, DOTNET, LIVE(950M), .says = "DOTNET_GCHeapHardLimit=0xB2800000 "));
+}
+
 static void the_region_size_is_one_that_helps_and_exists(void **state G_GNUC_UNUSED)
 {
 	CHECK_CASES(
@@ -256,6 +277,7 @@ int main(void)
 		cmocka_unit_test(a_leak_must_be_large_enough),
 		cmocka_unit_test(a_leak_is_weighed_by_the_time_left),
 		cmocka_unit_test(humongous_objects_must_drive_the_collector),
+		cmocka_unit_test(large_objects_of_dotnet_count_in_pauses_and_in_the_background),
 		cmocka_unit_test(the_region_size_is_one_that_helps_and_exists),
 		cmocka_unit_test(metaspace_is_no_finding_at_a_start),
 		cmocka_unit_test(evacuation_failures_are_weighed_by_their_cost),

@@ -27,6 +27,11 @@ static void a_quota_counts_inside_and_outside_pauses(void **state G_GNUC_UNUSED)
 		     .says = "8 GC threads share a quota of 2 CPUs in cgroup /app|ParallelGCThreads=2"),
 		CASE("cpu_quota", WARNING, "'gc_threads':2,",
 		     LOST("throttled", 1.1s, 1s, 2.1s) WAIT("throttled", QUOTA), .never_says = "-XX:"),
+		CASE("cpu_quota", WARNING, RUNTIME("dotnet") USES("server") "'gc_threads':1,",
+		     "'heap_count':32," DELAY("throttled", 6s, 50ms, "'cgroup':'/app','quota_us':1200000,'period_us':100000,"),
+		     .says = "Server GC has 32 heaps|DOTNET_GCHeapCount=0xC.", .never_says = "-XX:"),
+		CASE("cpu_quota", WARNING, RUNTIME("dotnet") USES("workstation") "'gc_threads':1,",
+		     DELAY("throttled", 6s, 50ms, QUOTA ","), .never_says = "heap|DOTNET_"),
 		CASE("cpu_quota", INFO, .summary = DELAY("throttled", 4.9s, 50ms, QUOTA ",")),
 		CASE("cpu_quota", WARNING, USES("ZGC"), DELAY("throttled", 5.1s, 50ms, QUOTA ",")
 		     COLLECTIONS(ROW("major", "Timer", 10, 24s)), .says = "5.10s outside them",

@@ -37,6 +37,11 @@ static void explicit_collections_are_weighed_by_their_cost(void **state G_GNUC_U
 		CASE("explicit_gc", WARNING, .summary = CYCLES(51s)),
 		CASE("gc_overhead", NONE, .summary = CALLS("System.gc()", 400, 40s)),
 		CASE("explicit_gc", WARNING, RUNTIME("ruby"), CALLS("method", 20, 2s), .says = "GC.start"),
+		CASE("explicit_gc", WARNING, RUNTIME("dotnet"), CALLS("InducedCompacting", 20, 2s),
+		     .says = "GC.Collect()", .never_says = "-XX:"),
+		CASE("safepoint_requests", WARNING, RUNTIME("dotnet"), PAUSES("SuspendOther", 9000, 6s, 1ms),
+		     .says = "GetTotalAllocatedBytes"),
+		CASE("safepoint_requests", NONE, RUNTIME("dotnet"), PAUSES("GC", 9000, 6s, 1ms)),
 		CASE("explicit_gc", NONE, RUNTIME("cpython"), .says = "unchecked: this runtime does not say"));
 }
 

@@ -25,6 +25,9 @@
 #define EVERYDAY_SHARE 0.05
 #define OVERHEAD_SHARE 0.15
 
+/* Avoidable cycles that run for this share of the time keep a CPU busy for nothing. */
+#define NEEDLESS_CYCLES_SHARE 0.5
+
 /* Removing a smaller part than this would leave the pauses much as they are. */
 #define GOOD_PART (1.0 / 3)
 

@@ -57,6 +57,14 @@ enum severity severity_in(const struct subject *subject, struct cost cost, doubl
 	return severity_for(cost, subject->totals[TOTAL_TRACED].ns, felt_share);
 }
 
+enum severity severity_of_cycles(const struct subject *subject, struct cost cycles)
+{
+	return share_of_time(subject, cycles.ns) >= NEEDLESS_CYCLES_SHARE &&
+			       cycles.count >= RECURRING && cycles.ns >= NS_PER_S
+		       ? SEVERITY_WARNING
+		       : SEVERITY_NONE;
+}
+
 struct cost own_part(const struct subject *subject, struct cost in_pauses)
 {
 	const struct cost *totals = subject->totals;

@@ -31,6 +31,8 @@ bool is_concurrent(const struct subject *subject);
 
 double share_of_time(const struct subject *subject, uint64_t ns);
 enum severity severity_in(const struct subject *subject, struct cost cost, double felt_share);
+/* That of concurrent cycles which need not run, whatever their pauses cost. */
+enum severity severity_of_cycles(const struct subject *subject, struct cost cycles);
 
 /* Time in pauses, less the share of them that the machine or a late thread took. */
 struct cost own_part(const struct subject *subject, struct cost in_pauses);

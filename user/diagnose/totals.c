@@ -15,9 +15,13 @@ struct pattern {
 
 /* HotSpot's and .NET's causes of collections, but for the explicit ones. */
 static const struct pattern causes[] = {
-	{ "G1 Humongous Allocation", TOTAL_HUMONGOUS }, { "AllocLarge", TOTAL_HUMONGOUS },
-	{ "OutOfSpaceLOH", TOTAL_HUMONGOUS },		{ "Metadata GC *", TOTAL_METADATA },
-	{ "Last ditch collection", TOTAL_METADATA },	{ 0 },
+	{ "G1 Humongous Allocation", TOTAL_HUMONGOUS },
+	{ "Metadata GC *", TOTAL_METADATA },
+	{ "Last ditch collection", TOTAL_METADATA },
+	/* .NET's large object heap. */
+	{ "AllocLarge", TOTAL_HUMONGOUS },
+	{ "OutOfSpaceLOH", TOTAL_HUMONGOUS },
+	{ 0 },
 };
 
 /* Serial and CMS time only the steps of reference processing, and not the whole. */

@@ -6,8 +6,6 @@
 
 /* jcmd, jmap, jstack and their like all come in through this thread. */
 #define TOOL_THREAD "Attach Listener"
-/* Requested cycles that run for this share of the time keep a CPU busy for nothing. */
-#define BUSY_CYCLES_SHARE 0.5
 /* Pauses that are all shorter than this hardly show in a request's latency. */
 #define SHORT_PAUSE_NS (5 * NS_PER_MS)
 
@@ -185,13 +183,12 @@ void program_calls_gc(const struct subject *subject, struct draft *draft)
 	}
 
 	enum severity severity = severity_in(subject, cost, AVOIDABLE_SHARE);
-	bool is_busy = share_of_time(subject, cycles->ns) >= BUSY_CYCLES_SHARE;
+	bool is_busy = share_of_time(subject, cycles->ns) >= NEEDLESS_CYCLES_SHARE;
 
 	/* Whoever set that flag knows of the calls, and has made them cheap. */
 	if (cycles->count && !is_concurrent(subject) && severity < SEVERITY_WARNING && !is_busy)
 		return;
-	if (is_busy && cycles->count >= RECURRING && cycles->ns >= NS_PER_S)
-		severity = MAX(severity, SEVERITY_WARNING);
+	severity = MAX(severity, severity_of_cycles(subject, *cycles));
 	draft_holds(draft, MAX(severity, SEVERITY_INFO), cost.ns,
 		    "The program asks for collections");
 	draft->claimed_ns = in_gc_ns;

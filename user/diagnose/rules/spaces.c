@@ -65,14 +65,14 @@ static void describe_large_objects(const struct subject *subject, struct draft *
 	struct maybe in_use = pool_named(subject, GCTRACE_POOL_HUMONGOUS)->after;
 
 	draft->title = "Large objects keep starting collections of the whole heap";
+	if (rows->count && rows->items->thread)
+		sentence(draft->evidence, "Thread \"%s\" started %" PRIu64 " of them.",
+			 rows->items->thread, rows->items->count.value);
 	sentence(draft->evidence,
 		 "An object of 85,000 bytes or more goes to the large object heap, "
 		 "which is collected only with generation 2.");
 	if (in_use.known)
 		sentence(draft->evidence, "The latest collection left %s there.", SIZE(in_use));
-	if (rows->count && rows->items->thread)
-		sentence(draft->evidence, "Thread \"%s\" started %" PRIu64 " of them.",
-			 rows->items->thread, rows->items->count.value);
 	sentence(draft->remedy,
 		 "Reuse large arrays through ArrayPool<T>.Shared, and stream large strings and "
 		 "buffers in pieces. Or raise DOTNET_GCLOHThreshold (in bytes, hexadecimal) above "
@@ -102,6 +102,10 @@ void humongous_objects_start_gcs(const struct subject *subject, struct draft *dr
 	enum severity severity =
 		severity_in(subject, cost, drives_gc ? AVOIDABLE_SHARE : OVERHEAD_SHARE);
 
+	/* .NET also makes large allocations wait for them. */
+	if (is_dotnet)
+		severity =
+			MAX(severity, severity_of_cycles(subject, totals[TOTAL_HUMONGOUS_CYCLES]));
 	if (!draft_holds(draft, MAX(severity, drives_gc ? SEVERITY_INFO : SEVERITY_NONE), cost.ns,
 			 "Humongous allocations keep starting collections"))
 		return;
