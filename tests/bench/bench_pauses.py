@@ -11,14 +11,14 @@ from collections.abc import Sequence
 from harness import Jvm, Lab
 
 from . import felt_windows, peers
-from .contenders import DEFAULT, EMPTY_HOOKS, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED, Contender
+from .contenders import DEFAULT, EMPTY_HOOKS, JAVAGC, NO_WHY, PAUSES_ONLY, UNTRACED, UNTRACED_AGAIN
+from .contenders import Contender
 from .method import added, alternate, print_goal, print_table, spread
 
 ROUNDS = int(os.environ.get("ROUNDS", 51))
 # No goal rests on the other peers, which are slow to start and stop.
 PEER_ROUNDS = max(ROUNDS // 4, 2)
 
-UNTRACED_AGAIN = Contender("no tracer, again")
 # The most that each may add, as a share of what javagc adds.
 SHARE_GOALS = {DEFAULT: 0.5, PAUSES_ONLY: 0.15}
 EXPLAINING_GOAL_US = 10

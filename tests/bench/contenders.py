@@ -69,6 +69,7 @@ def holding(name: str, *arguments: str) -> Contender:
 
 
 UNTRACED = Contender("no tracer")
+UNTRACED_AGAIN = Contender("no tracer, again")
 DEFAULT = gctrace()
 NO_WHY = gctrace("--no-why")
 PAUSES_ONLY = gctrace("--pauses-only")

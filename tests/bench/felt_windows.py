@@ -13,9 +13,10 @@ The settings and the statistic are for resolution, and are the same for every co
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from harness import Jvm, Lab, jdks, wait_until
+from harness.process import Words
 
 from .contenders import EMPTY_HOOKS, Contender
 
@@ -37,31 +38,38 @@ def collectors() -> list[str]:
 
 
 @contextlib.contextmanager
-def running_jvm(lab: Lab, collector: str) -> Iterator[Jvm]:
-    """The JDK has USDT notes, which javagc needs. The JVM logs nothing."""
+def cpu_of_its_own() -> Iterator[Words]:
+    """Gives the prefix for the target, and keeps all that starts meanwhile off its CPU."""
     cpus = os.sched_getaffinity(0)
-    jvm = lab.jvm(
-        jdks.with_usdt(),
-        collector,
-        workload="Felt",
-        flags=["-Xms64m", "-Xlog:disable", *FLAGS[collector]],
-        prefix=["taskset", "-c", max(cpus)],
-    )
     os.sched_setaffinity(0, cpus - {max(cpus)} or cpus)
     try:
-        jvm.send(str(WARM_UP))
-        yield jvm
-        jvm.exit()
+        yield ["taskset", "-c", max(cpus)]
     finally:
         os.sched_setaffinity(0, cpus)
 
 
-def pause_us(jvm: Jvm, contender: Contender) -> float:
-    with contender.attached(jvm.pid) as tracer:
-        jvm.send(str(SETTLE))
-        quickest_ns = min(int(jvm.send(str(BURST))) for _ in range(BURSTS))
+@contextlib.contextmanager
+def running_jvm(lab: Lab, collector: str) -> Iterator[Jvm]:
+    """The JDK has USDT notes, which javagc needs. The JVM logs nothing."""
+    flags = ["-Xms64m", "-Xlog:disable", *FLAGS[collector]]
+    with cpu_of_its_own() as prefix:
+        jvm = lab.jvm(jdks.with_usdt(), collector, workload="Felt", flags=flags, prefix=prefix)
+        jvm.send(str(WARM_UP))
+        yield jvm
+        jvm.exit()
+
+
+def window_us(pid: int, median_ns: Callable[[int], int], contender: Contender) -> float:
+    """`median_ns` has the target pause so many times, and returns what it felt."""
+    with contender.attached(pid) as tracer:
+        median_ns(SETTLE)
+        quickest_ns = min(median_ns(BURST) for _ in range(BURSTS))
         if tracer and contender != EMPTY_HOOKS:
             # A tracer whose probes never fire would look cheap.
             lines = tracer.line_count
             wait_until(lambda: lines() >= BURST * BURSTS, "the tracer to report the pauses", 10)
     return quickest_ns / 1000
+
+
+def pause_us(jvm: Jvm, contender: Contender) -> float:
+    return window_us(jvm.pid, lambda pauses: int(jvm.send(str(pauses))), contender)
