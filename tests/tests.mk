@@ -13,8 +13,8 @@ PYTEST_DEBS  := $(JDK_DEBS) binutils jattach python3-pyte python3-pytest python3
 	util-linux
 UNIT_DEBS    := binutils libcmocka-dev lld
 # What the end-to-end tests trace, and the tools that they set a scene or check a result with.
-RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 musl \
-	python3 ruby tomcat10-common tomcat10-examples \
+RUNTIME_DEBS := g++ golang-go guile-3.0 gunicorn libh2-java liblucene8-java libpython3.11 \
+	mono-runtime musl python3 ruby tomcat10-common tomcat10-examples \
 	$(if $(shell command -v node),,nodejs) $(if $(shell command -v npm),,npm)
 TOOL_DEBS    := bash-completion bpftrace dpkg-dev e2fsprogs iproute2 lintian logrotate man-db \
 	mount strace systemd

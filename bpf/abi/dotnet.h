@@ -1,5 +1,4 @@
-/* Internal. What the module for .NET and its adapter share. The layouts are those of .NET 8 to 10.
- */
+/* Internal. What the module for .NET and its adapter share. The layouts are .NET 8's to 10's. */
 #ifndef GCTRACE_BPF_ABI_DOTNET_H
 #define GCTRACE_BPF_ABI_DOTNET_H
 

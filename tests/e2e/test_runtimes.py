@@ -1,10 +1,10 @@
-"""What holds for Go, CPython, Ruby and Node.js alike."""
+"""What holds for Go, CPython, Ruby, Node.js and .NET alike."""
 
 import json
 import re
 
 import pytest
-from harness import GCTRACE, runtimes
+from harness import GCTRACE, dotnet, runtimes
 from harness.cgroups import Cgroup
 from harness.text import UNWRAPPED
 from harness.tracer import sources, unavailable
@@ -15,10 +15,13 @@ COMMANDS = {
     "cpython": runtimes.python,
     "ruby": runtimes.ruby,
     "node": runtimes.node,
+    "dotnet": dotnet.command,
 }
 LAUNCHED = {
     **COMMANDS,
     "go-pie": lambda: runtimes.go("newest", "external"),
+    "dotnet-8-server": lambda: dotnet.command(8, "server"),
+    "dotnet-9-server": lambda: dotnet.command(9, "server"),
     "cpython-symbols": lambda: runtimes.python("no-probes"),
 }
 

@@ -1,9 +1,10 @@
-/* The input is an ELF file: its headers, symbols, notes and debug link. */
+/* The input is an ELF file: its headers, symbols, notes, debug link, unwind table and code. */
 #include "elf/elf_file.h"
 #include "elf/elf_notes.h"
 #include "elf/image.h"
 #include "elf/symbols.h"
 #include "elf/usdt.h"
+#include "runtime/dotnet/sites.h"
 #include "support.h"
 
 #include <sys/mman.h>
@@ -23,6 +24,20 @@ static void use_symbols(const struct image *image, const struct symbols *symbols
 			g_assert(offset < size);
 		check_and_free_text(image_read_text(image, symbol.address, 64));
 	}
+}
+
+static void search_as_for_dotnet(const struct image *image)
+{
+	g_autoptr(functions_t) functions = functions_open(image, NULL);
+	struct collector collectors[COLLECTOR_MODE_COUNT];
+	uint64_t text, size;
+
+	if (!functions || !image_section(image, ".text", &text, &size))
+		return;
+	collectors_find(image, functions, DOTNET_NEWEST_MAJOR, collectors);
+	suspension_site_find(functions);
+	for (uint64_t at = text; at - text < MIN(size, 64); at++)
+		functions_constant(functions, at);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
@@ -45,6 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(symbols_t) symbols = image ? symbols_load(image, -1, &err) : NULL;
 
 	g_assert(symbols || *err.text);
+	if (image)
+		search_as_for_dotnet(image);
 	if (!symbols)
 		return 0;
 	use_symbols(image, symbols, size);

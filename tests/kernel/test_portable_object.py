@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from guest import SMALL_JVM, only_on_the_oldest
-from harness import bpf, gc_run, jdks, runtimes
+from harness import bpf, dotnet, gc_run, jdks, runtimes
 from harness.blocked_log import BlockedLog
 from harness.namespaces import hiding
 from harness.rankings import ranking
@@ -51,6 +51,17 @@ def test_one_server_tells_every_runtime_and_process_apart(lab):
     server.wait_for_total(7, "pause_seconds_count", pid=example.popen.pid)
     server.wait_until_tracing(jvm)
     assert_exact(server, jvm, 5)
+
+
+def test_dotnets_collections_have_their_sizes_and_its_pauses_their_causes(lab):
+    program = runtimes.start(lab, dotnet.command())
+    before = program.account
+    tracer = runtimes.trace_through(lab, program, "keep 6", "background 1", "collect 2")
+
+    collections = tracer.records("collection")
+    assert len(collections) == program.account["count"] - before["count"]
+    assert collections[-1]["live_bytes"] == sum(max(n, 0) for n in program.account["full"]["after"])
+    assert all({"ttsp_ns", "verdict"} <= set(pause) for pause in tracer.pauses())
 
 
 def test_a_command_keeps_its_status_and_its_limit_on_locked_memory(lab):

@@ -114,6 +114,53 @@ static void no_changed_byte_leads_outside(void **state G_GNUC_UNUSED)
 	}
 }
 
+#define SET_FLAG "\xc6\x05\x00\x30\x00\x00\x01"	     /* movb $1,0x3000(%rip) */
+#define ADD_TO_GLOBAL "\x48\x01\x05\x00\x20\x00\x00" /* add %rax,0x2000(%rip) */
+#define VIRTUAL_CALL "\xff\x90\x68\x01\x00\x00"	     /* call *0x168(%rax) */
+
+static void each_xref_has_its_kind_target_and_size(void **state G_GNUC_UNUSED)
+{
+	static const struct xref expected[] = {
+		{ XREF_READ, ENTRY + 7 + 0x1000, ENTRY, 8 },
+		{ XREF_WRITE, ENTRY + 14 + 0x2000, ENTRY + 7, 8 },
+		{ XREF_WRITE, ENTRY + 21 + 0x3000, ENTRY + 14, 1 },
+		{ XREF_ADDRESS, ENTRY + 28 + 0x1000, ENTRY + 21, 0 },
+		{ XREF_JUMP, ENTRY + 34, ENTRY + 32, 0 },
+		{ XREF_CALL, ENTRY + 39 + 0x100, ENTRY + 34, 0 },
+		{ XREF_VIRTUAL_CALL, 0x168, ENTRY + 39, 0 },
+		{ XREF_JUMP, 0, ENTRY + 45, 0 },
+	};
+	g_autoptr(GArray) xrefs = g_array_new(FALSE, FALSE, sizeof(struct xref));
+
+	require_x86_64();
+	assert_true(cpu.list_xrefs(CODE(LOAD_GLOBAL ADD_TO_GLOBAL SET_FLAG GLOBAL_ADDRESS
+						PASS_MEMBER JUMP_IF_ZERO CALL VIRTUAL_CALL RET),
+				   xrefs));
+	assert_int_equal(xrefs->len, G_N_ELEMENTS(expected));
+	for (guint i = 0; i < xrefs->len; i++) {
+		const struct xref *xref = &g_array_index(xrefs, struct xref, i);
+
+		assert_int_equal(xref->kind, expected[i].kind);
+		assert_int_equal(xref->target, expected[i].target);
+		assert_int_equal(xref->from, expected[i].from);
+		assert_int_equal(xref->size, expected[i].size);
+	}
+	assert_false(cpu.list_xrefs(CODE(LOAD_GLOBAL "\x48\x8b"), xrefs));
+}
+
+static void a_search_for_an_xref_finds_its_operand(void **state G_GNUC_UNUSED)
+{
+	const struct code *code = CODE(LOAD_GLOBAL VIRTUAL_CALL CALL);
+	const struct xref call = { .kind = XREF_CALL, .target = ENTRY + 18 + 0x100 };
+	const struct xref virtual_call = { .kind = XREF_VIRTUAL_CALL, .target = 0x168 };
+
+	require_x86_64();
+	assert_int_equal(cpu.seek_xref(code, 0, &call), 14);
+	assert_int_equal(cpu.seek_xref(code, 14, &call), 14);
+	assert_int_equal(cpu.seek_xref(code, 15, &call), code->size);
+	assert_int_equal(cpu.seek_xref(code, 0, &virtual_call), 9);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -122,6 +169,8 @@ int main(void)
 		cmocka_unit_test(a_result_is_followed_from_its_call_to_its_member),
 		cmocka_unit_test(the_added_member_is_the_one_that_is_not_multiplied),
 		cmocka_unit_test(no_changed_byte_leads_outside),
+		cmocka_unit_test(each_xref_has_its_kind_target_and_size),
+		cmocka_unit_test(a_search_for_an_xref_finds_its_operand),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,5 @@
+#include "elf/function_table.h"
+#include "elf/pointers.h"
 #include "elf/symbols.h"
 #include "support.h"
 
@@ -20,6 +22,25 @@ static uint64_t loader_bias(void *library)
 	return map->l_addr;
 }
 
+/* The loader has relocated the same pointers in this process. */
+static void assert_finds_functions_and_pointers(const struct image *image, uint64_t function)
+{
+	g_autoptr(GArray) table = function_table_load(image);
+	g_autoptr(GArray) pointers = pointers_load(image, ".data.rel.ro");
+	struct function_range range = function_table_find(table, function + 1);
+	uint64_t section_at;
+
+	assert_int_equal(range.entry, function);
+	assert_int_equal(function_table_find(table, function + range.size - 1).entry, function);
+	assert_int_not_equal(function_table_find(table, function + range.size).entry, function);
+	assert_int_not_equal(function_table_find(table, function - 1).entry, function);
+	assert_true(image_section(image, ".data.rel.ro", &section_at, NULL));
+	assert_int_equal(function_table_find(table, section_at).entry, 0);
+	assert_int_equal(pointers->len, 2);
+	assert_memory_equal(pointers->data, (void *)section_at, 2 * sizeof(uint64_t));
+	assert_null(pointers_load(image, ".no_such_section"));
+}
+
 static void assert_agrees_with_loader(const char *name)
 {
 	void *library = dlopen(scratch_copy(name, name), RTLD_NOW);
@@ -35,6 +56,7 @@ static void assert_agrees_with_loader(const char *name)
 	assert_false(image_code_offset(image, numbers, &offset));
 	assert_true(image_read(image, numbers, values, sizeof(values)));
 	assert_memory_equal(values, ((int[]){ 11, 22, 33 }), sizeof(values));
+	assert_finds_functions_and_pointers(image, code);
 	dlclose(library);
 }
 

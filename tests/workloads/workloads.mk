@@ -63,14 +63,20 @@ DOTNET_SDK     := $(GCTRACE_RUNTIMES)/dotnet-sdk/lib/dotnet
 CSC_DLL        := $(firstword $(wildcard $(DOTNET_SDK)/sdk/*/Roslyn/bincore/csc.dll))
 CSC             = DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
 	$(GCTRACE_RUNTIMES)/dotnet-8/lib/dotnet/dotnet $(CSC_DLL) -nologo -optimize -warnaserror
-DOTNET_LIBRARY  = $(wildcard $(DOTNET_SDK)/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll)
+HOST_MODEL      = $(wildcard $(DOTNET_SDK)/sdk/*/Microsoft.NET.HostModel.dll)
+DOTNET_LIBRARY  = $(wildcard $(DOTNET_SDK)/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll) $(HOST_MODEL)
 ALL_WORKLOADS  += $(if $(CSC_DLL), \
-	$(addprefix $(DOTNET_BUILDS)/,Driven.dll Incident.dll libdotnet-spin.so))
+	$(addprefix $(DOTNET_BUILDS)/,Driven.dll Incident.dll Publish.dll libdotnet-spin.so))
 
 $(DOTNET_BUILDS)/%.dll: $(wildcard $(DOTNET_SOURCES)/*.cs) $(DOTNET_SOURCES)/runtimeconfig.json
 	@mkdir -p $(@D)
 	cp $(filter %.json,$^) $(@:.dll=.runtimeconfig.json)
 	$(CSC) -nullable -unsafe $(DOTNET_LIBRARY:%=-r:%) -main:$* -out:$@ $(filter %.cs,$^)
+
+$(DOTNET_BUILDS)/Publish.dll: | $(DOTNET_BUILDS)/Microsoft.NET.HostModel.dll
+$(DOTNET_BUILDS)/Microsoft.NET.HostModel.dll:
+	@mkdir -p $(@D)
+	ln -sf $(HOST_MODEL) $@
 
 $(DOTNET_BUILDS)/libdotnet-spin.so: $(DOTNET_SOURCES)/spin.c
 	@mkdir -p $(@D)

@@ -1,11 +1,11 @@
-"""Other people's programs, from Debian, doing their ordinary work with room to do it in."""
+"""Other people's programs, doing their ordinary work with room to do it in."""
 
 import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
 
-from . import jdks
+from . import dotnet, jdks
 from .environment import missing, program
 from .lab import Lab
 from .process import Word, Words
@@ -109,12 +109,22 @@ def _npm(lab: Lab) -> Record:
     return _traced_whole(lab, [program("npm"), *offline, "ls", "--global", "--all"])
 
 
+def _csc(lab: Lab) -> Record:
+    """The C# compiler, which chooses server GC for itself."""
+    source = lab.directory / "Records.cs"
+    source.write_text("".join(f"record R{i}(int A, string B, long[] C);\n" for i in range(600)))
+    library = dotnet.in_sdk("packs/Microsoft.NETCore.App.Ref/*/ref/*/System.*.dll")
+    arguments = ["-t:library", f"-out:{source.with_suffix('.dll')}", *(f"-r:{x}" for x in library)]
+    return _traced_whole(lab, dotnet.compiler(*arguments, source))
+
+
 PROGRAMS = (tomcat, lucene, h2)
 OTHER_RUNTIMES = [
     Run("gofmt", _gofmt),
     Run("pydoc", _pydoc),
     Run("rdoc", _rdoc),
     Run("npm", _npm),
+    Run("csc", _csc),
 ]
 # Each collector once, with the programs taking turns.
 SOME = [

@@ -17,12 +17,12 @@ BUILDS = WORKLOADS / "runtimes"
 FURTHER = Path(os.environ.get("GCTRACE_RUNTIMES", "/opt/gctrace-runtimes"))
 
 
-def _existing(path: Path, what: str) -> Path:
+def existing(path: Path, what: str) -> Path:
     return path if path.exists() else missing(f"{what} ({path})")
 
 
 def go(toolchain: str = "debian", form: str = "plain") -> list[Word]:
-    return [_existing(BUILDS / f"go-{toolchain}-{form}", f"a build with the {toolchain} Go")]
+    return [existing(BUILDS / f"go-{toolchain}-{form}", f"a build with the {toolchain} Go")]
 
 
 def python(build: str = "debian") -> list[Word]:
@@ -33,18 +33,18 @@ def python(build: str = "debian") -> list[Word]:
         "incremental": FURTHER / "python-incremental/bin/python3",
         "free-threaded": FURTHER / "python-free-threaded/bin/python3",
     }
-    return [_existing(interpreters[build], f"the {build} Python"), "-I", SOURCES / "driven.py"]
+    return [existing(interpreters[build], f"the {build} Python"), "-I", SOURCES / "driven.py"]
 
 
 def ruby() -> list[Word]:
-    return [_existing(Path("/usr/bin/ruby"), "Debian's Ruby"), SOURCES / "driven.rb"]
+    return [existing(Path("/usr/bin/ruby"), "Debian's Ruby"), SOURCES / "driven.rb"]
 
 
 def node(*options: str, newest: bool = False) -> list[Word]:
     flags = ["--trace-gc", "--expose-gc", "--no-memory-reducer", "--max-semi-space-size=2"]
     path: Word = program("node")
     if newest:
-        path = _existing(FURTHER / "node/bin/node", "a newer Node.js")
+        path = existing(FURTHER / "node/bin/node", "a newer Node.js")
     return ["stdbuf", "-oL", path, *flags, *options, SOURCES / "driven.js"]
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Callable
 
-from . import jdks, runtimes
+from . import dotnet, jdks, runtimes
 from .environment import BUILD
 from .jvm import Jvm
 from .lab import Lab
@@ -87,6 +87,11 @@ def node(lab: Lab, prefix: Words) -> Target:
     return _driven(program, "symbols", lambda: program.stdout.count(" testing"), cause="testing")
 
 
+def coreclr(lab: Lab, prefix: Words) -> Target:
+    program = runtimes.start(lab, [*prefix, *dotnet.command()])
+    return _driven(program, "symbols", lambda: int(program.account["counts"][2]), kind="full")
+
+
 def provider(lab: Lab, prefix: Words) -> Target:
     example = lab.start(*prefix, BUILD / "gctrace-example")
     example.wait_for(lambda: example.lines, "its first line")
@@ -104,5 +109,6 @@ def provider(lab: Lab, prefix: Words) -> Target:
 
 
 KINDS = {
-    kind.__name__: kind for kind in (jvm_by_symbols, jvm_by_usdt, go, cpython, ruby, node, provider)
+    kind.__name__: kind
+    for kind in (jvm_by_symbols, jvm_by_usdt, go, cpython, ruby, node, coreclr, provider)
 }

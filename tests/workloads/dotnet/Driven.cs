@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Runtime;
+using System.Runtime.InteropServices;
 using System.Text.Json;
 using System.Threading;
 
@@ -14,20 +15,25 @@ static class Driven
         ["churn"] = megabytes => Heap.Discard(megabytes << 10),
         ["keep"] = megabytes => Heap.Keep(megabytes << 10),
         ["turn"] = megabytes => Heap.Turn(megabytes << 10),
-        ["large"] = count => Repeat(count, Heap.DiscardLarge),
+        ["large"] = Heap.DiscardLarge,
         ["collect"] = count => Repeat(count, GC.Collect),
         ["gen0"] = count => Repeat(count, () => GC.Collect(0)),
         ["gen1"] = count => Repeat(count, () => GC.Collect(1)),
-        ["compact"] = count => Repeat(count, () => GC.Collect(2, GCCollectionMode.Forced, true, true)),
+        ["compact"] = _ => GC.Collect(2, GCCollectionMode.Forced, blocking: true, compacting: true),
         ["background"] = count => Repeat(count, CollectInBackground),
-        ["suspend"] = count => Repeat(count, () => GC.GetTotalAllocatedBytes(precise: true)),
+        ["background-stopped"] = _ => StopDuringBackgroundCollection(),
+        ["suspend"] = count => Repeat(count, Suspend),
         ["nogc"] = EnterRegionWithoutGc,
-        ["late"] = CollectWithLateThread,
+        ["late"] = milliseconds => LateThread.Spinning(milliseconds, () => GC.Collect(0)),
+        ["stick"] = _ => LateThread.Stuck(() => GC.Collect(0)),
+        ["stick-other"] = _ => LateThread.Stuck(Suspend),
         ["workers"] = count => Repeat(count, StartWorker),
         ["listen"] = _ => events = new GcEvents(),
         ["felt"] = count => result = Felt.MedianGapNs(count),
         ["exit"] = Environment.Exit,
     };
+
+    const int SigStop = 19;
 
     static GcEvents? events;
     static long result;
@@ -63,6 +69,18 @@ static class Driven
         }
     }
 
+    static void StopDuringBackgroundCollection()
+    {
+        Marshal.PrelinkAll(typeof(Driven));
+        GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+        raise(SigStop);
+    }
+
+    [DllImport("libc")]
+    static extern int raise(int signal);
+
+    static void Suspend() => GC.GetTotalAllocatedBytes(precise: true);
+
     static long LatestGen2() => Math.Max(GC.GetGCMemoryInfo(GCKind.Background).Index,
                                          GC.GetGCMemoryInfo(GCKind.FullBlocking).Index);
 
@@ -72,22 +90,12 @@ static class Driven
             GC.EndNoGCRegion();
     }
 
-    static void CollectWithLateThread(int milliseconds)
-    {
-        using var release = new ManualResetEventSlim();
-        Thread late = LateThread.Start(milliseconds, release);
-
-        GC.Collect(0);
-        release.Set();
-        late.Join();
-    }
-
     static void StartWorker()
     {
         new Thread(() => {
             for (;; Thread.Sleep(5)) {
                 Heap.Discard(1000);
-                Heap.DiscardLarge();
+                Heap.DiscardLarge(1);
                 Heap.CheckKept();
             }
         }) { IsBackground = true }.Start();
@@ -101,8 +109,8 @@ static class Driven
         return new {
             index = info.Index,
             generation = info.Generation,
-            before = generations.Select(each => each.SizeBeforeBytes - each.FragmentationBeforeBytes),
-            after = generations.Select(each => each.SizeAfterBytes - each.FragmentationAfterBytes),
+            before = generations.Select(gen => gen.SizeBeforeBytes - gen.FragmentationBeforeBytes),
+            after = generations.Select(gen => gen.SizeAfterBytes - gen.FragmentationAfterBytes),
         };
     }
 

@@ -25,7 +25,7 @@ static class Heap
             kept.Add(NewList());
     }
 
-    /// <summary>Replaces the oldest of what is kept, so that young collections have survivors.</summary>
+    /// <summary>Replaces the oldest that is kept, so that young collections have work.</summary>
     public static void Turn(int kilobytes)
     {
         for (int i = 0; i < kilobytes; i++, oldest = (oldest + 1) % kept.Count) {
@@ -41,7 +41,11 @@ static class Heap
     }
 
     /// <summary>An object of 85,000 bytes or more goes to the large object heap.</summary>
-    public static void DiscardLarge() => garbage = new byte[1 << 20];
+    public static void DiscardLarge(int megabytes)
+    {
+        for (int i = 0; i < megabytes; i++)
+            garbage = new byte[1 << 20];
+    }
 
     /// <summary>Ends the program if one of the kept lists has been damaged.</summary>
     public static void CheckKept()

@@ -11,10 +11,10 @@ static class Incident
     static readonly Dictionary<string, Action> scenarios = new() {
         ["calm"] = () => Heap.Discard(500),
         ["steady"] = () => Heap.Turn(200),
-        ["large"] = Heap.DiscardLarge,
+        ["large"] = () => Heap.DiscardLarge(10),
+        ["flood"] = () => Heap.DiscardLarge(1000),
         ["collect"] = GC.Collect,
-        ["leak"] = () => Heap.Keep(200),
-        ["late"] = CollectWithLateThread,
+        ["late"] = () => LateThread.Spinning(300, DiscardUntilCollected),
     };
 
     static void Main(string[] arguments)
@@ -28,14 +28,9 @@ static class Incident
             step();
     }
 
-    static void CollectWithLateThread()
+    static void DiscardUntilCollected()
     {
-        using var release = new ManualResetEventSlim();
-        Thread late = LateThread.Start(300, release);
-
         for (int before = GC.CollectionCount(0); GC.CollectionCount(0) == before;)
             Heap.Discard(100);
-        release.Set();
-        late.Join();
     }
 }

@@ -1,19 +1,31 @@
+using System;
 using System.Runtime.InteropServices;
 using System.Threading;
 
-/// <summary>A thread that cannot be suspended, being in native code that it was told is brief.</summary>
-static class LateThread
+/// <summary>
+/// Runs an action beside a thread that cannot be suspended, because it is in a native call that the
+/// runtime takes to be brief. spin.c has the calls.
+/// </summary>
+static unsafe class LateThread
 {
-    [DllImport("libdotnet-spin.so", EntryPoint = "spin"), SuppressGCTransition]
-    static extern unsafe void Spin(int milliseconds, int* hasBegun);
+    [DllImport("libdotnet-spin.so"), SuppressGCTransition]
+    static extern void spin(int milliseconds, int* hasBegun);
 
-    static readonly unsafe int* hasBegun = (int*)Marshal.AllocHGlobal(sizeof(int));
+    [DllImport("libdotnet-spin.so"), SuppressGCTransition]
+    static extern void stick(int* hasBegun);
 
-    /// <summary>Returns once it is in that code. Afterwards it waits for `release`.</summary>
-    public static unsafe Thread Start(int milliseconds, ManualResetEventSlim release)
+    static readonly int* hasBegun = (int*)Marshal.AllocHGlobal(sizeof(int));
+
+    public static void Spinning(int milliseconds, Action action) =>
+        Beside(() => spin(milliseconds, hasBegun), action);
+
+    public static void Stuck(Action action) => Beside(() => stick(hasBegun), action);
+
+    static void Beside(Action call, Action action)
     {
+        using var release = new ManualResetEventSlim();
         var thread = new Thread(() => {
-            Spin(milliseconds, hasBegun);
+            call();
             release.Wait();
         }) { Name = "straggler" };
 
@@ -21,6 +33,8 @@ static class LateThread
         thread.Start();
         while (Volatile.Read(ref *hasBegun) == 0)
             Thread.Yield();
-        return thread;
+        action();
+        release.Set();
+        thread.Join();
     }
 }

@@ -1,5 +1,4 @@
-/* Lists and searches the cross-references of x86-64 code. struct cpu says what each of these does.
- */
+/* Lists and searches the cross-references of x86-64 code. struct cpu says what each does. */
 #ifndef GCTRACE_ARCH_X86_64_XREFS_H
 #define GCTRACE_ARCH_X86_64_XREFS_H
 

@@ -29,8 +29,7 @@ enum collector_mode {
 	COLLECTOR_MODE_COUNT
 };
 
-/* It reads only the file. False unless that has one of each mode, with the methods that it should.
- */
+/* It reads only the file. False unless that has one of each mode, with the right methods. */
 bool collectors_find(const struct image *image, const struct functions *functions,
 		     unsigned int major, struct collector out[COLLECTOR_MODE_COUNT]);
 

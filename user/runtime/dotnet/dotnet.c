@@ -126,8 +126,7 @@ static bool dotnet_plan(struct instance *instance, const struct trace_options *o
 	return true;
 }
 
-/* When the open GC pause began, by the runtime's own clock reading; 0 if that is an earlier one's.
- */
+/* When the open GC pause began, by the runtime's own reading; 0 if that is an earlier one's. */
 static uint64_t own_begin_ns(const struct process *process, const struct planned *planned)
 {
 	const struct collection_end_site *site = &planned->collection_end;

@@ -7,4 +7,4 @@ __all__ = ["ALL", "NEAR_A_THRESHOLD", "Incident", "Outcome", "observe"]
 
 ALL = [*heap.INCIDENTS, *program.INCIDENTS, *machine.INCIDENTS, *other_runtimes.INCIDENTS]
 # No test can count on these, but the benchmark counts them.
-NEAR_A_THRESHOLD = program.NEAR_A_THRESHOLD
+NEAR_A_THRESHOLD = [*program.NEAR_A_THRESHOLD, *other_runtimes.NEAR_A_THRESHOLD]

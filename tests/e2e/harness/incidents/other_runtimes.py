@@ -1,8 +1,8 @@
-"""Incidents in Go, Node.js, CPython, Ruby and a program with the provider's probes."""
+"""Incidents in Go, Node.js, CPython, Ruby, .NET and a program with the provider's probes."""
 
 import time
 
-from .. import runtimes
+from .. import dotnet, runtimes
 from ..cgroups import Cgroup
 from ..environment import WORKLOADS, program
 from ..lab import Lab
@@ -42,6 +42,27 @@ def go_under_a_quota(lab: Lab, fix: Fix) -> Scene:
     group = Cgroup(lab, "cpu")
     scene = go("garbage", 1, prefix=group.prefix)(lab, ())
     group.limit_cpu(None if fix else 30_000)
+    scene.names = [f"cgroup {group.name}"]
+    return scene
+
+
+def coreclr(
+    scenario: str, live_mb: int, mode: str = "workstation", *variables: str, prefix: Words = ()
+) -> Stage:
+    """The fix is further variables."""
+
+    def stage(lab: Lab, fix: Fix) -> Scene:
+        command = dotnet.command(10, mode, *variables, *fix, name="Incident")
+        return _scene(lab, *prefix, *command, scenario, live_mb)
+
+    return stage
+
+
+def server_gc_under_a_quota(lab: Lab, fix: Fix) -> Scene:
+    group = Cgroup(lab, "cpu")
+    variables = ["DOTNET_GCHeapCount=2", "DOTNET_GCgen0MaxBudget=0x400000"]
+    scene = coreclr("steady", 40, "server", *variables, prefix=group.prefix)(lab, ())
+    group.limit_cpu(None if fix else 10_000)
     scene.names = [f"cgroup {group.name}"]
     return scene
 
@@ -99,5 +120,40 @@ INCIDENTS = [
         says=["GC.start"],
         fix="Remove the calls",
     ),
+    Incident(
+        "explicit_gc",
+        "dotnet",
+        either(coreclr("collect", 20), coreclr("calm", 20)),
+        says=["GC.Collect()", '"Induced"'],
+        fix="Remove the call",
+    ),
+    Incident(
+        "humongous",
+        "dotnet",
+        either(
+            coreclr("large", 10, "workstation", "DOTNET_gcConcurrent=0"),
+            coreclr("large", 10, "workstation", "DOTNET_GCLOHThreshold=0x200000"),
+        ),
+        says=["large object heap", "ArrayPool"],
+        fix="DOTNET_GCLOHThreshold",
+    ),
+    Incident(
+        "cpu_quota",
+        "dotnet",
+        server_gc_under_a_quota,
+        says=["Server GC has 2 heaps", "DOTNET_GCHeapCount=0x1"],
+        fix="raise the quota",
+    ),
+    Incident(
+        "heap_full",
+        "dotnet",
+        coreclr("steady", 82, "workstation", "DOTNET_GCHeapHardLimit=0x6400000"),
+        says=["dotnet-gcdump"],
+        fix=r"DOTNET_GCHeapHardLimit=0x\w+",
+    ),
+    Incident("late_thread", "dotnet", coreclr("late", 1), says=['"straggler"', "SuppressGC"]),
     Incident("allocation_stall", "provider", provider_stalls, says=["4 allocation stalls"]),
 ]
+
+# Its pauses are short, and its background collections run for about two thirds of the time.
+NEAR_A_THRESHOLD = [Incident("humongous", "dotnet-background", coreclr("flood", 100, "server"))]
