@@ -163,9 +163,10 @@ static __always_inline void add_to_pool(struct open_collection *collection, enum
 		       collection_get(collection, FIGURE_HEAP_AFTER) + after);
 }
 
-static __always_inline int set_sizes(struct target_slot *target, struct dotnet_state *state,
-				     const struct dotnet_settings *settings,
-				     struct open_collection *collection)
+/* Not inlined, so that its stack does not add to that of pause_end(). */
+static __noinline int set_sizes(struct target_slot *target, struct dotnet_state *state,
+				const struct dotnet_settings *settings,
+				struct open_collection *collection)
 {
 	const struct dotnet_generation_sizes *generations = state->info.generations;
 	__u64 limit_bytes = read_user_u64(state->variables.limit_at);

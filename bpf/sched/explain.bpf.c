@@ -206,24 +206,34 @@ __noinline int clip_wait(struct watch *watch, struct wait *wait, __u64 end_ns)
 	return 0;
 }
 
-DECLARE_GLOBAL(explain_polling, struct watch *watch, __u64 earlier_delay_ns);
+DECLARE_GLOBAL(note_earlier_delay, struct watch *watch);
+
+/* Inlined, the sum would take more stack than its callers have left. */
+__noinline GLOBAL(note_earlier_delay, struct watch *watch)
+{
+	if (watch)
+		watch->earlier_delay_ns = spent_delay_ns(&watch->event.why.spent);
+	return 0;
+}
+
+DECLARE_GLOBAL(explain_polling, struct watch *watch);
 
 /*
  * Threads that share their work out evenly, and meet after each step, finish as late as the one
  * that was delayed the most. For so much of its delay as is not in the explanation yet, the
- * coordinator only seemed to run. `earlier_delay_ns` is from before the work began.
+ * coordinator only seemed to run.
  */
-__noinline GLOBAL(explain_polling, struct watch *watch, __u64 earlier_delay_ns)
+__noinline GLOBAL(explain_polling, struct watch *watch)
 {
-	__u64 polled_ns, hidden_ns;
+	__u64 polled_ns, explained_ns, hidden_ns;
 	struct spent *why;
 
 	if (!watch)
 		return 0;
 	why = &watch->event.why.spent;
 	polled_ns = watch->own.ns[GCTRACE_DELAY_RUNNING] + watch->own.ns[STATE_SLEEPING];
-	hidden_ns = least(polled_ns, excess(spent_delay_ns(&watch->slowest) + earlier_delay_ns,
-					    spent_delay_ns(why)));
+	explained_ns = excess(spent_delay_ns(why), watch->earlier_delay_ns);
+	hidden_ns = least(polled_ns, excess(spent_delay_ns(&watch->slowest), explained_ns));
 	why->ns[GCTRACE_DELAY_RUNNING] += watch->own.ns[STATE_SLEEPING] - hidden_ns;
 	return spent_blend(why, &watch->slowest, hidden_ns);
 }
@@ -233,18 +243,17 @@ DECLARE_GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns);
 /* From then, or from the begin if it is not known when, until the runtime's own end. */
 __noinline GLOBAL(explain_work, struct watch *watch, __u64 end_ns, __u64 now_ns)
 {
-	__u64 earlier_delay_ns;
-
 	if (!watch)
 		return 0;
-	earlier_delay_ns = spent_delay_ns(&watch->event.why.spent);
+	if (watch->polls)
+		note_earlier_delay(watch);
 	history_sum(watch, end_ns, now_ns);
 	for (__u32 state = 0; state < STATE_COUNT; state++)
 		watch->own.ns[state] -= watch->sum.ns[state];
 	spent_blend(&watch->event.why.spent, &watch->own, UNKNOWN_NS);
 	spent_blend(&watch->event.why.spent, &watch->work, watch->own.ns[STATE_FUTEX_WAIT]);
 	if (watch->polls)
-		explain_polling(watch, earlier_delay_ns);
+		explain_polling(watch);
 
 	if (!watch->has_waits && !watch->newest.duration_ns)
 		return 0;

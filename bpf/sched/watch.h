@@ -99,8 +99,9 @@ struct watch {
 	struct spent work;   /* the workers' time while the coordinator waited */
 	__u64 polls;	     /* see pause_polls_workers() */
 	__u64 worker_name[THREAD_NAME_SIZE / 8]; /* if so, that of the coordinator too */
-	struct spent slowest; /* and the delays of the worker that has had the most */
-	struct spent sum;     /* the result of history_sum() */
+	struct spent slowest;	/* and the delays of the worker that has had the most */
+	__u64 earlier_delay_ns; /* and the pause's, before its work began */
+	struct spent sum;	/* the result of history_sum() */
 
 	/* The thread that arrived last. */
 	__u64 arrived_ns;
