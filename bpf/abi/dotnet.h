@@ -50,6 +50,7 @@ enum dotnet_name {
 	/* Pauses that are not for GC. */
 	DOTNET_SUSPENSION, /* whose reason is not known */
 	DOTNET_HEAP_COUNT_CHANGE,
+	DOTNET_LATE_RESTART, /* the rest of a GC's suspension, which the runtime does not count */
 	DOTNET_SUSPEND_REASONS,
 
 	DOTNET_REASONS = DOTNET_SUSPEND_REASONS + DOTNET_SUSPEND_REASON_COUNT,

@@ -188,6 +188,29 @@ GLOBAL(pause_end, struct target_slot *target, __u64 domain, __u64 now_ns)
 	return pause ? pause_close(target, pause, domain, now_ns) : 0;
 }
 
+int pause_has_rest(struct target_slot *target, __u64 domain, __u64 rest_ns)
+{
+	struct open_pause *pause = target ? pause_find(target, domain) : NULL;
+
+	if (!explaining || !pause || !pause->watch)
+		return 0;
+	why_has_rest(target, pause->watch, rest_ns);
+	return (int)pause->watch;
+}
+
+int pause_begin_rest(struct target_slot *target, __u64 domain, __u64 watch, __u64 begin_ns,
+		     __u64 operation)
+{
+	struct open_pause *pause = target ? pause_open(target, domain) : NULL;
+
+	if (!pause)
+		return 0;
+	pause->begin_ns = begin_ns;
+	pause->watch = watch;
+	pause->event.operation = operation;
+	return 0;
+}
+
 int pause_end_as(struct target_slot *target, __u64 domain, struct pause_account *account)
 {
 	struct open_pause *pause = target && account ? pause_open(target, domain) : NULL;

@@ -50,6 +50,26 @@ int pause_polls_workers(struct target_slot *target, __u64 domain);
 int pause_reached(struct target_slot *target, __u64 domain, __u64 now_ns);
 DECLARE_GLOBAL(pause_end, struct target_slot *target, __u64 domain, __u64 now_ns);
 
+/* The steps of pause_end_late(). The first returns the pause's watch. */
+int pause_has_rest(struct target_slot *target, __u64 domain, __u64 rest_ns);
+int pause_begin_rest(struct target_slot *target, __u64 domain, __u64 watch, __u64 begin_ns,
+		     __u64 operation);
+
+/*
+ * The runtime counts the pause until `own_end_ns`, but the program has stayed stopped until now.
+ * The pause gets the runtime's length, and the rest is a pause of its own, called `operation`.
+ * Inline, as the verifier has no stack to spare for another call around pause_end().
+ */
+static __always_inline int pause_end_late(struct target_slot *target, __u64 domain,
+					  __u64 own_end_ns, __u64 now_ns, __u64 operation)
+{
+	__u32 watch = pause_has_rest(target, domain, now_ns - own_end_ns);
+
+	pause_end(target, domain, own_end_ns);
+	pause_begin_rest(target, domain, watch, own_end_ns, operation);
+	return pause_end(target, domain, now_ns);
+}
+
 struct pause_account {
 	__u64 begin_ns;
 	__u64 reached_ns;

@@ -14,6 +14,8 @@ extern const volatile __u32 explaining;
 DECLARE_GLOBAL(why_begin, struct target_slot *target, __u64 number, __u64 now_ns);
 DECLARE_GLOBAL(why_reached, struct target_slot *target, __u64 number, __u64 now_ns);
 DECLARE_GLOBAL(why_polls, struct target_slot *target, __u64 number);
+/* The next why_end() keeps the watch, and the one after it explains a rest of this length. */
+DECLARE_GLOBAL(why_has_rest, struct target_slot *target, __u64 number, __u64 rest_ns);
 /* For a pause that ends with no call before: the watch that the scheduler hooks opened, or a new
  * one. */
 DECLARE_GLOBAL(why_catch_up, struct target_slot *target, __u64 begin_ns, __u64 reached_ns);

@@ -11,8 +11,10 @@
 
 /* The runtime reserves less than this for its heap. */
 #define MAX_SANE_BYTES (1ULL << 48)
-/* A restart that comes this long after the runtime's own end of a pause was held up, and counts. */
-#define HELD_UP_NS 1000000
+/* A restart that comes this long after the runtime's own end of a pause is reported. */
+#define LATE_RESTART_NS 1000000
+/* The runtime starts its clock less than this before the first probe, unless it is held up. */
+#define LATE_PROBE_NS 50000
 
 /* 0 if it cannot be read. */
 static __always_inline __u32 read_user_u32(__u64 address)
@@ -280,18 +282,26 @@ static __always_inline int describe_gc_pause(struct target_slot *target,
 	return pause_works_for(target, 0, settings.index);
 }
 
+/* A pause that the runtime has found longer than the probes began before the first of those. */
+static __always_inline void move_begin_back(const struct target_slot *target,
+					    struct open_pause *pause, __u64 own_ns, __u64 now_ns)
+{
+	__u64 earliest_ns = target->main_pause_ended_ns ?: target->live_since_ns;
+
+	if (pause->begin_ns + own_ns >= now_ns + LATE_PROBE_NS)
+		pause->begin_ns = own_ns < now_ns - earliest_ns ? now_ns - own_ns : earliest_ns;
+}
+
 /*
- * The runtime stops its clock some microseconds before it restarts the threads, and the probes'
- * own cost falls in between. That is left out, so that both give a pause the same length.
+ * The runtime stops its clock before it restarts the threads. A pause ends there, so that both give
+ * it the same length. What follows takes some microseconds, unless a GC thread is held up.
  */
 static __always_inline __u64 end_of_gc_pause(const struct open_pause *pause, __u64 own_ns,
 					     __u64 now_ns)
 {
 	__u64 end_ns = pause->begin_ns + own_ns;
 
-	if (end_ns > now_ns || end_ns < pause->reached_ns || now_ns - end_ns >= HELD_UP_NS)
-		return now_ns;
-	return end_ns;
+	return end_ns > now_ns || end_ns < pause->reached_ns ? now_ns : end_ns;
 }
 
 /* The pause's last blocking collection has not been reported yet, and must not outlast it. */
@@ -318,10 +328,13 @@ static __always_inline int on_restart(struct target_slot *target, const struct d
 		__builtin_memcpy(pause->event.requester, state->begin.thread, THREAD_NAME_SIZE);
 		return pause_end(target, 0, now_ns);
 	}
+	move_begin_back(target, pause, own_us * 1000, now_ns);
 	end_ns = end_of_gc_pause(pause, own_us * 1000, now_ns);
 	if (pause->event.gc_count)
 		end_within(collection_find(target, 0, state->ended_index), end_ns);
 	describe_gc_pause(target, state, pause);
+	if (now_ns - end_ns >= LATE_RESTART_NS)
+		return pause_end_late(target, 0, end_ns, now_ns, DOTNET_LATE_RESTART);
 	return pause_end(target, 0, end_ns);
 }
 

@@ -11,10 +11,6 @@
 /* A wait this long after the end is worth a mention. */
 #define AFTER_END_NS 5000000ULL
 
-#define CLEAR_BETWEEN(watch, first, end)                                                           \
-	__builtin_memset(&(watch)->first, 0,                                                       \
-			 offsetof(struct watch, end) - offsetof(struct watch, first))
-
 static __always_inline struct watch *watch_numbered(struct target_slot *target, __u64 number)
 {
 	return target ? watch_at(target->why_owner, number - 1) : NULL;
@@ -130,6 +126,15 @@ GLOBAL(why_polls, struct target_slot *target, __u64 number)
 		return 0;
 	bpf_get_current_comm(watch->worker_name, sizeof(watch->worker_name));
 	watch->polls = true;
+	return 0;
+}
+
+GLOBAL(why_has_rest, struct target_slot *target, __u64 number, __u64 rest_ns)
+{
+	struct watch *watch = watch_numbered(target, number);
+
+	if (watch)
+		watch->rest_ns = rest_ns;
 	return 0;
 }
 
@@ -299,9 +304,6 @@ __noinline int settle_causes(struct spent *why, __u64 duration_ns)
 	return 0;
 }
 
-int settle_waits(struct explanation *why);
-
-/* A wait that was off the critical path explains nothing. True if any is left to show. */
 __noinline int settle_waits(struct explanation *why)
 {
 	__u64 shown_ns = 0;
@@ -334,6 +336,7 @@ __noinline GLOBAL(watch_explain, struct watch *watch, __u64 start_ns, __u64 dura
 	why->spent.major_faults = watch->major_faults;
 	/* The usual case for the short pauses that come by the thousand. */
 	is_simple = watch->has_only_run && !watch->arrived_ns && start_ns >= watch->begin_ns;
+	duration_ns += watch->rest_ns;
 	if (is_simple) {
 		why->spent.ns[GCTRACE_DELAY_RUNNING] = duration_ns;
 	} else {
@@ -342,6 +345,9 @@ __noinline GLOBAL(watch_explain, struct watch *watch, __u64 start_ns, __u64 dura
 		explain_work(watch, greatest(start_ns + duration_ns, watch->work_ns), now_ns);
 		settle_causes(&why->spent, duration_ns);
 	}
+	duration_ns -= watch->rest_ns;
+	if (watch->rest_ns)
+		watch_divide(watch, start_ns + duration_ns, duration_ns);
 	if (why->spent.ns[GCTRACE_DELAY_RUNNING] >= SAMPLED_NS)
 		explain_kernel(watch);
 	return !is_simple && watch->has_waits && settle_waits(why);
@@ -395,8 +401,9 @@ int why_end(struct target_slot *target, __u64 number, struct pause_event *event,
 		bool has_waits;
 
 		watch_catch_up(watch, now_ns);
-		has_waits = watch_explain(watch, event->header.start_ns, event->header.duration_ns,
-					  now_ns);
+		has_waits = watch->is_in_rest ? watch_explain_rest(watch)
+					      : watch_explain(watch, event->header.start_ns,
+							      event->header.duration_ns, now_ns);
 		count_spent(target, &watch->event.why.spent);
 		if (watch->event.why.spent.ns[GCTRACE_DELAY_RUNNING] >= SAMPLED_NS)
 			count_kernel(target, &watch->event.why);
@@ -409,6 +416,8 @@ int why_end(struct target_slot *target, __u64 number, struct pause_event *event,
 			event_send(target, EVENT_PAUSE, &watch->event,
 				   offsetof(struct explained_pause_event, why.waits));
 	}
-	watch->begin_ns = 0;
+	watch->is_in_rest = watch->rest_ns && !watch->is_in_rest;
+	if (!watch->is_in_rest)
+		watch->begin_ns = 0;
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* The steps of a watch, for a pause whose own probes do not take them (see open.bpf.c). */
+/* The steps of a watch that are shared with open.bpf.c and divide.bpf.c. */
 #ifndef GCTRACE_BPF_SCHED_EXPLAIN_H
 #define GCTRACE_BPF_SCHED_EXPLAIN_H
 
@@ -16,5 +16,11 @@ DECLARE_GLOBAL(watch_reached, struct watch *watch, __u64 now_ns);
  * has waits to show.
  */
 DECLARE_GLOBAL(watch_explain, struct watch *watch, __u64 start_ns, __u64 duration_ns, __u64 now_ns);
+/* Takes the causes and waits of the pause's rest out of its explanation. */
+DECLARE_GLOBAL(watch_divide, struct watch *watch, __u64 end_ns, __u64 duration_ns);
+/* Makes those the explanation. True if it has waits. */
+DECLARE_GLOBAL(watch_explain_rest, struct watch *watch);
+/* A wait that was off the critical path explains nothing. True if any is left to show. */
+int settle_waits(struct explanation *why);
 
 #endif

@@ -101,7 +101,9 @@ struct watch {
 	__u64 worker_name[THREAD_NAME_SIZE / 8]; /* if so, that of the coordinator too */
 	struct spent slowest;	/* and the delays of the worker that has had the most */
 	__u64 earlier_delay_ns; /* and the pause's, before its work began */
-	struct spent sum;	/* the result of history_sum() */
+	__u64 rest_ns;		/* see pause_end_late() */
+	__u64 is_in_rest;
+	struct spent sum; /* the result of history_sum() */
 
 	/* The thread that arrived last. */
 	__u64 arrived_ns;
@@ -111,10 +113,19 @@ struct watch {
 	char late_name[THREAD_NAME_SIZE];
 	struct wait late_wait;
 
+	/* What watch_divide() has set aside for the rest. */
+	struct spent rest;
+	__u64 rest_wait_ns[WAIT_COUNT];
+	__u64 rest_holder_count;
+
 	struct wait newest; /* the coordinator's, which may turn out to lie after the end */
 	struct span history[HISTORY_SPANS];
 	struct explained_pause_event event;
 };
+
+#define CLEAR_BETWEEN(watch, first, end)                                                           \
+	__builtin_memset(&(watch)->first, 0,                                                       \
+			 offsetof(struct watch, end) - offsetof(struct watch, first))
 
 TASK_STORAGE(threads, struct thread, MOST_THREADS);
 

@@ -132,7 +132,7 @@ def test_a_suspension_for_another_reason_is_a_pause_but_no_gc(lab, mode):
     tracer = runtimes.trace_through(lab, program, "suspend 7", "nogc 1", "collect 2")
 
     others = [pause for pause in tracer.pauses() if not pause["gc"]]
-    asked = [pause["operation"] for pause in others if pause["requester"] == "dotnet"]
+    asked = [pause["operation"] for pause in others if pause.get("requester") == "dotnet"]
     assert asked.count("SuspendOther") == 7
     # A region without GC begins with a request for one, which then finds nothing to do.
     assert [pause["operation"] for pause in others].count("SuspendForGC") == 1
@@ -197,7 +197,7 @@ def test_pauses_only_keeps_names_and_time_to_suspend(lab, mode):
     assert (counts["GC gen2"], counts[START], counts[FINAL_MARK]) == (1, 1, 1)
     young = program.account["count"] - before["count"] - 2
     assert counts["GC gen1"] >= 2 and counts["GC gen0"] + counts["GC gen1"] == young
-    assert all(0 < pause["ttsp_ns"] <= pause["duration_ns"] for pause in tracer.pauses())
+    assert all(0 < p["ttsp_ns"] <= p["duration_ns"] for p in tracer.pauses() if p["gc"])
 
 
 def test_text_has_the_program_the_mode_and_each_generation(lab):

@@ -35,7 +35,7 @@ def start_altered(lab, major, change, name="app"):
     return runtimes.start(lab, [*dotnet.environment(), executable])
 
 
-def probed_addresses(lab, program, path_part):
+def probed_addresses(lab, program, path_part, as_offsets=False):
     """As the file has them, and told by the breakpoints that appear in the process."""
     pid = program.popen.pid
     original = code_in_memory(pid, path_part)
@@ -45,7 +45,8 @@ def probed_addresses(lab, program, path_part):
     maps = Path(f"/proc/{pid}/maps").read_text().splitlines()
     own = [line.split() for line in maps if path_part in line]
     starts = {words[1]: int(words[0].split("-")[0], 16) for words in reversed(own)}
-    code_at = starts["r-xp"] - min(starts.values())
+    offset = next(int(words[2], 16) for words in own if words[1] == "r-xp")
+    code_at = offset if as_offsets else starts["r-xp"] - min(starts.values())
     return [code_at + i for i, pair in enumerate(zip(original, changed)) if pair[0] != pair[1]]
 
 
@@ -77,7 +78,7 @@ def test_a_self_contained_program_is_traced(lab, form, mode):
     assert attach["collector"] == mode and set(unavailable(attach)) == {"stalls"}
     assert len(collections) == program.account["count"] - before["count"] > 2
     assert all("heap_after" in collection for collection in collections)
-    assert all("ttsp_ns" in pause for pause in tracer.pauses())
+    assert all("ttsp_ns" in pause for pause in tracer.pauses() if pause["gc"])
 
 
 @pytest.mark.parametrize("major", dotnet.MAJORS)
@@ -120,8 +121,9 @@ def test_an_address_that_is_not_certainly_an_entry_gets_no_probe(lab):
         tracer = runtimes.trace_through(lab, program, "suspend 1", "gen1 3")
         (lacking,) = {"ttsp", "collections"} - set(sources(tracer.attach()))
         assert "does not show where" in unavailable(tracer.attach())[lacking]
-        assert [p["operation"] for p in tracer.pauses() if p["gc"]] == ["GC gen1"] * 3
-        assert all(("ttsp_ns" in pause) == (lacking != "ttsp") for pause in tracer.pauses())
+        pauses = [pause for pause in tracer.pauses() if pause["gc"]]
+        assert [pause["operation"] for pause in pauses] == ["GC gen1"] * 3
+        assert all(("ttsp_ns" in pause) == (lacking != "ttsp") for pause in pauses)
         assert len(tracer.records("collection")) == (0 if lacking == "collections" else 3)
         outcomes.append(lacking)
     assert sorted(outcomes) == ["collections", "pauses", "ttsp"]

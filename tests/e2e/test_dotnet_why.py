@@ -8,8 +8,12 @@ from pathlib import Path
 import pytest
 from harness import dotnet, runtimes
 from harness.cgroups import Cgroup
+from harness.environment import program as find_program
+from harness.oracle import assert_summary_adds_up
+from harness.process import status_field
 from harness.tracer import time_ns
-from harness.why import MS, assert_verdict, slow
+from harness.why import MS, assert_adds_up, assert_verdict, slow
+from test_dotnet_builds import LIBRARY, probed_addresses
 
 TWO_HEAPS = "DOTNET_GCHeapCount=2"
 
@@ -72,13 +76,51 @@ def test_hogs_on_the_cpu_of_a_server_thread_that_did_not_begin_the_pause(lab):
     assert sum(wait["cpu_holder"] == "sha1sum" for wait in waits) > len(waits) / 2
 
 
+@pytest.mark.parametrize("mode", dotnet.MODES)
+def test_a_restart_that_is_held_up_is_a_pause_of_its_own(lab, mode):
+    """It is stopped as the pause begins, and as the collection ends, after the runtime's clock."""
+    executable = dotnet.self_contained(lab.directory / "app", 10)
+    program = runtimes.start(lab, [*dotnet.environment(mode, TWO_HEAPS), executable])
+    pid, before = program.popen.pid, program.send("collect 2")
+    library = executable.with_name(LIBRARY)
+    # The first is the event's writer, which lies before the collector's code.
+    _, *offsets = probed_addresses(lab, program, LIBRARY, as_offsets=True)
+    sites = ",".join(f"uprobe:{library}:{offset:#x}" for offset in offsets)
+    script = f'{sites} {{ signal("SIGSTOP") }} interval:ms:10 {{ printf("ready\\n") }}'
+    stopper = lab.start(find_program("bpftrace"), "--unsafe", "-B", "line", "-e", script)
+    stopper.wait_for_line("ready")
+    tracer = lab.trace(pid)
+
+    def go_on():
+        if status_field(pid, "State")[0] == "T":
+            time.sleep(0.1)
+            os.kill(pid, signal.SIGCONT)
+        return program.account["count"] > before["count"]
+
+    program.write_line("collect 1")
+    program.wait_for(go_on, "the collection")
+    tracer.stop()
+
+    (pause,) = [each for each in tracer.pauses() if each["gc"]]
+    (rest,) = [each for each in tracer.pauses() if each["operation"] == "restart after GC"]
+    own_ns = program.account["pause_ns"] - before["pause_ns"]
+    assert pause["duration_ns"] == pytest.approx(own_ns, rel=0.02) and own_ns > 100 * MS
+    assert time_ns(rest) == time_ns(pause) + pause["duration_ns"]
+    assert rest["duration_ns"] > 100 * MS and not rest["gc"] and "ttsp_ns" not in rest
+    assert rest["verdict"] == pause["verdict"] == "stopped"
+    assert_adds_up(tracer.pauses())
+    assert_summary_adds_up(tracer.summary(), tracer.pauses())
+    findings = {finding["id"] for finding in tracer.summary()["findings"]}
+    assert "stopped" in findings and "safepoint_requests" not in findings
+
+
 @pytest.mark.undisturbed
 @pytest.mark.parametrize("major, mode", [(8, "workstation"), (9, "server"), (10, "workstation")])
 def test_the_time_to_suspend_is_that_of_the_late_thread(lab, major, mode):
     program = runtimes.start(lab, dotnet.command(major, mode))
     tracer = runtimes.trace_through(lab, program, *["late 100"] * 5)
 
-    pauses = slow(tracer.pauses(), 50)
+    pauses = slow([pause for pause in tracer.pauses() if pause["gc"]], 50)
     assert_verdict(pauses, "late_thread")
     assert {pause["last_thread"] for pause in pauses} == {"straggler"}
     assert all(0.9 * pause["duration_ns"] < pause["ttsp_ns"] < 120 * MS for pause in pauses)

@@ -61,7 +61,7 @@ def test_dotnets_collections_have_their_sizes_and_its_pauses_their_causes(lab):
     collections = tracer.records("collection")
     assert len(collections) == program.account["count"] - before["count"]
     assert collections[-1]["live_bytes"] == sum(max(n, 0) for n in program.account["full"]["after"])
-    assert all({"ttsp_ns", "verdict"} <= set(pause) for pause in tracer.pauses())
+    assert all({"ttsp_ns", "verdict"} <= set(pause) for pause in tracer.pauses() if pause["gc"])
 
 
 def test_a_command_keeps_its_status_and_its_limit_on_locked_memory(lab):

@@ -117,8 +117,11 @@ bool profile_pause_is_gc(const struct profile *profile, const char *operation)
 		return true;
 	if (profile->family == FAMILY_HOTSPOT)
 		return operation_is_gc(operation, false);
-	if (profile->family == FAMILY_GO || profile->family == FAMILY_DOTNET)
-		return g_str_has_prefix(operation, "GC");
+	if (profile->family == FAMILY_GO)
+		return g_str_has_prefix(operation, "GC ");
+	/* Nobody asks for a late restart: it is the collector's time, or the machine's. */
+	if (profile->family == FAMILY_DOTNET)
+		return g_str_has_prefix(operation, "GC") || !strcmp(operation, "restart after GC");
 	return profile->family != FAMILY_CPYTHON || strcmp(operation, "stop the world") != 0;
 }
 

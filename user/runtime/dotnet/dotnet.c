@@ -16,6 +16,7 @@ static const char *const names[] = {
 	[DOTNET_BACKGROUND_FINAL_MARK] = "GC background final mark",
 	[DOTNET_SUSPENSION] = "suspension",
 	[DOTNET_HEAP_COUNT_CHANGE] = "heap count change",
+	[DOTNET_LATE_RESTART] = "restart after GC",
 	[DOTNET_SUSPEND_REASONS] = "SuspendOther",
 	"SuspendForGC",
 	"SuspendForAppDomainShutdown",
