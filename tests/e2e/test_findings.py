@@ -5,15 +5,21 @@ import json
 import pytest
 
 from harness import findings, healthy, incidents, saved_logs
+from harness.environment import FULL_MATRIX
 
 IDS = """heap_full leak humongous promotion evacuation_failure metaspace explicit_gc
 safepoint_requests late_thread reference_processing string_table gc_locker allocation_stall pacing
 gc_overhead cpu_quota neighbour blocked_write page_faults first_touch memory_limit stopped
 stolen""".split()
+# Each repeats another incident on a further JDK or collector.
+FULL_MATRIX_ONLY = """heap_full-jdk8-Parallel heap_full-jdk25-Shenandoah leak-ZGC explicit_gc-jdk8
+blocked_write-Serial blocked_write-Parallel blocked_write-Shenandoah page_faults-Serial
+page_faults-Parallel page_faults-Shenandoah""".split()
+INCIDENTS = [each for each in incidents.ALL if FULL_MATRIX or str(each) not in FULL_MATRIX_ONLY]
 
 
 def test_every_finding_but_steal_time_has_an_incident():
-    assert {incident.finding for incident in incidents.ALL} == set(IDS) - {"stolen"}
+    assert {incident.finding for incident in INCIDENTS} == set(IDS) - {"stolen"}
 
 
 def test_every_finding_has_a_section_in_the_manual():
@@ -22,7 +28,7 @@ def test_every_finding_has_a_section_in_the_manual():
 
 
 @pytest.mark.undisturbed
-@pytest.mark.parametrize("incident", incidents.ALL, ids=str)
+@pytest.mark.parametrize("incident", INCIDENTS, ids=str)
 def test_an_incident_is_named_first_and_goes_with_its_remedy(incident):
     outcome = incidents.observe(incident.stage, options=incident.options)
 
