@@ -45,7 +45,7 @@ def run(lab: Lab) -> None:
             if tracer and contender is BPFTRACE:
                 os.kill(tracer.pid, signal.SIGKILL)
         if output and contender in miscounts:
-            (count,) = re.findall(r"(\d+) pauses", output.read())
+            (count,) = re.findall(r"traced, stopped .*, (\d+) pauses,", output.read())
             miscounts[contender] += abs(int(count) - (account["count"] - before))
         return float(account["result"]) / 1000
 
